@@ -1,0 +1,1 @@
+"""Attributes to numbers, and a network's outputs to labels and values."""

@@ -1,0 +1,1 @@
+"""Scoring experts, and comparing ways of learning."""

@@ -1,0 +1,1 @@
+"""One expert as a file: YAML and ONNX."""

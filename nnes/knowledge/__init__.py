@@ -1,0 +1,1 @@
+"""The knowledge base: its schema and its store."""

@@ -1,0 +1,1 @@
+"""The expert, its answers, its interview and its reasons."""

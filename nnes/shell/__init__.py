@@ -1,0 +1,1 @@
+"""The commands, the shell and all that they show."""

@@ -1,0 +1,1 @@
+"""Backpropagation, the genetic algorithm, and the drivers that join them."""
