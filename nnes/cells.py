@@ -1,0 +1,156 @@
+"""What one cell, or one typed fact, says. Plain Python, so that answering needs no table library."""
+
+import datetime
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+SHEET_ERRORS = frozenset({"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"})
+GAPS = frozenset({"", "?"}) | SHEET_ERRORS
+# Among numbers these are gaps too. Among categories they may be meant: NA is a region, and None a severity.
+NUMBER_GAPS = frozenset(
+    {gap.casefold() for gap in GAPS}
+    | {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "none", "nil", "missing", "unknown", "\\n"}
+    | {"-", "--", "---", "–", "—", ".", ".."}
+)
+
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₫₹₩₽₺₪฿元円đ]|USD|EUR|GBP|CHF|CNY|JPY|INR|VND)"
+_DRESSED = re.compile(
+    rf"(?P<before>[-+]?) ?(?:{_CURRENCY} ?)?(?P<after>[-+]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)"
+    rf"(?P<exponent>[eE][-+]?\d+)? ?(?:(?P<percent>%)|{_CURRENCY})?"
+)
+_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "’": "'", "\u200b": None, "\u200e": None, "\u200f": None})
+# Thousands come in threes, or in India in twos before the last three.
+_WHOLE = r"(?P<whole>\d*|[1-9]\d{0,2}(?P<group>[G' ])\d{3}(?:(?P=group)\d{3})*|[1-9]\d?(?:[G]\d\d)+[G]\d{3})"
+_DIGITS = {
+    ".": re.compile(_WHOLE.replace("G", ",") + r"(?:\.(?P<part>\d*))?"),
+    ",": re.compile(_WHOLE.replace("G", ".") + r"(?:,(?P<part>\d+))?"),
+}
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INVISIBLE = str.maketrans(dict.fromkeys("\u200b\u200e\u200f\ufeff\u00ad"))
+
+
+def parse_number(text: str, decimal: str | None = None) -> float | None:
+    """The number in a cell, or None for a gap. `decimal` settles only what can be read two ways, such as 1,234."""
+    if decimal != "," and "_" not in text:
+        try:
+            if math.isfinite(plain := float(text)):
+                return plain
+        except ValueError:
+            pass
+    if text.strip().casefold() in NUMBER_GAPS:
+        return None
+    by_mark = readings(text)
+    if len(set(by_mark.values())) == 1:
+        return by_mark.popitem()[1]
+    if not by_mark:
+        raise ValueError("is not a finite number" if _is_infinite(text) else "is not a number")
+    if decimal is None and "," in text:
+        raise ValueError(f"could be {spell(by_mark[','])} or {spell(by_mark['.'])}")
+    return by_mark[decimal or "."]
+
+
+def readings(text: str) -> dict[str, float]:
+    """The finite number that a text spells under each decimal mark that it fits."""
+    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).strip() if not text.isascii() else text.strip()
+    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+        text = "-" + text[1:-1]
+    dressed = _DRESSED.fullmatch(text)
+    if not dressed or (dressed["before"] and dressed["after"]):
+        return {}
+    sign = dressed["before"] + dressed["after"]
+    exponent = int((dressed["exponent"] or "e0")[1:7]) - (2 if dressed["percent"] else 0)
+    by_mark = {}
+    for mark, pattern in _DIGITS.items():
+        if digits := pattern.fullmatch(dressed["digits"]):
+            whole = re.sub(r"\D", "", digits["whole"])
+            by_mark[mark] = float(f"{sign}{whole}.{digits['part'] or 0}e{exponent}")
+    return {mark: value for mark, value in by_mark.items() if math.isfinite(value)}
+
+
+def _is_infinite(text: str) -> bool:
+    try:
+        return math.isinf(float(text))
+    except ValueError:
+        return False
+
+
+def spell(value: object) -> str:
+    """The text of a native cell, as a person would have typed it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        if math.isnan(value):
+            return ""
+        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(float(value))
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps, without importing pandas
+        return ""
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if type(value).__name__ in ("float16", "float32"):  # NumPy's, whose own text has the fewest digits
+        return spell(float(str(value)))
+    return str(value)
+
+
+def is_gap(text: str) -> bool:
+    """Whether a category's cell says nothing."""
+    return tidy(text) in GAPS
+
+
+def tidy(text: str) -> str:
+    """A label without the differences that nobody can see."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """A label without its case or the width of its letters."""
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def harmless(text: str) -> str:
+    """Text that cannot command a terminal: its control codes are spelt out."""
+    return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
+
+
+def _as_number(text: str) -> float | None:
+    try:
+        number = parse_number(text)
+    except ValueError:
+        return None
+    return number if number is not None and abs(number) < 2**53 else None  # longer codes would collide
+
+
+def _as_words(text: str) -> str:
+    return re.sub(r"(?<=[^\W\d])[ _.-]+(?=\w)|(?<=\d)[ _.-]+(?=[^\W\d])", "", fold(text))
+
+
+class Labels:
+    """Finds a value among labels, or a column among names, however it is spelt, so long as only one can be meant."""
+
+    def __init__(self, labels: Iterable[str]) -> None:
+        self.labels: Sequence[str] = tuple(labels)
+        self._exact = {label: index for index, label in enumerate(self.labels)}
+        self._loose: dict[Callable[[str], Hashable], dict[Hashable, int | None]] = {}
+
+    def find(self, text: str) -> int | None:
+        if (index := self._exact.get(text)) is not None:
+            return index
+        if is_gap(text):
+            return self._exact.get("")
+        for key in (tidy, fold, _as_number, _as_words):
+            by_key = self._by(key)
+            if (loose := key(text)) is not None and loose in by_key:
+                return by_key[loose]
+        return None
+
+    def _by(self, key: Callable[[str], Hashable]) -> dict[Hashable, int | None]:
+        """Each label's index under a looser spelling, or None where two labels share it."""
+        if key not in self._loose:
+            by_key: dict[Hashable, int | None] = {}
+            for index, loose in enumerate(map(key, self.labels)):
+                by_key[loose] = None if loose in by_key else index
+            self._loose[key] = by_key
+        return self._loose[key]
