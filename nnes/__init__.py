@@ -1,1 +1,29 @@
-"""nnes."""
+"""nnes turns a table of solved cases into an expert that you can question, and that says why."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from nnes.errors import Error
+
+if TYPE_CHECKING:
+    from nnes.knowledge.store import KnowledgeBase
+    from nnes.learning.learn import learn
+    from nnes.reasoning.answers import Answer, Answers
+    from nnes.reasoning.expert import Expert
+
+__all__ = ["Answer", "Answers", "Error", "Expert", "KnowledgeBase", "learn"]
+
+# Each name is imported on first use, so that answering never loads what only learning needs.
+_HOMES = {
+    "Answer": "reasoning.answers",
+    "Answers": "reasoning.answers",
+    "Expert": "reasoning.expert",
+    "KnowledgeBase": "knowledge.store",
+    "learn": "learning.learn",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nnes' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"nnes.{_HOMES[name]}"), name)

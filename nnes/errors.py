@@ -5,7 +5,7 @@ import importlib
 from collections.abc import Iterable
 from types import ModuleType
 
-MOST_LISTED = 12
+MOST_LISTED = 20
 
 
 class Error(Exception):
@@ -40,20 +40,20 @@ class MissingExtraError(Error, ImportError):
     """A feature needs an optional extra that is not installed."""
 
 
-def listing(words: Iterable[object]) -> str:
+def listing(words: Iterable[object], most: int = MOST_LISTED) -> str:
     """Words for a message, cut short where there are many."""
     spelt = [str(word) or "(blank)" for word in words]
-    more = len(spelt) - MOST_LISTED
-    return ", ".join(spelt[:MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
+    more = len(spelt) - most
+    return ", ".join(spelt[:most]) + (f" and {more} more" if more > 0 else "")
 
 
-def choices(given: str, legal: Iterable[str]) -> str:
+def choices(given: str, legal: Iterable[str], most: int = MOST_LISTED) -> str:
     """The end of a refusal: the nearest legal word, then all of them."""
     legal = list(legal)
     by_fold = {word.casefold(): word for word in legal}
     nearest = difflib.get_close_matches(given.casefold(), by_fold, n=1, cutoff=0.5)
     guess = f"Did you mean '{by_fold[nearest[0]]}'? " if nearest else ""
-    return f"{guess}Choose from: {listing(legal)}."
+    return f"{guess}Choose from: {listing(legal, most)}."
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

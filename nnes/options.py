@@ -55,12 +55,16 @@ def declared(options: Any) -> dict[str, dataclasses.Field[Any]]:
     return {field.name: field for field in dataclasses.fields(options) if "kind" in field.metadata}
 
 
+def canonical(key: str) -> str:
+    return key.strip().lower().replace("-", "_")
+
+
 def checked(options: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """The given values, parsed for a dataclass of options. None means that one was not given."""
     fields = declared(options)
     parsed = {}
     for key, value in given.items():
-        name = key.strip().lower().replace("-", "_")
+        name = canonical(key)
         if name not in fields:
             raise UsageError(f"There is no setting '{key}'. {choices(name, fields)}")
         kind: Kind = fields[name].metadata["kind"]
@@ -74,3 +78,9 @@ def checked(options: Any, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def updated(options: Options, given: Mapping[str, Any]) -> Options:
     return dataclasses.replace(options, **checked(options, given))  # type: ignore[type-var]
+
+
+def values(options: Any) -> dict[str, Any]:
+    """The declared options as plain JSON data."""
+    found = {name: getattr(options, name) for name in declared(options)}
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in found.items()}

@@ -1,0 +1,101 @@
+"""What an expert knows about its attributes and targets.
+
+Facts travel as float64 arrays (attributes, cases): a number as itself, a category as the index of its label.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from nnes.cells import Labels, is_gap, parse_number, spell
+from nnes.errors import FactError, choices
+
+UNKNOWN = math.nan
+BLANK = math.inf  # a number left blank, where the cases had blanks; a category's blank is the label ""
+LARGEST = 1e30  # networks compute in float32
+
+
+def plain(number: float, digits: int = 6) -> str:
+    """A number as a person writes it: no more digits than matter, and no exponent unless it is extreme."""
+    return f"{number:.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:.{digits}g}"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    labels: tuple[str, ...] = ()  # none for a number
+    low: float = 0.0  # the learned range of a number
+    high: float = 0.0
+    decimal: str = "."  # the mark that the cases were written with
+
+    @property
+    def is_number(self) -> bool:
+        return not self.labels
+
+    @cached_property
+    def finder(self) -> Labels:
+        return Labels(self.labels)
+
+    def spell(self, fact: float) -> str:
+        """A known fact in the user's words."""
+        if self.labels:
+            return self.labels[int(fact)]
+        return "" if fact == BLANK else plain(fact, 10)
+
+
+@dataclass(frozen=True)
+class Attribute(Column):
+    blank: bool = False  # the cases had blanks, so blank is one of its values
+    typical: float = 0.0  # stands in for a blank number, beside the input that flags it
+    ordered: bool = False  # its labels run from least to most
+
+    @property
+    def kind(self) -> str:
+        return "number" if self.is_number else "category"
+
+    def parse(self, given: Any) -> float:
+        """A typed or Python value as a fact. None and NaN are unknown."""
+        if given is None or (isinstance(given, float) and given != given):
+            return UNKNOWN
+        text = given if isinstance(given, str) else spell(given)
+        return self._parse_label(text) if self.labels else self._parse_number(text)
+
+    def _parse_label(self, text: str) -> float:
+        code = self.finder.find(text)
+        if code is not None:
+            return code
+        if is_gap(text):
+            return UNKNOWN
+        raise FactError(f"{self.name} has no value '{text}'. {choices(text, self.labels)}")
+
+    def _parse_number(self, text: str) -> float:
+        try:
+            number = parse_number(text)
+        except ValueError as error:
+            span = f"{plain(self.low)} to {plain(self.high)}"
+            raise FactError(f"{self.name} needs a number, such as {span}, not '{text}': {error}") from None
+        if number is None:
+            return BLANK if self.blank else UNKNOWN
+        if abs(number) > LARGEST:
+            raise FactError(f"{self.name}={text} is too large: numbers go up to {LARGEST:g}.")
+        return number
+
+
+@dataclass(frozen=True)
+class Target(Column):
+    """A class has an output for each label. A value has one: value = centre + scale * output."""
+
+    centre: float = 0.0
+    scale: float = 1.0
+    margin: float = 0.0  # half the width of a value's 90% interval
+    sharpness: float = 1.0  # probabilities = softmax(sharpness * outputs)
+    stakes: tuple[float, ...] = ()  # the cost of missing each class, where they differ
+
+    @property
+    def task(self) -> str:
+        return "value" if self.is_number else "class"
+
+    @property
+    def width(self) -> int:
+        return len(self.labels) or 1

@@ -1,0 +1,67 @@
+"""Make confidences and intervals mean what they say, from held-out answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nnes.encoding.columns import Target
+from nnes.encoding.outputs import COVERAGE, desired_outputs, spans
+from nnes.errors import UsageError, choices
+from nnes.network import Array, softmax
+
+SHARPNESS = (0.01, 100.0)
+
+
+def calibrated(targets: Sequence[Target], outputs: Array, truth: Array) -> tuple[Target, ...]:
+    """`outputs` (outputs, cases) are held-out ones, and `truth` is (targets, cases)."""
+    desired = desired_outputs(targets, truth)
+    return tuple(
+        replace(target, margin=target.scale * _margin(abs(outputs[span] - desired[span])[0]))
+        if target.is_number
+        else replace(target, sharpness=_sharpness(outputs[span], desired[span]))
+        for target, span in zip(targets, spans(targets), strict=True)
+    )
+
+
+def _margin(errors: Array) -> float:
+    """The error that a new case stays within as often as promised (split conformal prediction)."""
+    return float(np.quantile(errors, COVERAGE, method="weibull"))
+
+
+def _sharpness(scores: Array, desired: Array) -> float:
+    """Temperature scaling: the factor with the least log loss, which is where the expected score is the true one.
+
+    One imagined mistake is shared among the cases, so that a clean record on a few of them does not claim certainty.
+    """
+    doubt = 1 / (scores.shape[1] + 2)
+    true_score = np.vdot(scores, (1 - doubt) * desired + doubt / len(scores))
+    low, high = SHARPNESS
+    for _ in range(12):
+        middle = (low * high) ** 0.5
+        low, high = (middle, high) if np.vdot(scores, softmax(scores * middle)) < true_score else (low, middle)
+    return float((low * high) ** 0.5)
+
+
+def with_stakes(targets: Sequence[Target], truth: Array, class_weight: Any) -> tuple[Target, ...]:
+    """The targets with the cost of missing each class: as given, or `balanced` so that each class matters alike."""
+    if not class_weight:
+        return tuple(targets)
+    labels = [label for target in targets for label in target.labels]
+    if not labels:
+        raise UsageError("class_weight needs classes, and the target is a value.")
+    for label in () if class_weight == "balanced" else class_weight:
+        if all(target.finder.find(label) is None for target in targets):
+            raise UsageError(f"class_weight names '{label}', which is not a class. {choices(label, labels)}")
+    return tuple(
+        replace(target, stakes=_stakes(target, row, class_weight)) if target.labels else target
+        for target, row in zip(targets, truth, strict=True)
+    )
+
+
+def _stakes(target: Target, truth: Array, class_weight: Any) -> tuple[float, ...]:
+    if class_weight == "balanced":
+        return tuple((len(truth) / target.width / np.bincount(truth.astype(int))).tolist())
+    by_code = {target.finder.find(label): weight for label, weight in class_weight.items()}
+    return tuple(by_code.get(code, 1.0) for code in range(target.width))

@@ -1,0 +1,50 @@
+"""Gather what `learn` is given, a table or a recipe with some overrides, into a table and one recipe."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nnes.errors import RecipeError
+from nnes.learning.recipe import Recipe
+from nnes.learning.recipe_files import find_recipe
+from nnes.learning.settings import resolve
+from nnes.options import canonical, declared, updated
+from nnes.tables.read import read_table
+from nnes.tables.reading import Reading
+from nnes.tables.table import Table
+
+Names = str | Sequence[str] | None
+
+
+def gather(
+    source: Any,
+    *,
+    name: str | None = None,
+    target: Names = None,
+    ignore: Names = None,
+    types: Mapping[str, str] | None = None,
+    **options: Any,
+) -> tuple[Table, Recipe]:
+    """`options` are settings and ways of reading. Whatever is given here wins over the recipe."""
+    is_path = isinstance(source, str | Path)
+    recipe = (find_recipe(source) if is_path else None) or Recipe(name=Path(source).stem if is_path else "")
+    given = {canonical(key): value for key, value in options.items() if value is not None}
+    reading = {key: given.pop(key) for key in declared(Reading) if key in given}
+    recipe = replace(
+        recipe,
+        name=name or recipe.name,
+        target=_names(target) or recipe.target,
+        ignore=(*recipe.ignore, *_names(ignore)),
+        types={**recipe.types, **(types or {})},
+        reading={**recipe.reading, **reading},
+        settings={**{canonical(key): value for key, value in recipe.settings.items()}, **given},
+    )
+    resolve(recipe.settings)  # refuse a bad setting before a long read
+    if recipe.table is None and is_path and Path(source).suffix.lower() in (".yaml", ".yml"):
+        raise RecipeError(f"{source} names no table. Add a line such as: table: cases.csv")
+    return read_table(recipe.table or source, updated(Reading(), recipe.reading)), recipe
+
+
+def _names(given: Names) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given or ()))

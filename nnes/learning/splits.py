@@ -1,0 +1,97 @@
+"""Which cases to hold out, so that a held-out figure says how new cases will fare."""
+
+import numpy as np
+from numpy.random import Generator
+
+from nnes.errors import TableError, UsageError
+from nnes.learning.preparation import Prepared, column_named
+from nnes.learning.settings import Settings
+from nnes.network import Array
+from nnes.tables.columns import Categories, sort_keys, type_column
+from nnes.training.lesson import Lesson, Splits
+
+BANDS = 5  # of a value, to stratify by
+FEW_COMBINATIONS = 50
+
+
+def choose_splits(prepared: Prepared, settings: Settings, count: int, rng: Generator) -> Splits:
+    """Stratified folds that keep groups and copies together, or ever later blocks where the rows have an order."""
+    table, lesson = prepared.table, prepared.lesson
+    if settings.group and settings.order_by:
+        raise UsageError("Give --group or --order-by, not both: a group that spans dates cannot satisfy each.")
+    if settings.order_by:
+        return later_blocks(sort_keys(table, column_named(table, settings.order_by)), count, settings.order_by)
+    groups = copies(lesson, rng)
+    if settings.group:
+        column = type_column(table, column_named(table, settings.group), "category")
+        assert isinstance(column, Categories)
+        groups = column.codes
+        if (groups == groups[0]).all():
+            raise TableError(f"Every row has the same {column.name}, so there is no group to hold out.")
+    return from_folds(stratified_folds(strata(lesson), groups, count, rng))
+
+
+def from_folds(folds: Array) -> Splits:
+    """Each fold in turn is held out. `folds` (cases,) numbers them."""
+    test = folds == np.unique(folds)[:, None]
+    return Splits(~test, test)
+
+
+def stratified_folds(strata: Array, groups: Array, count: int, rng: Generator) -> Array:
+    """Deal the groups out like cards: one stratum after another, large groups first."""
+    _, first, group_of, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
+    folds = np.empty(len(first), int)
+    folds[np.lexsort((rng.random(len(first)), -sizes, strata[first]))] = np.arange(len(first)) % count
+    return folds[group_of]
+
+
+def later_blocks(keys: Array, count: int, name: str) -> Splits:
+    """The later half in blocks, each tested after training on all that came before it. Equal keys stay together."""
+    if np.isnan(keys).any():
+        raise TableError(f"{name} is blank in {np.isnan(keys).sum():,} rows, so they have no place in the order.")
+    starts = np.unique(np.sort(keys)[(len(keys) * (1 + np.arange(count) / count) / 2).astype(int)])
+    starts = starts[starts > keys.min()] if starts[-1] > keys.min() else np.unique(keys)[1:2]
+    if not len(starts):
+        raise TableError(f"Every row has the same {name}, so there are no later rows to test on.")
+    blocks, numbers = np.searchsorted(starts, keys, side="right"), np.arange(1, len(starts) + 1)[:, None]
+    return Splits(blocks < numbers, blocks == numbers)
+
+
+def strata(lesson: Lesson) -> Array:
+    """(cases,): the first target's class, or the band that its value is in."""
+    truth = lesson.truth[0]
+    if lesson.targets[0].is_number:
+        return np.searchsorted(np.quantile(truth, np.arange(1, BANDS) / BANDS), truth)
+    return truth.astype(int)
+
+
+def copies(lesson: Lesson, rng: Generator) -> Array:
+    """(cases,): equal for cases with the same facts.
+
+    Where the attributes allow only a few combinations, cases repeat by chance, as new cases will. Those are not copies.
+    """
+    marks = _fingerprints(lesson.facts)
+    distinct = len(np.unique(marks))
+    if distinct < FEW_COMBINATIONS and len(np.unique(_fingerprints(rng.permuted(lesson.facts, axis=1)))) < 2 * distinct:
+        return np.arange(len(lesson))
+    return marks
+
+
+def _fingerprints(facts: Array) -> Array:
+    marks = np.zeros(facts.shape[1], np.uint64)
+    for row in facts:
+        marks ^= row.view(np.uint64)
+        marks ^= marks >> 32
+        marks *= 0x9E3779B97F4A7C15
+    return marks
+
+
+def sparing_lone_classes(splits: Splits, lesson: Lesson) -> Splits:
+    """A class's only case is always trained on: held out, it could only be got wrong."""
+    lone = np.zeros(len(lesson), bool)
+    for target, truth in zip(lesson.targets, lesson.truth, strict=True):
+        if target.labels:
+            lone |= np.bincount(truth.astype(int))[truth.astype(int)] == 1
+    test = splits.test & ~lone
+    kept = test.any(axis=1)
+    return Splits((splits.train | lone)[kept], test[kept]) if kept.any() else splits

@@ -1,0 +1,135 @@
+"""The feed-forward network. Arrays only: one flat vector is both a genome and its weights.
+
+Cases run along the last axis everywhere, and each layer's input ends in a row of ones, so a neuron's threshold is its
+last weight and a layer is one product.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Activation:
+    apply: Callable[[Array], object]  # in place
+    slope: Callable[[Array], Array]  # from the activated value
+
+
+def _bipolar(x: Array) -> None:
+    """(1 - e^-x) / (1 + e^-x), which is tanh(x / 2) and cannot overflow."""
+    x *= 0.5
+    np.tanh(x, out=x)
+
+
+def _sigmoid(x: Array) -> None:
+    _bipolar(x)
+    x *= 0.5
+    x += 0.5
+
+
+def _exponential(x: Array) -> Array:
+    return np.exp(np.minimum(x, 30, out=x), out=x)  # capped, so that a wild genome is unfit rather than infinite
+
+
+ACTIVATIONS = {
+    "relu": Activation(lambda x: np.maximum(x, 0, out=x), lambda y: y > 0),
+    "sigmoid": Activation(_sigmoid, lambda y: y * (1 - y)),
+    "bipolar": Activation(_bipolar, lambda y: (1 - y * y) / 2),
+    "softsign": Activation(lambda x: np.divide(x, 1 + abs(x), out=x), lambda y: (1 - abs(y)) ** 2),
+    "saturating": Activation(lambda x: np.subtract(1, _exponential(-x), out=x), lambda y: 1 - y),
+    "exponential": Activation(_exponential, lambda y: y),
+    "identity": Activation(lambda x: None, np.ones_like),
+}
+
+
+def softmax(scores: Array) -> Array:
+    """Scores (..., classes, cases) to probabilities, in place."""
+    scores -= scores.max(axis=-2, keepdims=True)
+    np.exp(scores, out=scores)
+    scores /= scores.sum(axis=-2, keepdims=True)
+    return scores
+
+
+@dataclass(frozen=True)
+class Shape:
+    inputs: int
+    hidden: tuple[int, ...]
+    outputs: int
+    activation: str = "relu"
+    output_activation: str = "identity"
+    shortcut: bool = False  # a last layer that joins the inputs straight to the outputs
+
+    @cached_property
+    def layers(self) -> tuple[tuple[int, int], ...]:
+        """(neurons, weights of each) in genome order: layer by layer, neuron by neuron, threshold last."""
+        sizes = zip((*self.hidden, self.outputs), (self.inputs, *self.hidden), strict=True)
+        return tuple((units, fed + 1) for units, fed in [*sizes, *[(self.outputs, self.inputs)] * self.shortcut])
+
+    @cached_property
+    def size(self) -> int:
+        return sum(units * fed for units, fed in self.layers)
+
+    def split(self, flat: Array) -> list[Array]:
+        """Views of (members, size), one (members, neurons, weights of each) for each layer."""
+        starts = accumulate((units * fed for units, fed in self.layers), initial=0)
+        return [
+            flat[:, start : start + units * fed].reshape(len(flat), units, fed, copy=False)
+            for start, (units, fed) in zip(starts, self.layers, strict=False)
+        ]
+
+    def __str__(self) -> str:
+        return "-".join(map(str, (self.inputs, *self.hidden, self.outputs)))
+
+
+class Signals:
+    """Room for every neuron's activity on some cases. Reusing it spares each pass its allocations."""
+
+    def __init__(self, network: "Network", cases: int) -> None:
+        shape, members, dtype = network.shape, len(network.weights), network.weights.dtype
+        self.cases = cases
+        self.feeds = [np.empty((members, units + 1, cases), dtype) for units in shape.hidden]
+        for feed in self.feeds:
+            feed[:, -1] = 1
+        self.hidden = [feed[:, :-1] for feed in self.feeds]
+        self.outputs = np.empty((members, shape.outputs, cases), dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Networks of one shape: a population while they train, a committee when they answer."""
+
+    shape: Shape
+    weights: Array  # (members, shape.size)
+
+    @cached_property
+    def layers(self) -> list[Array]:
+        return self.shape.split(self.weights)
+
+    def forward(self, inputs: Array, signals: Signals | None = None) -> Array:
+        """Inputs (inputs + 1, cases) to each member's outputs (members, outputs, cases)."""
+        shape, layers = self.shape, self.layers
+        signals = signals or Signals(self, inputs.shape[-1])
+        activate, feed = ACTIVATIONS[shape.activation].apply, inputs
+        for layer, hidden, next_feed in zip(layers, signals.hidden, signals.feeds, strict=False):
+            activate(np.matmul(layer, feed, out=hidden))
+            feed = next_feed
+        outputs = np.matmul(layers[len(shape.hidden)], feed, out=signals.outputs)
+        if shape.shortcut:
+            outputs += layers[-1] @ inputs
+        ACTIVATIONS[shape.output_activation].apply(outputs)
+        return outputs
+
+    def vote(self, inputs: Array, signals: Signals | None = None) -> Array:
+        """The committee's outputs (outputs, cases): the mean of its members'."""
+        outputs = self.forward(inputs, signals)
+        return outputs[0] if len(outputs) == 1 else np.add.reduce(outputs) / len(outputs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network, (self.shape, self.weights)  # a copy of `layers` would no longer be views of the weights

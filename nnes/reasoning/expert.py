@@ -1,0 +1,123 @@
+"""The expert: frozen knowledge, and the way from facts to answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnes.cells import Labels
+from nnes.encoding.columns import UNKNOWN, Attribute, Target
+from nnes.encoding.inputs import Encoding
+from nnes.encoding.outputs import to_beliefs
+from nnes.errors import FactError, KnowledgeError, choices
+from nnes.network import Array, Network
+from nnes.options import updated
+from nnes.reasoning.answers import Answer, Answers
+from nnes.reasoning.background import Background
+from nnes.reasoning.record import Cases, Record
+from nnes.reasoning.wording import Wording
+
+if TYPE_CHECKING:
+    from nnes.tables.table import Table
+
+CHUNK = 2048  # cases a pass, so that a layer's activity stays in the cache
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Expert:
+    encoding: Encoding
+    network: Network
+    targets: tuple[Target, ...]
+    background: Background
+    record: Record = field(default_factory=Record)
+    wording: Mapping[str, Wording] = field(default_factory=dict)  # by column
+    about: str = ""
+    cases: Cases | None = None
+    name: str = ""
+    version: int | None = None  # set by a knowledge base
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return self.encoding.attributes
+
+    @property
+    def classes(self) -> Any:
+        """The labels, in the order of the probabilities' columns; keyed by target where there are several."""
+        labels = {target.name: list(target.labels) for target in self.targets}
+        return labels if len(labels) > 1 else labels[self.targets[0].name]
+
+    def ask(self, facts: Mapping[str, Any] | None = None) -> Answer:
+        """Answer one case from all or some of its facts. None is unknown, and "" is blank."""
+        known = self.parse(facts or {})
+        return Answer(self, known, *self.reason(known))
+
+    def predict(self, table: Any, *, missing_ok: bool = False, **reading: Any) -> Answers:
+        """Answer each row of a file, frame or dict of columns. `missing_ok` counts absent columns as unknown."""
+        from nnes.reasoning.facts import read_facts  # late, because `ask` does without polars
+
+        facts, rejected = read_facts(self.read(table, **reading), self.attributes, missing_ok)
+        return Answers(self, facts, *self.reason(facts), rejected)
+
+    def read(self, table: Any, **reading: Any) -> "Table":
+        """Read a table that should have this expert's columns."""
+        from nnes.tables.read import read_table
+        from nnes.tables.reading import Reading
+
+        return read_table(table, updated(Reading(), reading), self.record.columns)
+
+    def words(self, column: str) -> Wording:
+        return self.wording.get(column) or Wording()
+
+    def require_cases(self, purpose: str) -> Cases:
+        if self.cases is None:
+            raise KnowledgeError(
+                f"{purpose} needs the cases, and this expert came without them. Ask for an export made --with-cases."
+            )
+        return self.cases
+
+    def index(self, name: str) -> int:
+        """The position of an attribute, however its name is typed."""
+        index = self._names.find(name)
+        if index is not None:
+            return index
+        if any(target.name == name for target in self.targets):
+            raise FactError(f"{name} is what this expert answers, so it cannot be a fact.")
+        why = f" (it was set aside: {self.record.ignored[name]})" if name in self.record.ignored else ""
+        raise FactError(
+            f"There is no attribute '{name}'{why}. {choices(name, (each.name for each in self.attributes))}"
+        )
+
+    def parse(self, facts: Mapping[str, Any]) -> Array:
+        """One case's values by name, to facts (attributes, 1)."""
+        attributes = self.attributes
+        row = [UNKNOWN] * len(attributes)
+        for name, given in facts.items():
+            index = self.index(name)
+            row[index] = attributes[index].parse(given)
+        return np.array(row, float)[:, None]
+
+    def believe(self, facts: Array) -> Array:
+        """The network's beliefs (outputs, cases), from facts (attributes, cases) that lack nothing it uses."""
+        if facts.shape[1] <= CHUNK:
+            return to_beliefs(self.targets, self.network.vote(self.encoding.encode(facts)))
+        return np.hstack([self.believe(facts[:, start : start + CHUNK]) for start in range(0, facts.shape[1], CHUNK)])
+
+    def reason(self, facts: Array) -> tuple[Array, Array | None]:
+        """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if there are any."""
+        gaps = np.isnan(facts)
+        if not gaps.any() or not (partial := gaps[self.encoding.used].any(axis=0)).any():
+            return self.believe(facts), None
+        beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
+        beliefs[:, ~partial] = self.believe(facts[:, ~partial])
+        beliefs[:, partial], variance[:, partial] = self.background.average(self.believe, facts[:, partial])
+        return beliefs, variance
+
+    @cached_property
+    def _names(self) -> Labels:
+        return Labels([attribute.name for attribute in self.attributes])
+
+    def __repr__(self) -> str:
+        targets = ", ".join(target.name for target in self.targets)
+        return f"<Expert {self.name}: {targets} from {len(self.attributes)} attributes, network {self.network.shape}>"

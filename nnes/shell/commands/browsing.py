@@ -1,0 +1,1 @@
+"""The browsing commands."""

@@ -1,0 +1,37 @@
+"""`learn`."""
+
+from nnes.learning.acquire import acquire
+from nnes.learning.sources import gather
+from nnes.shell.command import Argument, Call, command
+from nnes.shell.formats import count, title
+from nnes.shell.learning_flags import LEARNING, learning_options
+from nnes.shell.reports import show_summary, summary
+
+
+@command(
+    "learn",
+    Argument("source", metavar="TABLE", completes="source", help="A table, a recipe, or a shipped recipe's name"),
+    Argument("--name", help="What to call the expert (default: the file's stem)"),
+    *LEARNING,
+    examples=["learn iris", "learn pumps.xlsx --target fault --ignore notes", "learn flood --preset thesis"],
+)
+def learn(call: Call) -> None:
+    """Learn an expert from a table of solved cases, and store it.
+
+    Learning a name again adds a version.
+    """
+    screen = call.screen
+    with screen.progress() as progress:
+        table, recipe = gather(call.args.source, name=call.args.name, **learning_options(call))
+        expert = acquire(table, recipe, progress)
+        progress("Storing", 1)
+        expert = call.kb.save(recipe.name, expert)
+
+    def show() -> None:
+        record = expert.record
+        source = f" from {count(record.rows, 'case')} of {record.origin} in {record.work['seconds']:.1f} s."
+        screen.say("Learned ", (title(expert), "bold green"), source)
+        show_summary(screen, expert)
+        screen.note(*record.notes)
+
+    screen.result(summary(expert), show)

@@ -1,0 +1,27 @@
+"""The flags that say how to learn, shared by every command that learns from a table."""
+
+from typing import Any
+
+from nnes.errors import UsageError
+from nnes.learning.settings import Settings
+from nnes.shell.command import Argument, Call, flags, pairs
+from nnes.tables.reading import Reading
+
+LEARNING = (
+    Argument("--target", action="append", metavar="COL", help="The column to answer; repeatable (default: the last)"),
+    Argument("--ignore", action="append", metavar="COL", help="A column to leave out; repeatable"),
+    Argument("--type", action="append", metavar="COL=KIND", help="Keep a column, as a number or category; repeatable"),
+    Argument("--set", action="append", metavar="KEY=VALUE", help="Any other setting; repeatable"),
+    *flags(Settings),
+    *flags(Reading),
+)
+
+
+def learning_options(call: Call) -> dict[str, Any]:
+    """The keywords of `nnes.learn`."""
+    args = call.args
+    settings = pairs(args.set or (), form="key=value")
+    columns = {"target": args.target, "ignore": args.ignore, "types": pairs(args.type or (), form="column=kind")}
+    for key in settings.keys() & {*columns, "name", "source"}:
+        raise UsageError(f"{key} is not a setting. See the flags in --help.")
+    return settings | call.given(Settings) | call.given(Reading) | columns

@@ -1,0 +1,36 @@
+"""Scores on the screen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from nnes.shell.formats import figure, percent
+from nnes.shell.screen import Screen
+
+MEASURES = {
+    "accuracy": ("accuracy", percent),
+    "log_loss": ("log loss", "{:.3f}".format),
+    "rmse": ("RMSE", figure),
+    "mae": ("MAE", figure),
+    "r2": ("R²", lambda r2: "-" if r2 is None else f"{r2:.3f}"),
+}
+RARE = 0.05  # a class with a smaller share of the cases hides inside the accuracy
+MOST_RARE = 8
+
+
+def show_scores(screen: Screen, scores: Mapping[str, Mapping[str, Any]], heading: str = "held out") -> None:
+    """Each target's headline figures beside the simpler guesses', and the recall of its rare classes."""
+    for target, score in scores.items():
+        keys = [key for key in MEASURES if key in score]
+        trivial = "always the commonest" if score["task"] == "class" else "always the mean"
+        rivals = {"this expert": score, "a linear model": score.get("linear"), trivial: score.get("trivial")}
+        screen.say()
+        screen.table(
+            [f"{target}: {score['cases']:,} cases {heading}", *(MEASURES[key][0] for key in keys)],
+            [[f"  {name}", *(MEASURES[key][1](rival[key]) for key in keys)] for name, rival in rivals.items() if rival],
+            align="lrrr",
+        )
+        classes = score.get("classes", {}).items()
+        rare = sorted((each["recall"], label) for label, each in classes if 0 < each["cases"] <= RARE * score["cases"])
+        if rare:
+            recalls = ", ".join(f"{label} {recall:.0%}" for recall, label in rare[:MOST_RARE])
+            screen.say(f"  Recall of the {'weakest ' * (len(rare) > MOST_RARE)}rare classes: {recalls}")

@@ -1,0 +1,42 @@
+"""Mini-batch backpropagation for a whole population, in which each member may see different cases."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from nnes.network import Array, Network
+from nnes.training.adam import Adam
+from nnes.training.examples import Examples
+from nnes.training.gradient import Gradient
+
+
+def batches(cases: int, size: int, rng: Generator) -> Iterator[Array]:
+    """Endless batches of one size, through the cases in a new order each time."""
+    while True:
+        order = rng.permutation(cases)
+        for start in range(0, cases - size + 1, size):
+            yield order[start : start + size]
+
+
+def cosine(rate: float, done: float) -> float:
+    """A short warm-up, then a decay to nothing."""
+    return rate * min(1, 0.1 + done * 20) * (1 + float(np.cos(np.pi * done))) / 2
+
+
+class Descent:
+    """All members share each batch, so one product serves everyone. A member's held-out cases count for nothing."""
+
+    def __init__(self, network: Network, examples: Examples, seen: Array, batch: int, rng: Generator) -> None:
+        """`seen` (members, cases) marks the cases that each member trains on."""
+        self.examples, self.batch = examples, min(batch, len(examples))
+        self.seen = seen[:, None]
+        self.share = (1 / self.batch / seen.mean(axis=1)).astype(np.float32)[:, None, None]
+        self.batches = batches(len(examples), self.batch, rng)
+        self.gradient = Gradient(network, examples.cost, self.batch)
+        self.adam = Adam(network.weights)
+
+    def slope(self) -> Array:
+        """The gradient (members, size) of each member's mean cost on the next batch."""
+        cases = next(self.batches)
+        return self.gradient(*self.examples.take(cases), self.seen.take(cases, axis=2) * self.share)

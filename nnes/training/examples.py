@@ -1,0 +1,94 @@
+"""A lesson as standardised inputs and outputs, ready to train on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nnes.encoding.columns import BLANK, Attribute
+from nnes.encoding.inputs import Encoding, Ramp
+from nnes.encoding.outputs import desired_outputs, spans
+from nnes.network import Array, Network
+from nnes.training.gradient import Likelihood
+from nnes.training.lesson import Lesson, Splits
+
+SAMPLE = 20_000  # cases enough for a mean or a quantile
+MOST_KEPT = 60_000_000  # encoded inputs; a larger lesson is encoded a batch at a time
+CHUNK = 1024
+
+
+def spaced(count: int, most: int = SAMPLE) -> Array:
+    """At most `most` indices below `count`, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
+def numbers_of(attribute: Attribute, facts: Array) -> Array:
+    """A sample of an attribute's facts that have a place on a scale: its numbers, or the ranks of its ordered values."""
+    if not (attribute.is_number or attribute.ordered) or (attribute.labels and attribute.blank):
+        return facts[:0]
+    filled = facts[facts != BLANK] if attribute.blank else facts
+    return filled[spaced(len(filled))]
+
+
+def standard_ramp(index: int, numbers: Array) -> Ramp:
+    return Ramp(index, float(numbers.mean()), 1 / float(numbers.std() or 1))
+
+
+class Examples:
+    """Inputs are centred here, since that speeds training. `uncentred` gives a network that does without."""
+
+    def __init__(self, lesson: Lesson, encoding: Encoding) -> None:
+        self.encoding, self.facts = encoding, lesson.facts
+        self.targets = tuple(
+            replace(target, centre=float(truth.mean()), scale=float(truth.std())) if target.is_number else target
+            for target, truth in zip(lesson.targets, lesson.truth, strict=True)
+        )
+        self.truth = lesson.truth
+        self.outputs = sum(target.width for target in self.targets)
+        by_target = list(zip(self.targets, spans(self.targets), strict=True))
+        self.cost = Likelihood(tuple(span for target, span in by_target if target.labels))
+        self.values = [span.start for target, span in by_target if target.is_number]  # their outputs
+        self.means = encoding.encode(self.facts[:, spaced(len(self), MOST_KEPT // 10 // encoding.size)]).mean(axis=1)
+        self.means[-1] = 0
+        self._kept = self._encode_all() if len(self) * (encoding.size + self.outputs) <= MOST_KEPT else None
+
+    def __len__(self) -> int:
+        return self.facts.shape[1]
+
+    def take(self, cases: Array) -> tuple[Array, Array]:
+        """Inputs (inputs + 1, cases) and desired outputs (outputs, cases)."""
+        if self._kept is None:
+            return self._encode(cases)
+        inputs, desired = self._kept
+        return inputs.take(cases, axis=0).T, np.ascontiguousarray(desired.take(cases, axis=0).T)
+
+    def held_out(self, network: Network, splits: Splits) -> Array:
+        """(genomes, outputs, tested cases), from a network with a member for each genome and split, in that order."""
+        tested = splits.tested
+        outputs = np.empty((len(network.weights) // len(splits), self.outputs, len(tested)), np.float32)
+        for split, test in enumerate(splits.test[:, tested]):
+            members = Network(network.shape, network.weights[split :: len(splits)])
+            for chunk in chunks(np.flatnonzero(test)):
+                outputs[..., chunk] = members.forward(self.take(tested[chunk])[0])
+        return outputs
+
+    def uncentred(self, network: Network) -> Network:
+        folded = Network(network.shape, network.weights.copy())
+        for layer in [folded.layers[0], *folded.layers[-1:] * network.shape.shortcut]:
+            layer[..., -1] -= layer @ self.means
+        return folded
+
+    def _encode(self, cases: Array) -> tuple[Array, Array]:
+        inputs = self.encoding.encode(self.facts.take(cases, axis=1))
+        inputs -= self.means[:, None]
+        return inputs, desired_outputs(self.targets, self.truth.take(cases, axis=1))
+
+    def _encode_all(self) -> tuple[Array, Array]:
+        """A row a case, so that a batch is a few contiguous copies."""
+        inputs, desired = (np.empty((len(self), size), np.float32) for size in (self.encoding.size + 1, self.outputs))
+        for chunk in chunks(np.arange(len(self))):
+            inputs[chunk], desired[chunk] = (part.T for part in self._encode(chunk))
+        return inputs, desired
+
+
+def chunks(cases: Array, size: int = CHUNK) -> list[Array]:
+    return [cases[start : start + size] for start in range(0, len(cases), size)]

@@ -1,0 +1,85 @@
+"""Costs, and the one gradient that every kind of backpropagation follows."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from nnes.network import ACTIVATIONS, Array, Network, Signals, softmax
+
+
+class Cost(Protocol):
+    """Both take outputs (members, outputs, cases) and the desired ones (outputs, cases)."""
+
+    def of(self, outputs: Array, desired: Array) -> Array:
+        """(members, cases)."""
+
+    def slope(self, outputs: Array, desired: Array) -> Array:
+        """The cost's derivative by each output, in a new array."""
+
+
+@dataclass(frozen=True)
+class Power:
+    """The Lp cost, |error|^p / p. With p = 2 it is half the sum of squared errors."""
+
+    p: float = 2.0
+
+    def of(self, outputs: Array, desired: Array) -> Array:
+        return (abs(outputs - desired) ** self.p).sum(axis=-2) / self.p
+
+    def slope(self, outputs: Array, desired: Array) -> Array:
+        error = outputs - desired
+        return error if self.p == 2 else np.sign(error) * abs(error) ** (self.p - 1)
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """Cross-entropy of a softmax over each span of class outputs, and half the squared error of the other outputs."""
+
+    classes: tuple[slice, ...]
+
+    def beliefs(self, outputs: Array) -> Array:
+        beliefs = outputs.copy()
+        for span in self.classes:
+            softmax(beliefs[..., span, :])
+        return beliefs
+
+    def of(self, outputs: Array, desired: Array) -> Array:
+        beliefs = self.beliefs(outputs)
+        costs = (beliefs - desired) ** 2 / 2
+        for span in self.classes:
+            costs[..., span, :] = -desired[span] * np.log(np.maximum(beliefs[..., span, :], 1e-30))
+        return costs.sum(axis=-2)
+
+    def slope(self, outputs: Array, desired: Array) -> Array:
+        error = self.beliefs(outputs)
+        error -= desired
+        return error
+
+
+class Gradient:
+    """Backpropagation for every member of a network at once. Each call overwrites the last one's result."""
+
+    def __init__(self, network: Network, cost: Cost, cases: int) -> None:
+        self.network, self.cost = network, cost
+        self.signals = Signals(network, cases)  # after a call, `signals.outputs` holds that pass's outputs
+        self._flat = np.empty_like(network.weights)
+        self._layers = network.shape.split(self._flat)
+        self._blames = [np.empty(hidden.shape, hidden.dtype) for hidden in self.signals.hidden]
+
+    def __call__(self, inputs: Array, desired: Array, shares: Array | float = 1.0) -> Array:
+        """The gradient (members, size) of the cases' summed cost, each counted by `shares` (members, 1, cases)."""
+        shape, signals = self.network.shape, self.signals
+        outputs = self.network.forward(inputs, signals)
+        blame = self.cost.slope(outputs, desired)
+        blame *= shares
+        if shape.output_activation != "identity":
+            blame *= ACTIVATIONS[shape.output_activation].slope(outputs)
+        if shape.shortcut:
+            np.matmul(blame, inputs.mT, out=self._layers[-1])
+        for depth in reversed(range(len(shape.hidden))):
+            np.matmul(blame, signals.feeds[depth].mT, out=self._layers[depth + 1])
+            blame = np.matmul(self.network.layers[depth + 1][..., :-1].mT, blame, out=self._blames[depth])
+            blame *= ACTIVATIONS[shape.activation].slope(signals.hidden[depth])
+        np.matmul(blame, inputs.mT, out=self._layers[0])
+        return self._flat

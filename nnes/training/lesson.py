@@ -1,0 +1,81 @@
+"""What a training driver is given, and what it hands back."""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from nnes.encoding.columns import Attribute, Target
+from nnes.encoding.inputs import Encoding
+from nnes.errors import TrainingError
+from nnes.network import Array, Network
+
+Progress = Callable[[str, float], None]  # what is going on, and the share of the whole job that is done
+
+WILDEST_WEIGHT = 1e5
+
+
+def silent(stage: str, done: float) -> None:
+    """Progress that nobody watches."""
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    """Which cases each split trains and tests on. No case is tested twice."""
+
+    train: Array  # bool (splits, cases)
+    test: Array
+
+    def __len__(self) -> int:
+        return len(self.train)
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        """The indices of each split's training and test cases."""
+        return zip(map(np.flatnonzero, self.train), map(np.flatnonzero, self.test), strict=True)
+
+    @property
+    def tested(self) -> Array:
+        return np.flatnonzero(self.test.any(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Solved cases as numbers. Nothing in them is unknown."""
+
+    attributes: tuple[Attribute, ...]
+    targets: tuple[Target, ...]
+    facts: Array  # (attributes, cases)
+    truth: Array  # (targets, cases): values, and indices of labels
+
+    def __len__(self) -> int:
+        return self.facts.shape[1]
+
+    def take(self, cases: Array) -> "Lesson":
+        return replace(self, facts=self.facts[:, cases], truth=self.truth[:, cases])
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The circumstances of training, none of which but the seed and the deadline changes its result."""
+
+    seed: int = 0
+    deadline: float = float("inf")  # on time.time(), which workers elsewhere share
+    progress: Progress = silent
+    executor: Executor | None = None  # for independent runs
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    encoding: Encoding
+    targets: tuple[Target, ...]  # with the centre and scale that the network learned them in
+    network: Network
+    held_out: Array  # (outputs, tested cases), each from networks that did not train on it
+    curves: Mapping[str, Array] = field(default_factory=dict)
+    work: Mapping[str, Any] = field(default_factory=dict)
+
+
+def refuse_divergence(weights: Array) -> None:
+    if not abs(weights).max() < WILDEST_WEIGHT:
+        raise TrainingError("Training diverged: the weights grew without bound. Try a smaller learning_rate.")

@@ -1,0 +1,54 @@
+"""The linear model that every expert is measured against: least squares for values, logistic regression for classes."""
+
+import numpy as np
+
+from nnes.encoding.inputs import Encoding, one_hot
+from nnes.network import Array, Network, Shape
+from nnes.training.descent import Descent, cosine
+from nnes.training.examples import Examples, chunks, numbers_of, spaced, standard_ramp
+from nnes.training.lesson import Lesson, Splits, Trained
+
+MOST_CASES = 50_000  # a line is settled long before
+MOST_SOLVED = 2000  # inputs; past that, descent is cheaper than solving
+
+
+def train_linear(lesson: Lesson, splits: Splits) -> Trained:
+    samples = enumerate(map(numbers_of, lesson.attributes, lesson.facts))
+    ramps = tuple(standard_ramp(index, numbers) for index, numbers in samples if len(numbers))
+    examples = Examples(lesson, Encoding(lesson.attributes, ramps, one_hot(lesson.attributes)))
+    seen = np.vstack([splits.train, np.ones(len(lesson), bool)])  # the last member is the one that answers
+    shape = Shape(examples.encoding.size, (), examples.outputs)
+    network = Network(shape, np.zeros((len(seen), shape.size), np.float32))
+    solvable = examples.values and shape.inputs <= MOST_SOLVED
+    if examples.cost.classes or not solvable:
+        _descend(network, examples, seen)
+    if solvable:
+        network.layers[0][:, examples.values] = least_squares(examples, seen, np.arange(shape.inputs + 1))
+    held_out = examples.held_out(Network(shape, network.weights[:-1]), splits)[0]
+    final = examples.uncentred(Network(shape, network.weights[-1:]))
+    return Trained(examples.encoding, examples.targets, final, held_out)
+
+
+def least_squares(examples: Examples, seen: Array, inputs: Array) -> Array:
+    """Weights (members, value outputs, inputs) from the given inputs, for each member's cases in `seen`.
+
+    A ridge that grows with the inputs per case is negligible on a long table, and keeps a wide one solvable.
+    """
+    products = np.zeros((len(seen), len(inputs), len(inputs) + len(examples.values)))
+    for chunk in chunks(spaced(len(examples), MOST_CASES)):
+        given, desired = examples.take(chunk)
+        both = np.vstack([given[inputs], desired[examples.values]], dtype=float)
+        for member, mine in enumerate(seen[:, chunk]):
+            own = both[:, mine]
+            products[member] += own[: len(inputs)] @ own.T
+    ridge = 1e-3 + 5 * (len(inputs) / len(examples)) ** 2
+    return np.linalg.solve(products[..., : len(inputs)] + ridge * np.eye(len(inputs)), products[..., len(inputs) :]).mT
+
+
+def _descend(network: Network, examples: Examples, seen: Array) -> None:
+    descent = Descent(network, examples, seen, 256, np.random.default_rng(0))
+    steps = int(np.clip(len(examples) / 20, 60, 500))
+    for step in range(steps):
+        slope = descent.slope()
+        slope += network.weights / len(examples)  # a standard normal prior on each weight
+        descent.adam.step(slope, cosine(0.3, step / steps))
