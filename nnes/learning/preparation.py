@@ -89,7 +89,7 @@ def _solved_rows(table: Table, recipe: Recipe) -> tuple[Table, list[str]]:
     for name in recipe.target:
         column = type_column(table, name, recipe.types.get(name))
         unsolved |= np.isnan(column.values) if isinstance(column, Numbers) else column.codes < 0
-    count = np.count_nonzero(unsolved)
+    count = int(unsolved.sum())
     if table.rows - count < FEWEST_CASES:
         raise TableError(
             f"{table.origin} has too few cases: {table.rows - count} with a {listing(recipe.target)}. "
@@ -108,15 +108,15 @@ def _target_column(table: Table, name: str, kind: str | None, task: str | None) 
         distinct = len(np.unique(column.values))
         if distinct <= min(FEW_CLASSES, table.rows // 2):
             column = type_column(table, name, "category")
-            note = f"{name} has only {distinct} different whole numbers, so they are classes. For a quantity: --task value."
+            note = f"{name} has only {distinct} whole numbers, so they are classes. For a quantity: --task value."
             column = replace(column, notes=(*column.notes, note))
     if is_constant(column):
         what = "class" if isinstance(column, Categories) else "value"
         raise TableError(f"Every case has the same {what} of {name}, so there is nothing to learn. Check --target.")
     if isinstance(column, Categories) and len(column.labels) > min(MOST_VALUES, max(20, 0.8 * table.rows)):
         raise TableError(
-            f"{name} has {len(column.labels):,} classes in {table.rows:,} cases; classes must repeat, and number at most "
-            f"{MOST_VALUES:,}. Check --target, or use --task value for a quantity."
+            f"{name} has {len(column.labels):,} classes in {table.rows:,} cases; classes must repeat, and number "
+            f"at most {MOST_VALUES:,}. Check --target, or use --task value for a quantity."
         )
     return column
 

@@ -105,7 +105,7 @@ class Expert:
         return np.hstack([self.believe(facts[:, start : start + CHUNK]) for start in range(0, facts.shape[1], CHUNK)])
 
     def reason(self, facts: Array) -> tuple[Array, Array | None]:
-        """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if there are any."""
+        """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if any."""
         gaps = np.isnan(facts)
         if not gaps.any() or not (partial := gaps[self.encoding.used].any(axis=0)).any():
             return self.believe(facts), None

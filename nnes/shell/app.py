@@ -28,7 +28,7 @@ class PlainParser(StatementParser):
     def parse(self, line: str) -> Statement:
         name, _, rest = re.sub(r"\s", " ", line.strip(), count=1).partition(" ")
         name = "" if name.startswith("#") else {"exit": "quit"}.get(name, name)
-        return Statement(rest, args=rest, raw=without_password(line), command=name)
+        return Statement.from_dict({"args": rest, "raw": without_password(line), "command": name})
 
 
 class Recall(InMemoryHistory):

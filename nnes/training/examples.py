@@ -22,7 +22,7 @@ def spaced(count: int, most: int = SAMPLE) -> Array:
 
 
 def numbers_of(attribute: Attribute, facts: Array) -> Array:
-    """A sample of an attribute's facts that have a place on a scale: its numbers, or the ranks of its ordered values."""
+    """A sample of an attribute's facts that lie on a scale: its numbers, or the ranks of its ordered values."""
     if not (attribute.is_number or attribute.ordered) or (attribute.labels and attribute.blank):
         return facts[:0]
     filled = facts[facts != BLANK] if attribute.blank else facts
