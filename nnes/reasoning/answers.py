@@ -1,8 +1,9 @@
 """An expert's answers. Each field is worked out when first read; with several targets, it is keyed by target."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from nnes.reasoning.cautions import cautions
 
 if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
+
+MOST_NAMED = 8  # unknown attributes, in one row's note
 
 
 def by_target(verdicts: Sequence[Verdicts], read: Callable[[Verdicts], Any]) -> Any:
@@ -101,29 +104,33 @@ class Answers(_Reasoned):
         """(rows, 2): low and high."""
         return by_target(self.verdicts, lambda each: each.intervals)
 
-    @cached_property
+    @property
     def notes(self) -> Array:
         """Text for each row; empty where there is nothing to say."""
-        notes = np.full(len(self), "", object)
-        for rows, note in [*self._cell_notes(), *cautions(self.expert, self.facts, self.verdicts)]:
-            earlier = notes[rows]
-            notes[rows] = np.where(earlier == "", np.array(note, object), earlier + (" " + note))
-        return notes
+        texts, codes = self.coded_notes
+        return np.array(texts, object)[codes]
 
-    def _cell_notes(self) -> list[tuple[Array, str]]:
-        notes = []
-        for index, attribute in enumerate(self.expert.attributes):
-            unknown = np.isnan(self.facts[index])
-            rows_by_text: dict[str, list[int]] = {}
-            for row, text in self.rejected.get(index, {}).items():
-                rows_by_text.setdefault(text, []).append(row)
-            fault = "is not a usable number" if attribute.is_number else "was never seen"
-            for text, rows in rows_by_text.items():
-                unknown[rows] = False
-                notes.append((np.array(rows), f"{attribute.name} '{text}' {fault}, so it counts as unknown."))
-            if unknown.any():
-                notes.append((np.flatnonzero(unknown), f"{attribute.name} is unknown."))
-        return notes
+    @cached_property
+    def coded_notes(self) -> tuple[list[str], Array]:
+        """The different notes, the empty one first, and each row's index among them."""
+        texts, codes = [""], np.zeros(len(self), np.uint32)
+        for rows, note in [*self._cell_notes(), *cautions(self.expert, self.facts, self.verdicts)]:
+            earlier, which = np.unique(codes[rows], return_inverse=True)
+            codes[rows] = len(texts) + which
+            texts += [f"{texts[code]} {note}".lstrip() for code in earlier.tolist()]
+        return texts, codes
+
+    def _cell_notes(self) -> Iterator[tuple[Array, str]]:
+        attributes, unknown = self.expert.attributes, np.isnan(self.facts)
+        for index, cells in self.rejected.items():
+            fault = "is not a usable number" if attributes[index].is_number else "was never seen"
+            for text, rows in groupby(sorted(cells, key=cells.__getitem__), cells.__getitem__):
+                yield np.fromiter(rows, int), f"{attributes[index].name} '{text}' {fault}, so it counts as unknown."
+            unknown[index, list(cells)] = False
+        many = np.count_nonzero(unknown, axis=0) > MOST_NAMED if unknown.any() else np.zeros(len(self), bool)
+        yield np.flatnonzero(many), f"More than {MOST_NAMED} facts are unknown."
+        for index in np.flatnonzero(unknown.any(axis=1)):
+            yield np.flatnonzero(unknown[index] & ~many), f"{attributes[index].name} is unknown."
 
     def __len__(self) -> int:
         return self.facts.shape[1]

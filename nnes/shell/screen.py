@@ -63,8 +63,8 @@ class Screen:
         self.out.print(table)
 
     @contextmanager
-    def progress(self) -> Iterator[Callable[[str, float], None]]:
-        """A callback that shows what is going on, and the share of the job that is done."""
+    def progress(self) -> Iterator[Callable[[str, float | None], None]]:
+        """A callback that shows what is going on, and the share of the job that is done, where that is known."""
         if not sys.stderr.isatty():
             yield _progress_lines()
             return
@@ -72,8 +72,11 @@ class Screen:
 
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
         with Progress(*columns, console=self.err, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task("Reading", total=1.001)  # short of the end, where the clock would stop
-            yield lambda stage, done: bar.update(task, description=harmless(stage), completed=done)
+            task = bar.add_task("Reading", total=None)
+            total = 1.001  # just out of reach, since the clock stops at the end
+            yield lambda stage, done: bar.update(
+                task, description=harmless(stage), completed=done, total=total if done else None
+            )
 
     def read(self, prompt: str, completions: Sequence[str] = ()) -> str:
         """A line from the user. Raises EOFError at Ctrl-D or the end of piped input."""
@@ -105,13 +108,13 @@ def _text(parts: Iterable[Part]) -> "Text":
     return Text.assemble(*(harmless(part) if isinstance(part, str) else (harmless(part[0]), part[1]) for part in parts))
 
 
-def _progress_lines() -> Callable[[str, float], None]:
+def _progress_lines() -> Callable[[str, float | None], None]:
     last = time.monotonic()
 
-    def report(stage: str, done: float) -> None:
+    def report(stage: str, done: float | None) -> None:
         nonlocal last
         if time.monotonic() - last > QUIET_SECONDS:
             last = time.monotonic()
-            print(f"{harmless(stage)} ({done:.0%})", file=sys.stderr)
+            print(harmless(stage) + (f" ({done:.0%})" if done else ""), file=sys.stderr)
 
     return report

@@ -1,0 +1,38 @@
+"""Answers as columns beside the rows that they answer."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import numpy as np
+import polars as pl
+
+from nnes.encoding.outputs import Verdicts
+from nnes.reasoning.answers import Answers
+from nnes.tables.table import Table
+
+
+def answered(table: Table, answers: Answers) -> pl.DataFrame:
+    """Every row and column as it came, then each target's answer with its confidence or interval, then `note`."""
+    several = len(answers.verdicts) > 1
+    texts, codes = answers.coded_notes
+    columns = [column for verdicts in answers.verdicts for column in _columns(verdicts, several)]
+    columns.append(pl.Series("note", [None, *texts[1:]], pl.String).gather(codes))
+    return table.frame.hstack([column.alias(_free(column.name, table.names)) for column in columns])
+
+
+def _columns(verdicts: Verdicts, several: bool) -> Iterator[pl.Series]:
+    target = verdicts.target
+    prefix = f"{target.name}_" * several
+    if verdicts.intervals is None:
+        yield pl.Series(f"{target.name}_predicted", target.labels).gather(verdicts.codes)
+        yield pl.Series(f"{prefix}confidence", np.asarray(verdicts.confidences, float).round(6))
+    else:
+        places = 6 - int(np.floor(np.log10(target.scale)))  # as many as float32 can vouch for
+        names = f"{target.name}_predicted", f"{prefix}low", f"{prefix}high"
+        for name, values in zip(names, [verdicts.values, *verdicts.intervals.T], strict=True):
+            yield pl.Series(name, values.round(places))
+
+
+def _free(name: str, taken: Sequence[str]) -> str:
+    """The user's own column keeps its name, and ours gets a number."""
+    return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)
