@@ -18,9 +18,9 @@ from nnes.learning.scores import Score, score_beside, trivial_beliefs
 from nnes.learning.settings import Settings, as_given, resolve
 from nnes.learning.splits import choose_splits, sparing_lone_classes, strata
 from nnes.network import Array
-from nnes.reasoning.background import summarise
 from nnes.reasoning.expert import Expert
 from nnes.reasoning.record import CasesInMemory, Record
+from nnes.reasoning.summary import summarise
 from nnes.tables.table import Table
 from nnes.training.lesson import Lesson, Progress, Run, Splits, Trained, silent
 from nnes.training.linear import train_linear
@@ -52,7 +52,7 @@ def acquire(table: Table, recipe: Recipe, progress: Progress = silent, executor:
         truth = lesson.truth[:, splits.tested]
         verdicts = _held_out_verdicts(trained, truth)
         scores = _scores(lesson, splits, verdicts, _held_out_verdicts(linear, truth))
-        background = summarise(lesson.attributes, lesson.facts, strata(lesson), rng)
+        background = summarise(trained.encoding, lesson.facts, strata(lesson), rng)
     record = _record(prepared, recipe, settings, trained, scores)
     return Expert(
         trained.encoding,

@@ -60,6 +60,18 @@ class Expert:
         facts, rejected = read_facts(self.read(table, **reading), self.attributes, missing_ok)
         return Answers(self, facts, *self.reason(facts), rejected)
 
+    def importance(self) -> dict[str, float]:
+        """Each attribute's share of the influence on the answers, most important first."""
+        shares = zip((attribute.name for attribute in self.attributes), self.influence.tolist(), strict=True)
+        return dict(sorted(shares, key=lambda pair: -pair[1]))
+
+    @cached_property
+    def influence(self) -> Array:
+        """(attributes,): the shares of `importance`, in the attributes' order."""
+        from nnes.reasoning.importance import importance
+
+        return importance(self)
+
     def read(self, table: Any, **reading: Any) -> "Table":
         """Read a table that should have this expert's columns."""
         from nnes.tables.read import read_table
