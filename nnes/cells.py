@@ -9,18 +9,20 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 SHEET_ERRORS = frozenset({"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"})
 GAPS = frozenset({"", "?"}) | SHEET_ERRORS
 # Among numbers these are gaps too. Among categories they may be meant: NA is a region, and None a severity.
-NUMBER_GAPS = frozenset(
-    {gap.casefold() for gap in GAPS}
-    | {"na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "none", "nil", "missing", "unknown", "\\n"}
-    | {"-", "--", "---", "–", "—", ".", ".."}
+NULLS = frozenset({"na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "\\n"})
+NUMBER_GAPS = NULLS.union(
+    map(str.casefold, GAPS), ("none", "nil", "missing", "unknown", "-", "--", "---", "–", "—", ".", "..")
 )
+GLIMPSE = 40
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₫₹₩₽₺₪฿元円đ]|USD|EUR|GBP|CHF|CNY|JPY|INR|VND)"
 _DRESSED = re.compile(
     rf"(?P<before>[-+]?) ?(?:{_CURRENCY} ?)?(?P<after>[-+]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)"
-    rf"(?P<exponent>[eE][-+]?\d+)? ?(?:(?P<percent>%)|{_CURRENCY})?"
+    rf"(?P<exponent>[eE][-+]?\d{{1,4}})? ?(?:(?P<percent>%)|{_CURRENCY})?"
 )
-_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "’": "'", "\u200b": None, "\u200e": None, "\u200f": None})
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\u00ad"))
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
+_TYPOGRAPHY = {**_INVISIBLE, **_FULL_WIDTH, **str.maketrans("−–’￥\u00a0\u2009\u202f", "--'¥   ")}
 # Thousands come in threes, or in India in twos before the last three.
 _WHOLE = r"(?P<whole>\d*|[1-9]\d{0,2}(?P<group>[G' ])\d{3}(?:(?P=group)\d{3})*|[1-9]\d?(?:[G]\d\d)+[G]\d{3})"
 _DIGITS = {
@@ -28,7 +30,6 @@ _DIGITS = {
     ",": re.compile(_WHOLE.replace("G", ".") + r"(?:,(?P<part>\d+))?"),
 }
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_INVISIBLE = str.maketrans(dict.fromkeys("\u200b\u200e\u200f\ufeff\u00ad"))
 
 
 def parse_number(text: str, decimal: str | None = None) -> float | None:
@@ -44,23 +45,27 @@ def parse_number(text: str, decimal: str | None = None) -> float | None:
     by_mark = readings(text)
     if len(set(by_mark.values())) == 1:
         return by_mark.popitem()[1]
-    if not by_mark:
-        raise ValueError("is not a finite number" if _is_infinite(text) else "is not a number")
-    if decimal is None and "," in text:
-        raise ValueError(f"could be {spell(by_mark[','])} or {spell(by_mark['.'])}")
+    if not by_mark or (decimal is None and "," in text):
+        raise ValueError(why_no_number(text))
     return by_mark[decimal or "."]
+
+
+def why_no_number(text: str) -> str:
+    if by_mark := readings(text):
+        return "could be " + " or ".join(map(spell, sorted(by_mark.values())))
+    return "is not a finite number" if is_infinite(text) else "is not a number"
 
 
 def readings(text: str) -> dict[str, float]:
     """The finite number that a text spells under each decimal mark that it fits."""
-    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).strip() if not text.isascii() else text.strip()
+    text = (text if text.isascii() else text.translate(_TYPOGRAPHY)).strip()
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
     dressed = _DRESSED.fullmatch(text)
     if not dressed or (dressed["before"] and dressed["after"]):
         return {}
     sign = dressed["before"] + dressed["after"]
-    exponent = int((dressed["exponent"] or "e0")[1:7]) - (2 if dressed["percent"] else 0)
+    exponent = int((dressed["exponent"] or "e0")[1:]) - (2 if dressed["percent"] else 0)
     by_mark = {}
     for mark, pattern in _DIGITS.items():
         if digits := pattern.fullmatch(dressed["digits"]):
@@ -69,7 +74,7 @@ def readings(text: str) -> dict[str, float]:
     return {mark: value for mark, value in by_mark.items() if math.isfinite(value)}
 
 
-def _is_infinite(text: str) -> bool:
+def is_infinite(text: str) -> bool:
     try:
         return math.isinf(float(text))
     except ValueError:
@@ -102,12 +107,26 @@ def tidy(text: str) -> str:
     """A label without the differences that nobody can see."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
-    return " ".join(text.split())
+    text = " ".join(text.strip("\0").split())
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text  # as guarded from a spreadsheet
 
 
 def fold(text: str) -> str:
-    """A label without its case or the width of its letters."""
-    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+    """A label without its case, the width of its letters, or a full stop after a word."""
+    folded = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    return folded[:-1] if folded.endswith(".") and folded[-3:-1].isalpha() else folded
+
+
+def are_numbers(labels: Iterable[str]) -> bool:
+    """Whether labels are numbers, gaps apart, so that NA among them is a gap as well."""
+    filled = [label for label in labels if not is_gap(label)]
+    return bool(filled) and all(map(readings, filled))
+
+
+def glimpse(text: str) -> str:
+    """A cell on one short line, for a message."""
+    text = harmless(" ".join(text.split()))
+    return text if len(text) <= GLIMPSE else text[: GLIMPSE - 3] + "..."
 
 
 def harmless(text: str) -> str:
@@ -144,7 +163,7 @@ class Labels:
             by_key = self._by(key)
             if (loose := key(text)) is not None and loose in by_key:
                 return by_key[loose]
-        return None
+        return self._exact.get("") if fold(text) in NULLS and are_numbers(self.labels) else None
 
     def _by(self, key: Callable[[str], Hashable]) -> dict[Hashable, int | None]:
         """Each label's index under a looser spelling, or None where two labels share it."""

@@ -1,14 +1,26 @@
-"""A column's cells as numbers or as categories."""
+"""Whether a column holds numbers or categories. This is the face of typing and of reading by an expert's types."""
 
-from dataclasses import dataclass
+import re
+import shlex
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from nnes import cells
-from nnes.errors import TableError
-from nnes.tables.table import Table
+from nnes.errors import TableError, UsageError
+from nnes.tables.categories import Categories, categorise, gap_notes, read_codes
+from nnes.tables.dates import looks_like_dates, sort_keys
+from nnes.tables.numbers import Parsed, mark_for, parse_column, read_numbers
+from nnes.tables.table import Table, texts_of
+
+__all__ = ["Categories", "Numbers", "looks_like_dates", "read_codes", "read_numbers", "sort_keys", "type_column"]
+
+SAMPLE = 1_000
+MOST_LEVELS = 12  # more different numbers than this are measurements, not grades
+_WITH_UNIT = re.compile(r"([-+]?[\d.,]*\d) ?((?:[^\W\d]|°)[\w°/]{0,7})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,48 +31,122 @@ class Numbers:
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Categories:
-    name: str
-    labels: tuple[str, ...]
-    codes: NDArray[np.int32]  # (rows,), -1 for a gap
-    notes: tuple[str, ...] = ()
-
-
 def type_column(table: Table, name: str, kind: str | None = None) -> Numbers | Categories:
-    if kind != "category":
-        values, unread = read_numbers(table, name)
-        if not unread:
-            return Numbers(name, values)
-        if kind == "number":
-            raise TableError(f"{table.place(min(unread))} of '{name}' is not a number.")
-    labels = tuple(sorted(text for text in map(cells.spell, table.column(name).unique()) if not cells.is_gap(text)))
-    return Categories(name, labels, read_codes(table, name, cells.Labels(labels))[0])
-
-
-def looks_like_dates(categories: Categories) -> bool:
-    return bool(pl.Series(categories.labels, dtype=pl.String).str.contains(r"^\d{4}-\d\d-\d\d").all())
-
-
-def sort_keys(table: Table, name: str) -> NDArray[np.float64]:
-    return read_numbers(table, name)[0]
-
-
-def read_numbers(table: Table, name: str, decimal: str | None = None) -> tuple[NDArray[np.float64], dict[int, str]]:
+    """`kind`, 'number' or 'category', overrides the guess."""
+    if kind not in (None, "number", "category"):
+        raise UsageError(f"The type of '{name}' cannot be '{kind}'. It must be number or category.")
+    if kind == "category":
+        return categorise(table, name)
+    if kind == "number":
+        return _numbers(table, name, parse_column(table, name))
     column = table.column(name)
-    if column.dtype.is_numeric():
-        return column.cast(pl.Float64).to_numpy(), {}
-    values, unread = np.full(table.rows, np.nan), {}
-    for row, text in enumerate(map(cells.spell, column)):
-        try:
-            values[row] = cells.parse_number(text, decimal)
-        except ValueError:
-            unread[row] = text
-    return values, unread
+    if not column.dtype.is_numeric() and (column.dtype != pl.String or _is_words(column)):
+        return _words(table, name)
+    parsed = parse_column(table, name)
+    if not _is_numbers(parsed):
+        return _words(table, name)
+    if padded := _zero_padded(column, parsed):
+        note = f"Read '{name}' as categories, as '{padded}' looks like a code. If not, give {_flag(name, 'number')}."
+        codes = categorise(table, name)
+        return replace(codes, notes=(*codes.notes, note))
+    return _numbers(table, name, parsed)
 
 
-def read_codes(table: Table, name: str, labels: cells.Labels) -> tuple[NDArray[np.int32], dict[int, str]]:
-    texts = [cells.spell(cell) for cell in table.column(name)]
-    found = [labels.find(text) for text in texts]
-    unseen = {row: text for row, text in enumerate(texts) if found[row] is None and not cells.is_gap(text)}
-    return np.array([-1 if code is None else code for code in found], dtype=np.int32), unseen
+def _is_words(column: pl.Series) -> bool:
+    """Whether a sample is so far from numbers that the whole column need not be parsed."""
+    sample = column.gather_every(len(column) // SAMPLE + 1)
+    if sample.cast(pl.Float64, strict=False).null_count() < len(sample):
+        return False
+    different = sample.drop_nulls().unique().to_list()
+    said = [text for text in different if text.strip().casefold() not in cells.NUMBER_GAPS]
+    if not said or any(map(cells.readings, said)):
+        return False
+    return len(said) > MOST_LEVELS or not column.unique().str.contains(r"^\W*\d").any()
+
+
+def _is_numbers(parsed: Parsed) -> bool:
+    """Whether any cells that are not numbers are slips or stand-ins among numbers, rather than values of a category."""
+    if not parsed.unread:
+        return not np.isnan(parsed.values).all()
+    strays = Counter(parsed.unread.values())
+    numbers = parsed.values[~np.isnan(parsed.values)]
+    levels = np.unique(numbers)
+    if all(cells.readings(text) or cells.is_infinite(text) for text in strays):
+        return True
+    if len(strays) > max(3, len(levels) // 10) or len(strays) >= len(levels):
+        return False
+    if len(levels) > MOST_LEVELS:
+        return True
+    rare = len(parsed.unread) * 3 <= len(numbers) and max(strays.values()) <= 2
+    garbled = not any(re.search(r"[^\d., ]", text) for text in strays)
+    return rare and (garbled or len(numbers) >= 50 or len(levels) > 5 or bool((levels % 1).any()))
+
+
+def _zero_padded(column: pl.Series, parsed: Parsed) -> str | None:
+    """A whole number with a leading zero, as postcodes and part numbers have."""
+    if column.dtype != pl.String or (parsed.values[:SAMPLE] % 1 > 0).any():
+        return None
+    suspects = column.filter((column < "1") & (column != "0"))
+    padded = suspects.filter(suspects.str.contains(r"^\s*0\d+\s*$"))
+    return str(padded.min()).strip() if len(padded) and not (parsed.values % 1 > 0).any() else None
+
+
+def _words(table: Table, name: str) -> Categories:
+    """Categories, unless they are measurements with their unit typed beside them."""
+    categories = categorise(table, name)
+    sample = categories.labels[:: len(categories.labels) // SAMPLE + 1]
+    measures = [measure for measure in map(_WITH_UNIT.fullmatch, sample) if measure]
+    fractions = any(re.search("[.,]", measure[1]) for measure in measures)
+    many = len(measures) > (4 if fractions else MOST_LEVELS) and len(measures) * 2 > len(sample)
+    if many and len({measure[2] for measure in measures}) <= 2 and table.column(name).dtype == pl.String:
+        row = int(np.argmax(categories.codes == categories.labels.index(measures[0][0])))
+        raise _refusal(table, name, row, "is a number with a unit", "Move the unit to the header")
+    return categories
+
+
+def _numbers(table: Table, name: str, parsed: Parsed) -> Numbers:
+    for row in sorted(parsed.unread)[:1]:
+        raise _unreadable(table, name, row, parsed)
+    gaps = [text for text in parsed.leftovers if text.strip().casefold() in cells.NUMBER_GAPS]
+    notes = gap_notes(name, gaps) + _percent_notes(table, name, parsed) + _mark_notes(table, name, parsed)
+    return Numbers(name, parsed.values, parsed.decimal or ".", notes)
+
+
+def _percent_notes(table: Table, name: str, parsed: Parsed) -> tuple[str, ...]:
+    percents = sorted(text for text in parsed.leftovers if re.search("[%％]", text))
+    if not percents:
+        return ()
+    bare = ~texts_of(table.column(name)).str.contains("[%％]").fill_null(True).to_numpy() & (abs(parsed.values) > 1)
+    for row in np.flatnonzero(bare)[:1].tolist():
+        raise _refusal(table, name, row, "has no % sign, where others have", "Write them all one way")
+    example = cells.spell(cells.parse_number(percents[-1], mark_for(percents[-1], parsed)))
+    return (f"In '{name}', read percentages as fractions: {percents[-1].strip()} is {example}.",)
+
+
+def _mark_notes(table: Table, name: str, parsed: Parsed) -> tuple[str, ...]:
+    """A note where a mark was taken to part thousands in a cell that does not prove it."""
+    group = "." if parsed.points_group else ","
+    doubtful = sorted(text for text in parsed.leftovers if group in text and len(cells.readings(text)) > 1)
+    if table.decimal or not doubtful or (group == "," and parsed.decimal != "."):
+        return ()
+    value = cells.spell(cells.parse_number(doubtful[0], parsed.decimal))
+    return (f"In '{name}', read {doubtful[0].strip()} as {value}, going by other cells. If not, give --decimal.",)
+
+
+def _unreadable(table: Table, name: str, row: int, parsed: Parsed) -> TableError:
+    text = parsed.unread[row]
+    fix = "Give --decimal comma or --decimal point" if cells.readings(text) else "Correct or blank it"
+    return _refusal(table, name, row, cells.why_no_number(text), fix)
+
+
+def _refusal(table: Table, name: str, row: int, fault: str, fix: str) -> TableError:
+    text = cells.glimpse(cells.spell(table.column(name)[row]))
+    return TableError(
+        f"In column '{name}', {table.place(row)} of {table.origin}, '{text}' {fault}. "
+        f"{fix}, or give {_flag(name, 'category')} if the column holds labels."
+    )
+
+
+def _flag(name: str, kind: str) -> str:
+    pair = f"{name}={kind}"
+    return "--type " + (pair if re.fullmatch(r"[-.=\w]+", pair) else shlex.quote(pair))

@@ -1,31 +1,158 @@
-"""One reader for every source of cases."""
+"""One reader for every source of cases. A file's format is told by its content, whatever its name."""
 
+import copy
+import gzip
+import io
+import itertools
 import os
-from collections.abc import Iterator, Sequence
+import sys
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import IO, cast
 
-import numpy as np
-import polars as pl
-
+from nnes.errors import TableError, choices
+from nnes.tables import limits, text
+from nnes.tables.arff import is_arff, read_arff
+from nnes.tables.delimited import read_delimited
+from nnes.tables.frames import from_memory
 from nnes.tables.reading import Reading
-from nnes.tables.table import Table
+from nnes.tables.records import is_json, is_json_lines, read_json, read_json_lines, read_parquet
+from nnes.tables.table import Table, joined
 
 WORK_IT_OUT = Reading()
+Names = Sequence[str] | None
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_TABLES = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"SQLite format": "a database",
+    b"{\\rtf": "a document",
+    b"<?xml": "XML",
+    b"<!DOCTYPE": "a web page",
+    b"<!doctype": "a web page",
+    b"<html": "a web page",
+    b"<table": "a web page",
+}
 
 
-def read_table(source: object, reading: Reading = WORK_IT_OUT, expected: Sequence[str] | None = None) -> Table:
-    if isinstance(source, Table):
-        return source
+def read_table(source: object, reading: Reading = WORK_IT_OUT, expected: Names = None) -> Table:
+    """A whole table, from a path, '-' for standard input, a frame, a dict of columns, a list of dicts or an array.
+
+    `expected` names the columns that an expert was learned from, which shows where the header is, or that none is due.
+    """
+    if not isinstance(source, str | os.PathLike):
+        return _with_decimal(source if isinstance(source, Table) else from_memory(source), reading)
+    size = os.path.getsize(source) if os.path.isfile(source) else 0  # noqa: PTH113, PTH202
+    limits.check(_origin(source), size, limits.MOST_BYTES, "bytes")
+    pieces = _within_limits(_pieces(source, reading, expected, whole=True))
+    first = next(pieces)
+    if _looks_too_long(first, size):
+        for _ in _within_limits(_pieces(source, reading, expected, whole=True)):
+            pass  # counting holds no piece, so a refusal costs no memory
+    return joined([first, *pieces])
+
+
+def read_batches(source: object, reading: Reading = WORK_IT_OUT, expected: Names = None) -> Iterator[Table]:
+    """The rows of `read_table`, in pieces of a few megabytes. Each piece has the notes that it gave rise to."""
     if isinstance(source, str | os.PathLike):
-        frame = pl.read_csv(Path(source), infer_schema=False, glob=False, separator=reading.separator or ",")
-        return Table(frame, Path(source).name, unit="line", positions=range(2, frame.height + 2))
-    if isinstance(source, np.ndarray):
-        names = [f"column_{index + 1}" for index in range(source.shape[1])]
-        return Table(pl.DataFrame(source, schema=names, orient="row"), headerless=True)
-    return Table(pl.DataFrame(source, strict=False))  # type: ignore[arg-type]
+        yield from _pieces(source, reading, expected, whole=False)
+    else:
+        yield read_table(source, reading, expected)
 
 
-def read_batches(
-    source: object, reading: Reading = WORK_IT_OUT, expected: Sequence[str] | None = None
-) -> Iterator[Table]:
-    yield read_table(source, reading, expected)
+def _with_decimal(table: Table, reading: Reading) -> Table:
+    if reading.decimal and table.decimal is None:
+        table = copy.copy(table)
+        table.decimal = reading.decimal
+    return table
+
+
+def _looks_too_long(first: Table, size: int) -> bool:
+    rows = first.rows * size // text.BLOCK_BYTES
+    return first.unit == "line" and (rows > limits.MOST_ROWS or rows * len(first.names) > limits.MOST_CELLS)
+
+
+def _within_limits(pieces: Iterator[Table]) -> Iterator[Table]:
+    rows = size = 0
+    for piece in pieces:
+        rows, size = rows + piece.rows, size + int(piece.frame.estimated_size())
+        limits.check_whole(piece.origin, rows, len(piece.names))
+        limits.check(piece.origin, size, limits.MOST_BYTES, "bytes")
+        yield piece
+
+
+def _origin(path: str | os.PathLike[str]) -> str:
+    return "standard input" if path == "-" else Path(path).name or str(path)
+
+
+def _pieces(path: str | os.PathLike[str], reading: Reading, expected: Names, whole: bool) -> Iterator[Table]:
+    origin, rows = _origin(path), 0
+    try:
+        with _opened(path) as file:
+            for piece in _by_format(file, origin, reading, expected, whole):
+                rows += piece.rows
+                yield _with_decimal(piece, reading)
+    except (OSError, EOFError, zlib.error) as error:
+        raise TableError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    if not rows:
+        raise TableError(f"{origin} has no cases, only a header. Add a row for each case.")
+
+
+def _opened(source: str | os.PathLike[str]) -> AbstractContextManager[IO[bytes]]:
+    if source == "-":
+        return nullcontext(getattr(sys.stdin, "buffer", None) or io.BytesIO(sys.stdin.read().encode()))
+    path = Path(source).expanduser()
+    if path.is_dir():
+        raise TableError(f"{source} is a folder. Give the path of one table.")
+    if not path.exists():
+        near = [other.name for other in path.parent.glob("*") if other.stem.casefold() == path.stem.casefold()]
+        raise TableError(f"There is no file {source}. {choices(path.name, near) if near else 'Check the path.'}")
+    return path.open("rb")
+
+
+def _by_format(file: IO[bytes], origin: str, reading: Reading, expected: Names, whole: bool) -> Iterable[Table]:
+    file = file if hasattr(file, "peek") else io.BufferedReader(cast(io.RawIOBase, file))
+    start = cast(io.BufferedReader, file).peek(16)
+    if start.startswith(b"\x1f\x8b") and not isinstance(file, gzip.GzipFile):
+        return _by_format(cast(IO[bytes], gzip.GzipFile(fileobj=file)), origin, reading, expected, whole)
+    if start.startswith(_WORKBOOKS):
+        from nnes.tables.workbooks import read_workbook
+
+        return read_workbook(_seekable(file, origin), origin, reading, expected)
+    if start.startswith(b"PAR1\x15"):
+        return read_parquet(_seekable(file, origin), origin, whole)
+    for magic, kind in _NOT_TABLES.items():
+        if start.startswith(magic):
+            raise TableError(f"{origin} is {kind}, not a table. Save its table as CSV or as a workbook.")
+    return _from_text(text.Text(file, origin, reading.encoding), reading, expected)
+
+
+def _seekable(file: IO[bytes], origin: str) -> IO[bytes]:
+    if file.seekable() and not isinstance(file, gzip.GzipFile):
+        return file
+    content = io.BytesIO()
+    while chunk := file.read(text.BLOCK_BYTES):
+        content.write(chunk)
+        limits.check_objects(origin, size=content.tell())
+    content.seek(0)
+    return content
+
+
+def _from_text(file: text.Text, reading: Reading, expected: Names) -> Iterator[Table]:
+    blocks = file.blocks()
+    first = next(blocks, b"")
+    blocks = itertools.chain([first], blocks)
+    pieces: Iterable[Table]
+    if is_arff(first):
+        pieces = read_arff(blocks, file.origin)
+    elif is_json(first):
+        pieces = (read_json_lines if is_json_lines(first) else read_json)(blocks, file.origin)
+    else:
+        pieces = read_delimited(blocks, file.origin, reading, expected)
+    for piece in pieces:
+        piece.notes = (*file.notes(), *piece.notes)
+        yield piece

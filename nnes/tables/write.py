@@ -1,17 +1,153 @@
 """Answers as a file, in the format that its extension names."""
 
+import io
 import os
 import sys
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from nnes import cells
+from nnes.errors import TableError, UsageError, listing
 from nnes.files import writing
+from nnes.tables import limits
+from nnes.tables.table import texts_of
+
+Frames = Iterable[pl.DataFrame]
+SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_LENGTH = 1_048_575, 16_384, 32_767
+
+_FORMULA_OR_BLANK = r"^(?:[=@\t\r]|[-+](?:[^\d.]|[\d.]*[^\d.])|$)"  # a plain negative number is passed at once
+_NUMBER_OR_SIGNS = r"^(?:[-+][$€£¥]?[\d.,][\d.,' \u00a0\u202f]*(?:[eE][-+]?\d+)?\s?[%$€£¥]?|[-+]+|=)\s*$"
+# What a spreadsheet can hold as a number without losing a leading zero or a sixteenth digit.
+_PLAIN_NUMBER = r"^-?(?:(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?|\.[0-9]+)$"
 
 
-def write_table(frames: Iterable[pl.DataFrame], path: str | os.PathLike[str], overwrite: bool = False) -> None:
+def write_table(frames: Frames, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+    """Write frames with the same columns as one table. '-' is CSV on standard output."""
     if path == "-":
-        sys.stdout.write(pl.concat(frames).write_csv())
-        return
+        return _to_standard_output(frames)
+    suffix = Path(path).suffix.lower()
+    if suffix not in _WRITERS:
+        raise UsageError(f"Cannot tell a format from the name {path}. End it with one of {listing(_WRITERS)}.")
     with writing(path, overwrite) as draft:
-        pl.concat(frames).write_csv(draft)
+        return _WRITERS[suffix](frames, draft)
+
+
+def _to_standard_output(frames: Frames) -> None:
+    sys.stdout.flush()
+    for block in _delimited(frames, ","):
+        if sys.stdout.isatty():
+            sys.stdout.write(cells.harmless(block.decode()))
+        elif hasattr(sys.stdout, "buffer"):
+            sys.stdout.buffer.write(block)  # UTF-8 in any locale, as a file would be
+        else:
+            sys.stdout.write(block.decode())
+        sys.stdout.flush()
+
+
+def _delimited(frames: Frames, separator: str) -> Iterator[bytes]:
+    for index, frame in enumerate(frames):
+        block = io.BytesIO()
+        for part in [pl.DataFrame([frame.columns], orient="row"), frame] if index == 0 else [frame]:
+            _defused(_flat(part)).write_csv(block, separator=separator, include_header=False)
+        yield block.getvalue()
+
+
+def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+    """Only numbers, truth values, dates and text, with a null for NaN. Columns are numbered in place of their names."""
+    columns = (column.alias("") for column in frame)
+    return pl.DataFrame({str(index): _flat_column(column) for index, column in enumerate(columns)})
+
+
+def _flat_column(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        return column.fill_nan(None)
+    return column if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Date) else texts_of(column)
+
+
+def _defused(frame: pl.DataFrame) -> pl.DataFrame:
+    """A leading apostrophe makes a spreadsheet show a cell as text, where it would run it as a formula."""
+    text = pl.col(pl.String)
+    odd = frame.select(text.str.contains(_FORMULA_OR_BLANK).any())
+    text = pl.col([column.name for column in odd if column.item()])
+    formula = text.str.contains(_FORMULA_OR_BLANK) & ~text.str.contains(_NUMBER_OR_SIGNS)
+    # polars writes an empty text as a pair of quotes, and a null as nothing.
+    return frame.with_columns(pl.when(text == "").then(None).when(formula).then("'" + text).otherwise(text).name.keep())
+
+
+def _write_delimited(separator: str) -> Callable[[Frames, Path], None]:
+    def write(frames: Frames, path: Path) -> None:
+        with path.open("wb") as file:
+            file.writelines(_delimited(frames, separator))
+
+    return write
+
+
+def _write_json_lines(frames: Frames, path: Path) -> None:
+    with path.open("wb") as file:
+        for frame in frames:
+            frame.write_ndjson(file)
+
+
+def _write_parquet(frames: Frames, path: Path) -> None:
+    """Batches wait on disk, since a late one may widen a column's type."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".nnes-") as folder:
+        parts = []
+        for index, frame in enumerate(frames):
+            frame.write_parquet(part := Path(folder, f"{index}.parquet"), compression="lz4")
+            parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
+        with path.open("wb") as file:
+            pl.concat(parts or [pl.LazyFrame()], how="vertical_relaxed").sink_parquet(file)
+
+
+def _write_workbook(frames: Frames, path: Path) -> None:
+    import xlsxwriter
+
+    as_text = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    with tempfile.TemporaryDirectory() as folder, path.open("wb") as file:
+        options = {"constant_memory": True, "tmpdir": folder, "default_date_format": "yyyy-mm-dd", **as_text}
+        with xlsxwriter.Workbook(file, options) as book:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            sheet.add_write_handler(str, _write_text)
+            for index, row in enumerate(_sheet_rows(frames)):
+                sheet.write_row(index, 0, row)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: object) -> int:
+    """Always as a string: xlsxwriter would otherwise take {=...} for a formula."""
+    if len(text) > SHEET_CELL_LENGTH:
+        raise TableError(f"Row {row + 1} has a cell that is too long for a workbook. Write to .csv or .parquet.")
+    return sheet.write_string(row, column, text, *style)
+
+
+def _sheet_rows(frames: Frames) -> Iterator[Iterable[object]]:
+    rows, fix = 0, "That is for a workbook: write to .csv or .parquet."
+    for index, frame in enumerate(frames):
+        rows += frame.height
+        limits.check("The output", rows, SHEET_ROWS, "rows", fix)
+        limits.check("The output", frame.width, SHEET_COLUMNS, "columns", fix)
+        if index == 0:
+            yield frame.columns
+        yield from pl.DataFrame([_for_sheet(column) for column in _flat(frame)]).iter_rows()
+
+
+def _for_sheet(column: pl.Series) -> pl.Series:
+    """Numbers that came as text go back as numbers, and whole numbers too long for a sheet as text."""
+    if column.dtype != pl.String and not column.dtype.is_integer():
+        return column
+    texts = column.cast(pl.String).replace("", None)
+    return texts.cast(pl.Float64) if texts.str.contains(_PLAIN_NUMBER).all() else texts
+
+
+_WRITERS: dict[str, Callable[[Frames, Path], None]] = {
+    ".csv": _write_delimited(","),
+    ".tsv": _write_delimited("\t"),
+    ".xlsx": _write_workbook,
+    ".parquet": _write_parquet,
+    ".jsonl": _write_json_lines,
+    ".ndjson": _write_json_lines,
+}

@@ -1,0 +1,132 @@
+"""Weka's ARFF, dense or sparse."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from nnes.errors import TableError
+from nnes.tables import limits
+from nnes.tables.table import Table, check_names
+
+_TOKEN = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(%.*)|([{},])|([^\s{},'"][^\s{},]*)|(['"])""")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_KINDS = ("numeric", "real", "integer", "string", "date")
+
+
+class _Mark(str):
+    """A brace or a comma that was not in quotes."""
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    nominal: bool
+    omitted: str | None  # what a sparse row means by leaving it out
+
+
+def is_arff(block: bytes) -> bool:
+    return bool(re.match(rb"(?:\s*+%[^\n]*+)*+\s*+@(?:relation|attribute)\s", block, re.IGNORECASE))
+
+
+def read_arff(blocks: Iterator[bytes], origin: str) -> list[Table]:
+    attributes: list[_Attribute] = []
+    cases: dict[int, list[str | None]] = {}
+    in_data = False
+    for number, line in enumerate(_lines(blocks, origin), 1):
+        try:
+            tokens = _tokens(line)
+            if tokens and in_data:
+                cases[number] = _case(tokens, attributes)
+            elif tokens:
+                in_data = _declare(tokens, attributes)
+        except ValueError as error:
+            raise TableError(f"Line {number} of {origin} {error}.") from None
+        limits.check_width(origin, len(attributes))
+        limits.check_objects(origin, cells=len(cases) * len(attributes))
+    check_names([attribute.name for attribute in attributes], origin)
+    return [_table(attributes, cases, origin)] if cases else []
+
+
+def _lines(blocks: Iterator[bytes], origin: str) -> Iterator[str]:
+    size = 0
+    for block in blocks:
+        size += len(block)
+        limits.check_objects(origin, size=size)
+        yield from block.decode().split("\n")[:-1]
+
+
+def _tokens(line: str) -> list[str]:
+    tokens: list[str] = []
+    for single, double, comment, mark, bare, unclosed in _TOKEN.findall(line):
+        if unclosed:
+            raise ValueError("has a quote that is not closed")
+        if not comment:
+            quoted = single or double
+            tokens.append(_Mark(mark) if mark else bare or re.sub(r"\\(.)", _unescaped, quoted))
+    return tokens
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return _ESCAPES.get(escape[1], escape[1])
+
+
+def _is_mark(token: str, mark: str) -> bool:
+    return isinstance(token, _Mark) and token == mark
+
+
+def _values(tokens: list[str]) -> list[str]:
+    return [token for token in tokens if not isinstance(token, _Mark)]
+
+
+def _declare(tokens: list[str], attributes: list[_Attribute]) -> bool:
+    """Take in a line of the header, and say whether the cases start after it."""
+    keyword = tokens[0].lower()
+    if keyword == "@attribute":
+        attributes.append(_attribute(tokens[1:]))
+    elif keyword not in ("@relation", "@data", "@inputs", "@input", "@outputs", "@output"):  # the last are KEEL's
+        raise ValueError(f"starts with '{tokens[0]}', where @attribute or @data was due")
+    return keyword == "@data"
+
+
+def _attribute(tokens: list[str]) -> _Attribute:
+    if len(tokens) > 2 and _is_mark(tokens[1], "{"):
+        return _Attribute(tokens[0], True, next(iter(_values(tokens[1:])), None))
+    if len(tokens) < 2 or not tokens[1].lower().startswith(_KINDS):
+        raise ValueError(f"must give a name and a type: {', '.join(_KINDS)} or a list of values in braces")
+    return _Attribute(tokens[0], False, None if tokens[1].lower() in ("string", "date") else "0")
+
+
+def _case(tokens: list[str], attributes: list[_Attribute]) -> list[str | None]:
+    if any(_is_mark(token, "{") for token in tokens[1:]):
+        raise ValueError("gives its case a weight, which nnes does not use. Remove the weights")
+    values = _values(tokens)
+    if _is_mark(tokens[0], "{"):
+        return _sparse_case(values, attributes)
+    if len(values) != len(attributes):
+        raise ValueError(
+            f"has {len(values)} values for {len(attributes)} attributes. Write ? for a gap, and quote any spaces"
+        )
+    return list(values)
+
+
+def _sparse_case(values: list[str], attributes: list[_Attribute]) -> list[str | None]:
+    indices = values[0::2]
+    if len(values) % 2 or not all(index.isdecimal() and int(index) < len(attributes) for index in indices):
+        raise ValueError(f"must hold pairs of an index, from 0 to {len(attributes) - 1}, and a value")
+    case = [attribute.omitted for attribute in attributes]
+    for index, value in zip(indices, values[1::2], strict=True):
+        case[int(index)] = value
+    return case
+
+
+def _table(attributes: list[_Attribute], cases: dict[int, list[str | None]], origin: str) -> Table:
+    columns = [
+        pl.Series(attribute.name, [None if cell == "?" else cell for cell in column], pl.String).cast(
+            pl.Categorical if attribute.nominal else pl.String
+        )
+        for attribute, column in zip(attributes, zip(*cases.values(), strict=True), strict=True)
+    ]
+    return Table(pl.DataFrame(columns), origin, unit="line", positions=np.fromiter(cases, np.int64), decimal=".")

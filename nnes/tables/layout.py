@@ -1,0 +1,208 @@
+"""Where the table is among the first rows of a file or a sheet: its title, its header, its columns and first case."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from nnes import cells
+from nnes.errors import TableError, listing
+from nnes.tables import limits
+from nnes.tables.table import check_names, numbered
+
+HEAD_ROWS = 200
+MOST_TITLE_ROWS = 100
+JUDGED_COLUMNS = 50  # at each end of a wide table, which are enough to tell a header by
+
+Row = Sequence[str]
+
+# A unit, or a ruled line, as found between a header and its cases.
+_UNDER_HEADER = re.compile(
+    r"[(\[].*[)\]]|[-=:+ ]+|%|°[CF]?|[$€£¥]|USD|EUR|(?:units?|years?|days?|hours?|count|pcs|ppm|rpm|bpm|lbs?|ft|min|h)"
+    r"|[kMGcmµμn]?(?:m|g|s|[lL]|Pa|Hz|Wh?|V|A|N|J|K|mol|bar)[23²³]?(?:/\w{1,4})?"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: Mapping[int, str]  # by index in a row
+    header: Row  # as written, or empty
+    first_case: int  # its line or row
+    notes: tuple[str, ...]
+
+    @property
+    def width(self) -> int:
+        return max(self.names) + 1
+
+
+def find_layout(
+    head: Mapping[int, Row], origin: str, unit: str, header: bool | None, expected: Sequence[str] | None
+) -> Layout:
+    """`head` holds the first rows by line or row number. `header` is the user's word on whether there is one."""
+    limits.check_width(origin, max(map(len, head.values()), default=0))
+    places = [place for place, row in head.items() if any(map(str.strip, row))]
+    if not places:
+        raise TableError(f"{origin} is empty. A table needs a row for each case.")
+    width = max(len(head[place]) for place in places)
+    rows: list[Row] = [[cell.strip() for cell in head[place]] + [""] * (width - len(head[place])) for place in places]
+    top, headed, doubt = _top(rows, places, header, expected or ())
+    notes = [f"Skipped the title above {unit} {places[top]}: '{_glimpse(rows[0])}'."] if top else []
+    if not headed:
+        names = _numbered_columns(rows[top:], len(expected or ()))
+        if header is None and not expected:
+            notes.append(
+                f"Found no header, so the columns are named {_span(names)}. "
+                f"If {unit} {places[top]} names them, give --header yes."
+            )
+        return Layout(names, (), places[top], tuple(notes))
+    if doubt:
+        notes.append(f"Took {unit} {places[top]} for the header. If it is a case, give --header no.")
+    names = _named_columns(rows[top], rows[top + 1 :], notes)
+    check_names(list(names.values()), f"{unit.capitalize()} {places[top]} of {origin}")
+    last = top
+    if _gives_units(rows[top + 1 :]):
+        last += 1
+        notes.append(f"Skipped {unit} {places[last]}, under the header: '{_glimpse(rows[last])}'.")
+    lines = 1 + (sum(cell.count("\n") for cell in head[places[last]]) if unit == "line" else 0)
+    return Layout(names, head[places[top]], places[last] + lines, tuple(notes))
+
+
+def _top(rows: list[Row], places: list[int], header: bool | None, expected: Sequence[str]) -> tuple[int, bool, bool]:
+    """The table's first row, whether that is a header, and whether this is in doubt."""
+    top = _below_title(rows, places)
+    if header is not False and (known := _known_header(rows, top, expected)) is not None:
+        return known, True, False
+    evidence = _Evidence.of(rows[top], rows[top + 1 :])
+    if header is None:
+        learned_without = bool(expected) and all(re.fullmatch(r"column_\d+", name) for name in expected)
+        header = evidence.names > 0 if learned_without else evidence.is_header(rows[top])
+        if header:
+            return top, True, evidence.cases > 0 and not evidence.names
+    while not header and top and places[top - 1] == places[top] - 1 and _is_sparse_case(rows[top - 1], rows[top:]):
+        top -= 1
+    return top, header, False
+
+
+def _known_header(rows: list[Row], top: int, expected: Sequence[str]) -> int | None:
+    """The row with the most of the names that an expert knows. One name alone counts only where a header is due."""
+    if not expected:
+        return None
+    names = cells.Labels(expected)
+    near = rows[: top + 3]
+    matches = [len({names.find(cell) for cell in row if not _is_number(cell)} - {None}) for row in near]
+    if max(matches) > max(matches[top], 1):
+        return matches.index(max(matches))
+    return top if matches[top] or set(expected) & set(rows[top]) else None
+
+
+def _below_title(rows: list[Row], places: list[int]) -> int:
+    """The first row that is not a title, a detail of the export, or a row of names for groups of columns."""
+    filled = [_filled(row) for row in rows]
+    widest = filled.index(max(filled))
+    if widest > MOST_TITLE_ROWS:
+        return 0
+    set_apart = widest and places[widest] > places[widest - 1] + 1
+    start = widest if set_apart and not _Evidence.of(rows[widest], rows[widest + 1 :]).cases else 0
+    for top in range(start, len(rows) - 1):
+        row, below = rows[top], rows[top + 1]
+        narrow = top < widest and filled[top] * 2 <= filled[widest] and (row[0] or filled[widest] > 2)
+        groups_names = len(set(row) - {""}) < len(set(below) - {""}) and _is_plain_header(below, rows[top + 2 :])
+        if not (narrow or groups_names):
+            return top
+    return len(rows) - 1
+
+
+def _is_plain_header(row: Row, below: list[Row]) -> bool:
+    evidence = _Evidence.of(row, below)
+    return evidence.names > 0 and not evidence.cases and not _gives_units([row, *below])
+
+
+def _is_sparse_case(row: Row, below: list[Row]) -> bool:
+    evidence = _Evidence.of(row, below)
+    return evidence.cases > 0 and not evidence.names
+
+
+def _gives_units(rows: list[Row]) -> bool:
+    if len(rows) < 2 or not all(_UNDER_HEADER.fullmatch(cell) for cell in rows[0] if cell):
+        return False
+    evidence = _Evidence.of(rows[0], rows[1:])
+    return not evidence.cases and (evidence.names > 0 or all("---" in cell for cell in rows[0] if cell))
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """How many of a row's cells speak for each side, judged by the cells below them."""
+
+    names: int  # words above numbers
+    oddities: int  # words found once, above words that repeat
+    cases: int  # numbers above numbers, and words that come again
+
+    @classmethod
+    def of(cls, row: Row, below: list[Row]) -> "_Evidence":
+        others = [other for other in below if other != row]  # joined files repeat their header
+        judged = [index for index in range(len(row)) if min(index, len(row) - 1 - index) < JUDGED_COLUMNS]
+        votes = Counter(_vote(row[index], [other[index] for other in others]) for index in judged if row[index])
+        return cls(votes["name"], votes["oddity"], votes["case"])
+
+    def is_header(self, row: Row) -> bool:
+        if self.names or not self.cases:
+            return True
+        numbers = [cell for cell in row if _is_number(cell)]
+        if _is_scale(numbers, self.oddities > 0):
+            return True
+        return self.cases <= self.oddities or (not numbers and self.cases * 2 <= _filled(row))
+
+
+def _vote(cell: str, below: list[str]) -> str | None:
+    if cells.is_gap(cell):
+        return "case"
+    filled = [other for other in below if other.casefold() not in cells.NUMBER_GAPS]
+    if cell in below or (_is_number(cell) and (not filled or any(map(_is_number, filled)))):
+        return "case"
+    if sum(map(_is_number, filled[:20])) * 2 > len(filled[:20]):
+        return None if cell.casefold() in cells.NUMBER_GAPS or not re.search(r"[^\W\d]|%", cell) else "name"
+    return "oddity" if len(set(filled)) * 2 <= len(filled) > 0 else None
+
+
+def _is_scale(numbers: list[str], beside_a_name: bool) -> bool:
+    """Whether numbers name columns, as years do, or wavelengths beside 'class', or the 0, 1, 2 that pandas gives."""
+    values = [next(iter(cells.readings(number).values())) for number in numbers]
+    steps = {later - earlier for earlier, later in itertools.pairwise(values)}
+    if steps == {1} and all(map(str.isdigit, numbers)) and (1900 < values[0] < 2100 or values[:3] == [0, 1, 2]):
+        return True
+    return beside_a_name and len(values) > 2 and (min(steps) > 0 or max(steps) < 0)
+
+
+def _named_columns(header: Row, below: list[Row], notes: list[str]) -> dict[int, str]:
+    last = max(index for index, name in enumerate(header) if name)
+    cases = [row for row in below if _filled(row) > 1]  # a footnote does not make a column
+    used = [index for index in range(last + 1) if header[index] or any(row[index] for row in cases)]
+    names = {index: cells.tidy(header[index]) or numbered(count) for count, index in enumerate(used)}
+    if unnamed := [name for index, name in names.items() if not header[index]]:
+        notes.append(f"Gave a name to each column that had none: {listing(unnamed)}.")
+    return names
+
+
+def _numbered_columns(rows: list[Row], expected: int) -> dict[int, str]:
+    """Empty margins are cut, except as far as they may be gaps in the columns that an expert expects."""
+    used = [index for index in range(len(rows[0])) if any(row[index] for row in rows)]
+    first = min(used[0], max(used[-1] + 1 - expected, 0))
+    end = max(used[-1] + 1, min(first + expected, len(rows[0])))
+    return {index: numbered(index - first) for index in range(first, end)}
+
+
+def _is_number(cell: str) -> bool:
+    return bool(cells.readings(cell))
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _span(names: Mapping[int, str]) -> str:
+    return numbered(0) + (f" to {numbered(len(names) - 1)}" if len(names) > 1 else "")
+
+
+def _glimpse(row: Row) -> str:
+    return cells.glimpse(", ".join(cell for cell in row if cell))

@@ -1,0 +1,111 @@
+"""A column's cells as numbers. polars casts the plain ones, and each distinct leftover is parsed once."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from nnes import cells
+from nnes.tables.table import Indices, Table, distinct, marks_shown, texts_of
+
+_POINT_OR_THOUSANDS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
+
+
+@dataclass
+class Parsed:
+    values: NDArray[np.float64]  # (rows,), NaN for a gap or an unreadable cell
+    decimal: str | None = None  # the mark that settles a cell such as 1,234, if anything showed it
+    unread: dict[int, str] = field(default_factory=dict)  # by row
+    leftovers: list[str] = field(default_factory=list)  # the different texts that were not plain numbers
+    points_group: bool = False  # whether 1.234 is over a thousand
+
+
+def read_numbers(table: Table, name: str, decimal: str | None = None) -> tuple[NDArray[np.float64], dict[int, str]]:
+    """Values, with NaN for gaps and unreadable cells, and the unreadable texts by row. The array may be read-only.
+
+    `decimal` is the mark that the expert learned from. It settles only what this table does not.
+    """
+    parsed = parse_column(table, name, decimal)
+    return parsed.values, parsed.unread
+
+
+def parse_column(table: Table, name: str, learned: str | None = None) -> Parsed:
+    if (floats := table.floats(name)) is not None:
+        return _finite(floats)
+    column = table.column(name)
+    if column.dtype == pl.Boolean:
+        return Parsed(column.cast(pl.Float64).to_numpy())
+    return _parse_texts(texts_of(column), table, learned)
+
+
+def _finite(values: NDArray[np.float64]) -> Parsed:
+    infinite = np.isinf(values)
+    if not infinite.any():
+        return Parsed(values)
+    unread = {row: str(values[row]) for row in np.flatnonzero(infinite).tolist()}
+    return Parsed(np.where(infinite, np.nan, values), unread=unread)
+
+
+def _parse_texts(texts: pl.Series, table: Table, learned: str | None) -> Parsed:
+    parsed = Parsed(texts.cast(pl.Float64, strict=False).to_numpy())
+    left = ~np.isfinite(parsed.values)
+    if texts.has_nulls():
+        left &= texts.is_not_null().to_numpy()
+    may_be_commas = table.decimal == "," or (not table.plain_points and "," in {learned, *table.decimal_marks})
+    if not left.any() and not may_be_commas:
+        return parsed
+    _settle_marks(parsed, texts, texts.filter(left), table, learned)
+    if parsed.points_group:
+        left |= texts.str.contains(_POINT_OR_THOUSANDS).fill_null(False).to_numpy()
+    parsed.values = parsed.values.copy()
+    _parse_leftovers(parsed, texts, _cast_simple(parsed, texts, np.flatnonzero(left)))
+    return parsed
+
+
+def _settle_marks(parsed: Parsed, texts: pl.Series, left: pl.Series, table: Table, learned: str | None) -> None:
+    """The user's word comes first, then the column's own cells, then the other columns', then the expert's."""
+    if table.decimal:
+        parsed.decimal, parsed.points_group = table.decimal, table.decimal == ","
+        return
+    odd = left.filter(left.str.contains(r"[.,]"))
+    own = marks_shown(_spread(odd)) | marks_shown(_spread(texts))
+    shown = own or table.decimal_marks
+    parsed.decimal = next(iter(shown)) if len(shown) == 1 else None if own else learned
+    if parsed.decimal == ",":
+        shows_groups = odd.str.contains(r"\d\.\d{3}[.,]\d").any()
+        parsed.points_group = bool(shows_groups) or not (table.plain_points or "." in table.decimal_marks)
+
+
+def _spread(texts: pl.Series) -> pl.Series:
+    return texts.gather_every(len(texts) // 2000 + 1)
+
+
+def _cast_simple(parsed: Parsed, texts: pl.Series, rows: Indices) -> Indices:
+    """Cast the cells that only have spaces round them or a decimal comma, and return the rows still left."""
+    simple = texts.gather(rows).str.strip_chars()
+    if parsed.points_group:
+        simple = simple.str.replace(".", "!", literal=True)
+    if parsed.decimal == ",":
+        simple = simple.str.replace(",", ".", literal=True)
+    parsed.values[rows] = simple.cast(pl.Float64, strict=False).to_numpy()
+    return rows[~np.isfinite(parsed.values[rows])]
+
+
+def _parse_leftovers(parsed: Parsed, texts: pl.Series, rows: Indices) -> None:
+    different, indices = distinct(texts.gather(rows))
+    parsed.leftovers = different.to_list()
+    values = np.full(len(different), np.nan)
+    unread = np.zeros(len(different), dtype=bool)
+    for index, text in enumerate(parsed.leftovers):
+        try:
+            values[index] = cells.parse_number(text, mark_for(text, parsed))
+        except ValueError:
+            unread[index] = True
+    parsed.values[rows] = values[indices]
+    bad = unread[indices]
+    parsed.unread = dict(zip(rows[bad].tolist(), different.gather(indices[bad]).to_list(), strict=True))
+
+
+def mark_for(text: str, parsed: Parsed) -> str | None:
+    return parsed.decimal if "," in text or parsed.points_group else None
