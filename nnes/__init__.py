@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from nnes.learning.learn import learn
     from nnes.reasoning.answers import Answer, Answers
     from nnes.reasoning.expert import Expert
+    from nnes.training.published.functions import maximise, minimise
 
-__all__ = ["Answer", "Answers", "Error", "Expert", "KnowledgeBase", "learn"]
+__all__ = ["Answer", "Answers", "Error", "Expert", "KnowledgeBase", "learn", "maximise", "minimise"]
 
 # Each name is imported on first use, so that answering never loads what only learning needs.
 _HOMES = {
@@ -20,6 +21,8 @@ _HOMES = {
     "Expert": "reasoning.expert",
     "KnowledgeBase": "knowledge.store",
     "learn": "learning.learn",
+    "maximise": "training.published.functions",
+    "minimise": "training.published.functions",
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from nnes.errors import UsageError, choices
 from nnes.options import TEXT, Kind, canonical, checked, declared, number, one_of, option, updated, values
-from nnes.training.published.settings import PRESETS, Published
+from nnes.training.published.settings import PRESETS, Published, from_preset
 from nnes.training.search.settings import Search
 
 
@@ -53,7 +53,7 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         return Settings(**shared, learner=updated(Search(), own))
     for key in own.keys() - declared(Published):
         raise UsageError(f"{key} belongs to the default learner, so it cannot go with the published methods' settings.")
-    return Settings(**shared, learner=updated(PRESETS[shared["preset"]], own))
+    return Settings(**shared, learner=from_preset(shared["preset"], shared.get("method", "gabp"), own))
 
 
 def as_given(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,3 +23,43 @@ def gaussian_mutation(genomes: Array, rate: float, spread: float, rng: Generator
     chosen = rng.random(genomes.shape) < rate
     mutated[chosen] += rng.normal(0, spread, np.count_nonzero(chosen))
     return mutated
+
+
+def roulette(fitness: Array, count: int, rng: Generator) -> Array:
+    """Indices of `count` parents, each drawn in proportion to its fitness, or evenly where none has any."""
+    wheel = np.cumsum(fitness if fitness.any() else np.ones(len(fitness)), dtype=float)
+    return np.searchsorted(wheel[:-1], rng.random(count) * wheel[-1], side="right")
+
+
+def scaled_fitness(costs: Array) -> Array:
+    """Each cost's distance below the worst, scaled linearly so that nobody has more than twice the mean."""
+    fitness = costs.max() - costs
+    best, mean = fitness.max(), fitness.mean()
+    if best <= 2 * mean:
+        return fitness
+    slope = mean / (best - mean)
+    return slope * fitness + (best - 2 * mean) * slope
+
+
+def plain_fitness(costs: Array) -> Array:
+    """The textbook's: 1 / f where f is a cost, and f where a cost is -f. Mixed signs leave only scaling."""
+    if costs.min() > 0:
+        return costs.min() / costs
+    return -costs if costs.max() <= 0 else scaled_fitness(costs)
+
+
+def one_point_crossover(mothers: Array, fathers: Array, rng: Generator) -> Array:
+    """A child for each pair (..., pairs, genes): the mother's genes up to a random cut, and the father's after it."""
+    pairs, genes = mothers.shape[-2:]
+    cuts = rng.integers(1, max(genes, 2), (pairs, 1))
+    return np.where(np.arange(genes) < cuts, mothers, fathers)
+
+
+def blend_crossover(mothers: Array, fathers: Array, rng: Generator) -> Array:
+    """A child for each pair (..., pairs, genes), with each gene between its parents', or up to half as far beyond."""
+    return mothers + (fathers - mothers) * rng.uniform(-0.5, 1.5, mothers.shape[-2:])
+
+
+def bit_flips(genomes: Array, rate: float, rng: Generator) -> Array:
+    """Each bit flips with probability `rate`."""
+    return genomes ^ (rng.random(genomes.shape) < rate)

@@ -1,9 +1,171 @@
-"""BP alone, the GA alone, and GA-BP."""
+"""BP alone, the GA alone, and GA-BP, in which a short GA run hands its best individuals to BP."""
 
-from nnes.errors import UsageError
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from nnes.errors import TrainingError
+from nnes.network import Array, Network, Shape
+from nnes.training.examples import chunks
 from nnes.training.lesson import Lesson, Run, Splits, Trained
+from nnes.training.published.backpropagation import Slopes, backpropagate
+from nnes.training.published.coding import coding_for
+from nnes.training.published.genetic import Evolution, evolve
+from nnes.training.published.patterns import Patterns, patterns_of, scaled_encoding, scaled_target, usual_goal
 from nnes.training.published.settings import Published
+from nnes.training.published.stopping import Clock
+
+MOST_NUMBERS = 250_000_000  # inputs and outputs over all the cases: a gigabyte
+MOST_GENES = 50_000_000  # in one generation
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One network, trained."""
+
+    weights: Array  # (size,)
+    error: float
+    curves: dict[str, Array]
+    generations: int = 0
+    epochs: int = 0  # summed over the individuals that BP trained
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A part of a run's progress bar and of its time."""
+
+    run: Run
+    name: str
+    start: float
+    end: float
+    deadline: float
+
+    def part(self, name: str, start: float, end: float) -> "Stage":
+        """The part between two shares of this stage, which begins now."""
+        now, span = time.time(), self.end - self.start
+        deadline = now + (self.deadline - now) * (end - start) / (1 - start)
+        return Stage(self.run, name or self.name, self.start + span * start, self.start + span * end, deadline)
+
+    def __call__(self, done: float) -> bool:
+        self.run.progress(self.name, self.start + (self.end - self.start) * done)
+        return time.time() < self.deadline
+
+
+@dataclass(frozen=True, eq=False)
+class Trainer:
+    shape: Shape
+    patterns: Patterns
+    method: str
+    settings: Published
+    rng: Generator
+
+    def fit(self, seen: Array, stage: Stage) -> list[Fit]:
+        """A network for each row of `seen` (networks, cases), trained on the cases marked there."""
+        if self.method == "bp":
+            return self._descend(np.stack([self._first_weights() for _ in seen]), seen, stage)
+        share = (1 if self.method == "ga" else 0.4) / len(seen)
+        runs = [self._evolve(cases, stage.part("", n * share, (n + 1) * share)) for n, cases in enumerate(seen)]
+        if self.method == "ga":
+            return [Fit(run.best.astype(np.float32), run.cost, run.curves, run.generations) for run in runs]
+        handed = max(1, round(self.settings.hand_over * self.settings.population))
+        fits = self._descend(np.stack([run.ranked[:handed] for run in runs]), seen, stage.part("", 0.4, 1))
+        return [
+            replace(fit, curves=run.curves | fit.curves, generations=run.generations)
+            for run, fit in zip(runs, fits, strict=True)
+        ]
+
+    def _evolve(self, seen: Array, clock: Clock) -> Evolution:
+        settings, limit = self.settings, self.settings.weight_limit
+        patterns = self.patterns if seen.all() else self.patterns.take(np.flatnonzero(seen))
+        first = laplace_within(limit, (settings.population, self.shape.size), self.rng)
+        judge, coding = patterns.judge(self.shape, len(first)), coding_for(settings, -limit, limit)
+        return evolve(judge, first, coding, settings, self.rng, settings.error_goal or 0, clock)
+
+    def _descend(self, starts: Array, seen: Array, clock: Clock) -> list[Fit]:
+        """Train all of `starts` (networks, rivals, size). Of each network's rivals, the lowest error wins."""
+        network = Network(self.shape, starts.reshape(-1, self.shape.size).astype(np.float32))
+        slopes = Slopes(network, self.patterns, seen.repeat(starts.shape[1], axis=0))
+        descended, fits = backpropagate(slopes, self.settings, self.rng, clock), []
+        for rivals in np.arange(len(network.weights)).reshape(len(starts), -1):
+            best = rivals[descended.errors[-1, rivals].argmin()]
+            curve, epochs = descended.errors[: descended.epochs[best] + 1, best], int(descended.epochs[rivals].sum())
+            fits.append(Fit(network.weights[best], float(curve[-1]), {"bp_error": curve}, epochs=epochs))
+        return fits
+
+    def _first_weights(self) -> Array:
+        weights = self.rng.uniform(-1, 1, (1, self.shape.size))
+        if self.settings.first_weights == "narrow":
+            layer = self.shape.split(weights)[0]
+            layer /= layer.size
+        return weights
+
+
+def laplace_within(limit: float, size: tuple[int, int], rng: Generator) -> Array:
+    """Weights with a density proportional to exp(-|w|), between -limit and limit."""
+    even = rng.uniform(-1, 1, size)
+    return np.copysign(np.log1p(abs(even) * np.expm1(-limit)), even)
 
 
 def train_published(lesson: Lesson, splits: Splits, method: str, settings: Published, run: Run) -> Trained:
-    raise UsageError("The published methods are not built yet.")
+    """Train the expert's network on all the cases, then one for each split, to see how it fares on new ones."""
+    encoding = scaled_encoding(lesson, settings)
+    targets = tuple(scaled_target(target, settings) for target in lesson.targets)
+    shape = _shape(encoding.size, sum(target.width for target in targets), len(lesson), settings)
+    patterns = patterns_of(lesson, encoding, targets, settings)
+    if settings.error_goal is None:
+        settings = replace(settings, error_goal=usual_goal(patterns, targets))
+    if settings.generations_per_weight:
+        settings = replace(settings, generations=max(1, round(settings.generations_per_weight * shape.size)))
+    trainer = Trainer(shape, patterns, method, settings, np.random.default_rng(run.seed))
+    whole, share = Stage(run, "", 0, 1, run.deadline), 1 / (1 + len(splits))
+    with np.errstate(all="ignore"):  # divergence has an error of its own
+        stage, started = whole.part("Training", 0, share), time.perf_counter()
+        (final,) = trainer.fit(np.ones((1, len(lesson)), bool), stage)
+        work = _work(final, settings, time.perf_counter() - started)
+        if not stage(1):  # out of time: the tested networks must not train for longer than the expert's did
+            epochs = len(final.curves.get("bp_error", [0])) - 1
+            trainer = replace(trainer, settings=replace(settings, generations=final.generations, epochs=epochs))
+        tested = trainer.fit(splits.train, whole.part("Training again, to test on held-out cases", share, 1))
+    network = Network(shape, final.weights[None].copy())
+    return Trained(encoding, targets, network, _held_out(trainer, tested, splits), final.curves, work)
+
+
+def _shape(inputs: int, outputs: int, cases: int, settings: Published) -> Shape:
+    hidden = settings.hidden_sizes(inputs, outputs, cases)
+    shape = Shape(inputs, hidden, outputs, settings.activation, settings.output_activation)
+    if cases * (inputs + outputs) > MOST_NUMBERS:
+        raise TrainingError(
+            f"{cases:,} cases for a {shape} network are over the published methods' limit of {MOST_NUMBERS:,} "
+            "inputs and outputs in all. Use fewer rows, or the default learner."
+        )
+    genes = settings.population * shape.size * (settings.bits if settings.coding == "binary" else 1)
+    if genes > MOST_GENES:
+        raise TrainingError(
+            f"{settings.population:,} networks of {shape} have {genes:,} genes, and the limit is {MOST_GENES:,}. "
+            "Make the population or the hidden layers smaller."
+        )
+    return shape
+
+
+def _held_out(trainer: Trainer, fits: list[Fit], splits: Splits) -> Array:
+    tested = splits.tested
+    outputs = np.empty((trainer.shape.outputs, len(tested)), np.float32)
+    for fit, test in zip(fits, splits.test[:, tested], strict=True):
+        network = Network(trainer.shape, fit.weights[None])
+        for chunk in chunks(np.flatnonzero(test)):
+            outputs[:, chunk] = network.vote(trainer.patterns.inputs[:, tested[chunk]])
+    return outputs
+
+
+def _work(fit: Fit, settings: Published, seconds: float) -> dict[str, Any]:
+    return {
+        "ga_evaluations": fit.generations * settings.population,
+        "bp_epochs": fit.epochs,
+        "error": fit.error,
+        "error_goal": settings.error_goal,
+        "reached_goal": fit.error <= (settings.error_goal or 0),
+        "training_seconds": seconds,
+    }
