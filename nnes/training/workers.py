@@ -1,0 +1,104 @@
+"""Independent jobs, such as folds and runs: one after another, on local cores, or on a Dask cluster.
+
+Each job carries its own seed, so the results are the same wherever it runs.
+"""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from nnes.errors import Error, UsageError, import_extra
+from nnes.options import TEXT, number, option, updated
+from nnes.training.lesson import Progress, silent
+from nnes.training.threads import one_thread
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+PATIENCE = 10  # seconds for a scheduler to answer, and again for its first worker to join
+
+
+class WorkerError(Error):
+    """The workers cannot be reached, or were lost."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int = option(1, number(1, 1024, whole=True), "Local processes to share the folds and runs among")
+    scheduler: str | None = option(None, TEXT, "A Dask scheduler's address, to share them among its workers")
+
+
+def workers(jobs: Any = None, scheduler: str | None = None) -> AbstractContextManager[Executor | None]:
+    """An executor for `jobs` local processes or for a Dask cluster; None where this process is to do the work."""
+    asked = updated(Workers(), {"jobs": jobs, "scheduler": scheduler})
+    if asked.scheduler and asked.jobs > 1:
+        raise UsageError("Give --jobs or --scheduler, not both: a cluster has its own number of workers.")
+    if asked.scheduler:
+        return _cluster(asked.scheduler)
+    return _local_processes(asked.jobs) if asked.jobs > 1 else nullcontext()
+
+
+def run_all(
+    function: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    executor: Executor | None = None,
+    progress: Progress = silent,
+    stage: str = "Training",
+) -> list[Result]:
+    """Each job's result, in the jobs' order. For an executor, the function and the jobs must be picklable."""
+    call = partial(_on_one_thread, function)
+    futures = [executor.submit(call, job) for job in jobs] if executor else []
+    finishing = (future.result() for future in as_completed(futures)) if executor else map(call, jobs)
+    results = []
+    for done in range(len(jobs)):
+        progress(stage, done / len(jobs))
+        results.append(next(finishing))
+    return [future.result() for future in futures] or results
+
+
+def _on_one_thread(function: Callable[[Job], Result], job: Job) -> Result:
+    with one_thread():
+        return function(job)
+
+
+@contextmanager
+def _local_processes(count: int) -> Iterator[Executor]:
+    # Spawned, because polars does not survive a fork. They ignore Ctrl-C, which is this process's to handle.
+    spawn, deaf = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(count, spawn, signal.signal, deaf) as pool:
+        try:
+            yield pool
+        except BrokenExecutor as error:
+            raise WorkerError(
+                "A worker process died. If memory ran out, use fewer jobs.\n"
+                'A Python script that uses jobs must keep its work under: if __name__ == "__main__":'
+            ) from error
+        except BaseException:
+            for process in list(pool._processes.values()):  # leaving the block would wait for their jobs
+                process.terminate()
+            raise
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    distributed = import_extra("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkerError(
+            f"No Dask scheduler answers at {address}. Check that it runs, and its address, such as tcp://host:8786."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError as error:
+            raise WorkerError(f"The scheduler has no workers. Start one with: dask worker {address}") from error
+        try:
+            yield client.get_executor(pure=False)
+        except distributed.KilledWorker as error:
+            raise WorkerError("A job killed each worker that tried it. Do they have nnes, and the memory?") from error
