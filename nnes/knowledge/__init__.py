@@ -1,1 +1,1 @@
-"""The knowledge base: its schema and its store."""
+"""The knowledge base: every version of every expert, in tables that plain SQL can read."""

@@ -9,17 +9,13 @@ import platformdirs
 from cmd2.parsing import Statement, StatementParser
 from prompt_toolkit.history import InMemoryHistory
 
+from nnes.errors import without_password
 from nnes.shell import commands
 from nnes.shell.command import Session
 from nnes.shell.completion import LineCompleter
 from nnes.shell.words import split
 
 OWN_COMMANDS = ("history", "run_script", "quit", "_eof")  # cmd2's; the rest of its built-ins are left out
-PASSWORD = re.compile(r"(?<=://)([^\s:/@]*):\S*(?=@)|(?<=[?&])(\w*password=)[^\s&]*")
-
-
-def without_password(line: str) -> str:
-    return PASSWORD.sub(lambda found: found[1] or found[2] or "", line)
 
 
 class PlainParser(StatementParser):

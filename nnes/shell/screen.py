@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from nnes.cells import harmless
+from nnes.errors import without_password
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -47,7 +48,7 @@ class Screen:
             self.err.print(_text([("Note: ", "yellow"), note]), soft_wrap=True)
 
     def error(self, message: str) -> None:
-        for index, line in enumerate(message.split("\n")):
+        for index, line in enumerate(without_password(message).split("\n")):
             self.err.print(_text([("" if index else "Error: ", "bold red"), line]), soft_wrap=True)
 
     def table(self, header: Sequence[str] | None, rows: Iterable[Sequence[Part]], align: str = "") -> None:

@@ -23,6 +23,7 @@ def learn(call: Call) -> None:
     screen = call.screen
     with screen.progress() as progress:
         table, recipe = gather(call.args.source, name=call.args.name, **learning_options(call))
+        call.kb.check_saving(recipe.name)
         expert = acquire(table, recipe, progress)
         progress("Storing", 1)
         expert = call.kb.save(recipe.name, expert)

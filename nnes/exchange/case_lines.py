@@ -1,0 +1,71 @@
+"""Cases as text, one line of CSV each, so that equal cases are equal lines."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from nnes.exchange.plain import FlawError, plain, require, spelt
+from nnes.network import Array
+from nnes.reasoning.expert import Expert
+from nnes.reasoning.record import Cases
+
+if TYPE_CHECKING:
+    from nnes.tables.table import Table
+
+ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\0": "\\0"}
+
+
+@dataclass(frozen=True, eq=False)
+class CaseLines:
+    columns: Mapping[str, str]  # "number" or "text", by name
+    pairs: Mapping[str, Array]  # as `Cases.held_out` gives them
+    lines: str
+
+    @classmethod
+    def of(cls, cases: Cases, expert: Expert) -> "CaseLines":
+        import polars as pl  # late, because `ask` does without it
+
+        from nnes.tables.table import texts_of
+
+        frame = cases.table().frame
+        numbers = {column.name for column in (*expert.attributes, *expert.targets) if column.is_number}
+        cells = [each if each.name in numbers else texts_of(each).str.replace_many(ESCAPES) for each in frame]
+        columns = {name: "number" if name in numbers else "text" for name in frame.columns}
+        return cls(columns, dict(cases.held_out()), pl.DataFrame(cells).write_csv(include_header=False))
+
+    def table(self) -> "Table":
+        import polars as pl
+
+        from nnes.tables.table import Table
+
+        schema = {name: pl.Float64 if kind == "number" else pl.String for name, kind in self.columns.items()}
+        try:  # the skipped line keeps polars from taking the first case's first letters for a file's signature
+            frame = pl.read_csv(f"cases\n{self.lines}".encode(), has_header=False, skip_lines=1, schema=schema)
+        except pl.exceptions.PolarsError:
+            raise FlawError("the cases do not fit their columns") from None
+        unescapes = {escape: letter for letter, escape in ESCAPES.items()}
+        cells = [each.str.replace_many(unescapes) if each.dtype == pl.String else each for each in frame]
+        return Table(pl.DataFrame(cells), "the stored cases", unit="case")
+
+    def held_out(self) -> Mapping[str, Array]:
+        return self.pairs
+
+    def checksum(self) -> str:
+        heading = json.dumps(plain([self.columns, self.pairs]), default=spelt)
+        return hashlib.sha256(heading.encode() + self.lines.encode()).hexdigest()
+
+    def check(self, expert: Expert) -> None:
+        """Raise a FlawError unless these could be the expert's cases."""
+        require(set(self.columns.values()) <= {"number", "text"}, "a column of the cases must be number or text")
+        require(tuple(self.columns) == expert.record.columns, "the cases' columns are not those of the record")
+        require(all(pairs.ndim == 2 == len(pairs) for pairs in self.pairs.values()), "cases.pairs has the wrong shape")
+        require(self.lines.count(",") >= self.lines.count("\n") * (len(self.columns) - 1), "the cases lack cells")
+        frame = self.table().frame
+        require(frame.height == expert.record.rows, f"it has {frame.height:,} cases, not {expert.record.rows:,}")
+        for column in (*expert.attributes, *expert.targets):
+            require(self.columns.get(column.name) == ("text" if column.labels else "number"), f"no {column.name} cases")
+            cells = frame.get_column(column.name)
+            legal = cells.is_in(column.labels) if column.labels else cells.is_finite()
+            require(legal.all(), f"a case has an impossible {column.name}")

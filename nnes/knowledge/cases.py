@@ -1,0 +1,98 @@
+"""Each of an expert's cases is stored once, as a numbered line. A version lists the numbers of its own."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from nnes.errors import KnowledgeError
+from nnes.exchange.case_lines import CaseLines
+from nnes.exchange.plain import require, spelt, typed
+from nnes.knowledge.database import Database
+from nnes.knowledge.schema import case_sets, cases, versions
+from nnes.network import Array
+
+if TYPE_CHECKING:
+    from nnes.tables.table import Table
+
+BLOCK = 1000  # lines in one row of the table; a row each would take ten times as long to store
+
+
+@dataclass(frozen=True, eq=False)
+class StoredCases:
+    """Fetched when first needed. They are found by checksum, since the expert may have been renamed by then."""
+
+    database: Database
+    checksum: str
+
+    def table(self) -> "Table":
+        return self._lines.table()
+
+    def held_out(self) -> Mapping[str, Array]:
+        return self._lines.pairs
+
+    @cached_property
+    def _lines(self) -> CaseLines:
+        with self.database.reading() as connection:
+            query = select(versions.c.expert, versions.c.version).filter_by(cases_checksum=self.checksum)
+            if (owner := connection.execute(query).first()) is None:
+                raise KnowledgeError(f"This expert's cases have been removed from {self.database}.")
+            with self.database.blaming(f"{owner.expert}@{owner.version}"):
+                return fetch_cases(connection, *owner, self.checksum, read_pool(connection, owner.expert))
+
+
+def read_pool(connection: Connection, name: str) -> list[str]:
+    """All of an expert's lines, by number. That of a forgotten case is empty."""
+    return [line for _, block in _blocks(connection, name) for line in block.split("\n")]
+
+
+def store_cases(connection: Connection, name: str, version: int, own: CaseLines) -> None:
+    pool, lines = read_pool(connection, name), own.lines.split("\n")[:-1]
+    numbers = {line: number for number, line in enumerate(pool)}
+    fresh = [line for line in dict.fromkeys(lines) if line not in numbers]
+    numbers.update(zip(fresh, range(len(pool), len(pool) + len(fresh)), strict=True))
+    for start in range(0, len(fresh), BLOCK):
+        block = "\n".join(fresh[start : start + BLOCK])
+        connection.execute(cases.insert(), {"expert": name, "first": len(pool) + start, "lines": block})
+    listed = {"columns": own.columns, "pairs": own.pairs, "runs": _runs(np.array([numbers[line] for line in lines]))}
+    row = {key: json.dumps(value, default=spelt, ensure_ascii=False) for key, value in listed.items()}
+    connection.execute(case_sets.insert(), {"expert": name, "version": version, **row})
+
+
+def fetch_cases(connection: Connection, name: str, version: int, checksum: str, pool: Sequence[str]) -> CaseLines:
+    row = connection.execute(select(case_sets).filter_by(expert=name, version=version)).first()
+    require(row, "its cases are missing")
+    assert row is not None
+    lines = "\n".join(["\n".join(pool[start:stop]) for start, stop in json.loads(row.runs)]) + "\n"
+    own: CaseLines = typed(
+        CaseLines, {"columns": json.loads(row.columns), "pairs": json.loads(row.pairs), "lines": lines}
+    )
+    require(own.checksum() == checksum, "its cases do not match their checksum")
+    return own
+
+
+def forget_unused(connection: Connection, name: str) -> None:
+    """Empty the line of each case that no version lists any more."""
+    used: set[int] = set()
+    for runs in connection.scalars(select(case_sets.c.runs).filter_by(expert=name)).all():
+        for start, stop in json.loads(runs):
+            used.update(range(start, stop))
+    for first, block in _blocks(connection, name):
+        kept = "\n".join(line * (number in used) for number, line in enumerate(block.split("\n"), first))
+        if kept != block:
+            connection.execute(cases.update().filter_by(expert=name, first=first).values(lines=kept))
+
+
+def _blocks(connection: Connection, name: str) -> Iterable[tuple[int, str]]:
+    query = select(cases.c.first, cases.c.lines).filter_by(expert=name).order_by(cases.c.first)
+    return [(first, str(lines)) for first, lines in connection.execute(query)]
+
+
+def _runs(numbers: Array) -> list[list[int]]:
+    """[start, stop) of each stretch of consecutive numbers."""
+    breaks = np.flatnonzero(np.diff(numbers) != 1)
+    return np.stack([numbers[np.r_[0, breaks + 1]], numbers[np.r_[breaks, -1]] + 1], axis=1).tolist()
