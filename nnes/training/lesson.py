@@ -76,6 +76,6 @@ class Trained:
     work: Mapping[str, Any] = field(default_factory=dict)
 
 
-def refuse_divergence(weights: Array, wildest: float = WILDEST_WEIGHT) -> None:
-    if not abs(weights).max() < wildest:
+def refuse_divergence(weights: Array) -> None:
+    if not abs(weights).max() < WILDEST_WEIGHT:
         raise TrainingError("Training diverged: the weights grew without bound. Try a smaller learning_rate.")

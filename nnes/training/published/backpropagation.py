@@ -1,7 +1,6 @@
 """BP by epochs, for several networks at once. Each has its own cases, its own rate and its own time to stop."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -9,19 +8,13 @@ from numpy.random import Generator
 
 from nnes.network import Array, Network
 from nnes.training.gradient import Gradient
-from nnes.training.lesson import WILDEST_WEIGHT, refuse_divergence
+from nnes.training.lesson import WILDEST_WEIGHT
 from nnes.training.published.patterns import Patterns
 from nnes.training.published.rates import RULES
 from nnes.training.published.settings import Published
-from nnes.training.published.stopping import Clock, Stall, unhurried
+from nnes.training.published.stopping import Stage, Stall
 
-WILDEST_START = 1e3  # one epoch that goes so far has lost its way, though saturated neurons would hide that
-
-
-@dataclass(frozen=True, eq=False)
-class Descended:
-    errors: Array  # (1 + epochs, members), from before the first epoch
-    epochs: Array  # (members,): how many each took
+WILDEST_START = 1e3  # a first epoch that goes so far has diverged, though saturated neurons would hide that
 
 
 class Slopes:
@@ -46,41 +39,71 @@ class Slopes:
 
     def by_batch(self, size: int, rng: Generator) -> Iterator[Array]:
         """The gradient of each batch's mean cost, through the cases in a new order."""
-        order = rng.permutation(len(self.patterns))
+        order, size = rng.permutation(len(self.patterns)), min(size, len(self.patterns))
+        inputs, desired, shares = self.patterns.inputs, self.patterns.desired, self.seen / size
         for start in range(0, len(order), size):
             cases = order[start : start + size]
-            inputs, desired, seen = (each.take(cases, axis=-1) for each in self._columns)
-            yield self.gradient(len(cases))(inputs, desired, seen / size if size > 1 else seen)
-
-    @property
-    def _columns(self) -> tuple[Array, Array, Array]:
-        return self.patterns.inputs, self.patterns.desired, self.seen
+            yield self.gradient(len(cases))(inputs.take(cases, 1), desired.take(cases, 1), shares.take(cases, 2))
 
 
-def backpropagate(slopes: Slopes, settings: Published, rng: Generator, clock: Clock = unhurried) -> Descended:
-    """Train in place, each member until the error goal, a stall or the last epoch."""
-    weights, goal = slopes.network.weights, settings.error_goal or 0
-    rule, stalled = RULES[settings.rate_rule](weights, settings), Stall(settings.bp_stall)
-    errors, slope = slopes.overall()
-    history, epochs, active = [errors], np.zeros(len(weights), int), errors > goal
-    for epoch in range(settings.epochs):
-        if not active.any() or not clock(done := epoch / settings.epochs):
-            break
-        before = weights.copy()
-        if isinstance(settings.batch, str):
-            rule.step(slope)
-        else:
-            for gradient in slopes.by_batch(min(settings.batch, len(slopes.patterns)), rng):
-                rule.step(gradient)
-                if not clock(done):  # an epoch of a long table may itself outlast the time limit
-                    break
-        refuse_divergence(weights[active], WILDEST_WEIGHT if epoch else WILDEST_START)
-        new_errors, new_slope = slopes.overall()
-        undone = rule.review(errors, new_errors) | ~active
+class Backpropagation:
+    """Trains each member until the error goal, a stall or the last epoch, and keeps the weights of its best epoch."""
+
+    def __init__(self, slopes: Slopes, settings: Published, rng: Generator) -> None:
+        self.slopes, self.settings, self.rng = slopes, settings, rng
+        self.weights = slopes.network.weights
+        self.rule = RULES[settings.rate_rule](self.weights, settings)
+        self.errors, self.slope = slopes.overall()
+        self.history = [self.errors]
+        self.best, self.least = self.weights.copy(), self.errors.copy()  # infinite for a member that diverged
+        self.epochs = np.zeros(len(self.weights), int)
+
+    def run(self, stage: Stage) -> None:
+        goal, stalled = self.settings.error_goal or 0, Stall(self.settings.bp_stall)
+        active = self.errors > goal
+        for epoch in range(self.settings.epochs):
+            if not active.any() or stage.is_late():
+                break
+            stage.report(epoch / self.settings.epochs)
+            before = self.weights.copy()
+            self._sweep(stage)
+            self.epochs += active
+            active &= self._bounded(active, WILDEST_WEIGHT if epoch else WILDEST_START)
+            self._review(before, active)
+            active &= (self.errors > goal) & ~stalled(self.errors)
+
+    def curve(self, member: int) -> Array:
+        """The member's error before its first epoch, and after each."""
+        return np.array([errors[member] for errors in self.history[: self.epochs[member] + 1]])
+
+    def _sweep(self, stage: Stage) -> None:
+        """One epoch's steps."""
+        if isinstance(self.settings.batch, str):
+            self.rule.step(self.slope)
+            return
+        for gradient in self.slopes.by_batch(self.settings.batch, self.rng):
+            self.rule.step(gradient)
+            if stage.is_late():  # one epoch of a long table may outlast the limit
+                break
+
+    def _bounded(self, active: Array, wildest: float) -> Array:
+        bounded = abs(self.weights).max(axis=1) < wildest
+        if not bounded.all():
+            self.best[active & ~bounded] = self.least[active & ~bounded] = np.inf
+        return bounded
+
+    def _review(self, before: Array, active: Array) -> None:
+        """Keep or undo the epoch. That of a member which has stopped is always undone."""
+        errors, slope = self.slopes.overall()
+        undone = self.rule.review(self.errors, errors) | ~active
         if undone.any():
-            weights[undone], new_errors[undone], new_slope[undone] = before[undone], errors[undone], slope[undone]
-        errors, slope = new_errors, new_slope
-        history.append(errors)
-        epochs += active
-        active &= (errors > goal) & ~stalled(errors)
-    return Descended(np.array(history), epochs)
+            self.weights[undone], errors[undone], slope[undone] = (
+                before[undone],
+                self.errors[undone],
+                self.slope[undone],
+            )
+        self.errors, self.slope = errors, slope
+        self.history.append(errors)
+        gained = active & (errors < self.least)
+        np.copyto(self.best, self.weights, where=gained[:, None])
+        np.copyto(self.least, errors, where=gained)

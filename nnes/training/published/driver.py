@@ -10,14 +10,15 @@ from numpy.random import Generator
 from nnes.errors import TrainingError
 from nnes.network import Array, Network, Shape
 from nnes.training.examples import chunks
-from nnes.training.lesson import Lesson, Run, Splits, Trained
-from nnes.training.published.backpropagation import Slopes, backpropagate
+from nnes.training.lesson import Lesson, Run, Splits, Trained, refuse_divergence
+from nnes.training.published.backpropagation import Backpropagation, Slopes
 from nnes.training.published.coding import coding_for
 from nnes.training.published.genetic import Evolution, evolve
 from nnes.training.published.patterns import Patterns, patterns_of, scaled_encoding, scaled_target, usual_goal
 from nnes.training.published.settings import Published
-from nnes.training.published.stopping import Clock
+from nnes.training.published.stopping import Stage
 
+GA_SHARE = 0.4  # of GA-BP's progress bar and time limit
 MOST_NUMBERS = 250_000_000  # inputs and outputs over all the cases: a gigabyte
 MOST_GENES = 50_000_000  # in one generation
 
@@ -34,27 +35,6 @@ class Fit:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
-    """A part of a run's progress bar and of its time."""
-
-    run: Run
-    name: str
-    start: float
-    end: float
-    deadline: float
-
-    def part(self, name: str, start: float, end: float) -> "Stage":
-        """The part between two shares of this stage, which begins now."""
-        now, span = time.time(), self.end - self.start
-        deadline = now + (self.deadline - now) * (end - start) / (1 - start)
-        return Stage(self.run, name or self.name, self.start + span * start, self.start + span * end, deadline)
-
-    def __call__(self, done: float) -> bool:
-        self.run.progress(self.name, self.start + (self.end - self.start) * done)
-        return time.time() < self.deadline
-
-
-@dataclass(frozen=True, eq=False)
 class Trainer:
     shape: Shape
     patterns: Patterns
@@ -66,33 +46,35 @@ class Trainer:
         """A network for each row of `seen` (networks, cases), trained on the cases marked there."""
         if self.method == "bp":
             return self._descend(np.stack([self._first_weights() for _ in seen]), seen, stage)
-        share = (1 if self.method == "ga" else 0.4) / len(seen)
-        runs = [self._evolve(cases, stage.part("", n * share, (n + 1) * share)) for n, cases in enumerate(seen)]
+        share = (1 if self.method == "ga" else GA_SHARE) / len(seen)
+        runs = [self._evolve(cases, stage.part(n * share, (n + 1) * share)) for n, cases in enumerate(seen)]
         if self.method == "ga":
             return [Fit(run.best.astype(np.float32), run.cost, run.curves, run.generations) for run in runs]
         handed = max(1, round(self.settings.hand_over * self.settings.population))
-        fits = self._descend(np.stack([run.ranked[:handed] for run in runs]), seen, stage.part("", 0.4, 1))
+        fits = self._descend(np.stack([run.ranked[:handed] for run in runs]), seen, stage.part(GA_SHARE, 1))
         return [
             replace(fit, curves=run.curves | fit.curves, generations=run.generations)
             for run, fit in zip(runs, fits, strict=True)
         ]
 
-    def _evolve(self, seen: Array, clock: Clock) -> Evolution:
+    def _evolve(self, seen: Array, stage: Stage) -> Evolution:
         settings, limit = self.settings, self.settings.weight_limit
         patterns = self.patterns if seen.all() else self.patterns.take(np.flatnonzero(seen))
         first = laplace_within(limit, (settings.population, self.shape.size), self.rng)
         judge, coding = patterns.judge(self.shape, len(first)), coding_for(settings, -limit, limit)
-        return evolve(judge, first, coding, settings, self.rng, settings.error_goal or 0, clock)
+        return evolve(judge, first, coding, settings, self.rng, settings.error_goal or 0, stage)
 
-    def _descend(self, starts: Array, seen: Array, clock: Clock) -> list[Fit]:
+    def _descend(self, starts: Array, seen: Array, stage: Stage) -> list[Fit]:
         """Train all of `starts` (networks, rivals, size). Of each network's rivals, the lowest error wins."""
         network = Network(self.shape, starts.reshape(-1, self.shape.size).astype(np.float32))
         slopes = Slopes(network, self.patterns, seen.repeat(starts.shape[1], axis=0))
-        descended, fits = backpropagate(slopes, self.settings, self.rng, clock), []
+        bp, fits = Backpropagation(slopes, self.settings, self.rng), []
+        bp.run(stage)
         for rivals in np.arange(len(network.weights)).reshape(len(starts), -1):
-            best = rivals[descended.errors[-1, rivals].argmin()]
-            curve, epochs = descended.errors[: descended.epochs[best] + 1, best], int(descended.epochs[rivals].sum())
-            fits.append(Fit(network.weights[best], float(curve[-1]), {"bp_error": curve}, epochs=epochs))
+            winner = rivals[bp.least[rivals].argmin()]
+            refuse_divergence(bp.best[winner])
+            curve, epochs = bp.curve(winner), int(bp.epochs[rivals].sum())
+            fits.append(Fit(bp.best[winner], float(curve.min()), {"bp_error": curve}, epochs=epochs))
         return fits
 
     def _first_weights(self) -> Array:
@@ -120,15 +102,15 @@ def train_published(lesson: Lesson, splits: Splits, method: str, settings: Publi
     if settings.generations_per_weight:
         settings = replace(settings, generations=max(1, round(settings.generations_per_weight * shape.size)))
     trainer = Trainer(shape, patterns, method, settings, np.random.default_rng(run.seed))
-    whole, share = Stage(run, "", 0, 1, run.deadline), 1 / (1 + len(splits))
+    whole, share = Stage(run.progress, run.deadline), 1 / (1 + len(splits))
     with np.errstate(all="ignore"):  # divergence has an error of its own
-        stage, started = whole.part("Training", 0, share), time.perf_counter()
+        stage, started = whole.part(0, share, "Training"), time.perf_counter()
         (final,) = trainer.fit(np.ones((1, len(lesson)), bool), stage)
         work = _work(final, settings, time.perf_counter() - started)
-        if not stage(1):  # out of time: the tested networks must not train for longer than the expert's did
+        if stage.is_late():  # out of time: the tested networks must not train for longer than the expert's did
             epochs = len(final.curves.get("bp_error", [0])) - 1
             trainer = replace(trainer, settings=replace(settings, generations=final.generations, epochs=epochs))
-        tested = trainer.fit(splits.train, whole.part("Training again, to test on held-out cases", share, 1))
+        tested = trainer.fit(splits.train, whole.part(share, 1, "Training again, to test on held-out cases"))
     network = Network(shape, final.weights[None].copy())
     return Trained(encoding, targets, network, _held_out(trainer, tested, splits), final.curves, work)
 

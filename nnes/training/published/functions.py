@@ -13,6 +13,7 @@ from nnes.options import updated
 from nnes.training.published.coding import coding_for
 from nnes.training.published.genetic import evolve
 from nnes.training.published.settings import TEXTBOOK
+from nnes.training.published.stopping import Stage
 
 Function = Callable[[Any], float]
 
@@ -49,7 +50,7 @@ def _optimise(function: Function, sign: int, low: Any, high: Any, seed: int, giv
         return sign * np.array([_value(function, as_given(numbers)) for numbers in individuals])
 
     first = rng.uniform(low.ravel(), high.ravel(), (settings.population, low.size))
-    found = evolve(cost_of, first, coding_for(settings, low.ravel(), high.ravel()), settings, rng)
+    found = evolve(cost_of, first, coding_for(settings, low.ravel(), high.ravel()), settings, rng, -np.inf, Stage())
     best, mean = (sign * found.curves[name] for name in ("ga_best", "ga_mean"))
     return Optimum(as_given(found.best), sign * found.cost, best, mean)
 

@@ -11,7 +11,7 @@ from nnes.network import Array
 from nnes.training import operators
 from nnes.training.published.coding import Binary, Real
 from nnes.training.published.settings import Genetics
-from nnes.training.published.stopping import Clock, Stall, unhurried
+from nnes.training.published.stopping import Stage, Stall
 
 FITNESS = {"scaled": operators.scaled_fitness, "plain": operators.plain_fitness}
 CROSSINGS = {
@@ -39,8 +39,8 @@ def evolve(
     coding: Binary | Real,
     settings: Genetics,
     rng: Generator,
-    goal: float = -math.inf,
-    clock: Clock = unhurried,
+    goal: float,
+    stage: Stage,
 ) -> Evolution:
     """`cost_of` takes a generation (individuals, numbers), such as the `first`, to its finite costs (individuals,)."""
     genomes, stalled, history = coding.encode(first), Stall(settings.ga_stall), []
@@ -51,8 +51,8 @@ def evolve(
         history.append(census := _census(costs))
         if census[0] < least:
             best, least = individuals[costs.argmin()], census[0]
-        done = len(history) / settings.generations
-        if done >= 1 or least <= goal or stalled(census[0]) or not clock(done):
+        stage.report(len(history) / settings.generations)
+        if len(history) >= settings.generations or least <= goal or stalled(census[0]) or stage.is_late():
             break
         genomes = next_generation(genomes, costs, coding, settings, rng)
     curves = dict(zip(("ga_best", "ga_mean", "ga_above", "ga_below"), np.array(history, float).T, strict=True))
@@ -76,6 +76,6 @@ def _select(costs: Array, count: int, settings: Genetics, rng: Generator) -> Arr
     return operators.roulette(FITNESS[settings.fitness](costs), count, rng)
 
 
-def _census(costs: Array) -> tuple[Array, Array, np.intp, np.intp]:
+def _census(costs: Array) -> tuple[float, float, np.intp, np.intp]:
     mean = costs.sum() / len(costs)
     return costs.min(), mean, np.count_nonzero(costs < mean), np.count_nonzero(costs > mean)

@@ -105,7 +105,7 @@ class Published(Genetics):
     rate_growth: float = option(1.05, number(1, 10), "adaptive: the rate's factor when the error falls")
     rate_shrink: float = option(0.7, number(0, 1, above=True), "adaptive: the rate's factor when an epoch is undone")
     error_rise: float = option(0.04, SHARE, "adaptive: an epoch that raises the error by a larger share is undone")
-    streak: int = option(5, _count(0), "streak: the rate grows once the error has fallen for more epochs running")
+    streak: int = option(1, _count(0), "streak: the rate grows once the error has fallen for more epochs running")
     rate_change: float = option(0.05, number(0, 0.999), "streak: what the rate gains, or the share that it loses")
     bp_stall: int = option(0, _count(0), "Stop BP after this many epochs without a 1% gain; 0 never does")
 
@@ -146,11 +146,10 @@ PRESETS = {
         input_range=(0.1, 0.9),
         hand_over=0.05,
         first_weights="narrow",
-        epochs=1000,
         batch=1,
         learning_rate=0.3,
         rate_rule="streak",
-        bp_stall=100,
+        bp_stall=300,
     ),
 }
 
@@ -158,5 +157,5 @@ PRESETS = {
 def from_preset(name: str, method: str, given: Mapping[str, Any]) -> Published:
     """The preset as its source ran that method, then what suits the given coding, then the given settings."""
     own = checked(Published, given)
-    alone = {"generations": 800, "ga_stall": 0} if (name, method) == ("paper", "ga") else {}
+    alone: dict[str, Any] = {"generations": 800, "ga_stall": 0} if (name, method) == ("paper", "ga") else {}
     return replace(PRESETS[name], **(alone | CODINGS.get(own.get("coding", ""), {}) | own))
