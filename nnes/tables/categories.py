@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from nnes import cells
 from nnes.errors import listing
 from nnes.tables import limits
-from nnes.tables.frames import ArrayTable
 from nnes.tables.table import Indices, Table, distinct, texts_of
 
 Codes = NDArray[np.int32]
@@ -31,11 +30,10 @@ class Categories:
 
 
 def categorise(table: Table, name: str) -> Categories:
-    different, rows = distinct(texts_of(table.column(name)))
-    fix = "Leave the column out with --ignore."
-    limits.check(f"Column '{name}'", len(different), limits.MOST_LABELS, "different values", fix)
-    if len(different) > MOST_COMPARED:
-        return _free_text(name, different, rows)
+    column = texts_of(table.column(name))
+    if len(column) > MOST_COMPARED and column.approx_n_unique() > MOST_COMPARED:  # type: ignore[operator]
+        return _free_text(name, column)
+    different, rows = distinct(column)
     texts = different.to_list()
     groups = _spellings(texts, np.bincount(rows, minlength=len(texts)).tolist())
     labels = sorted(groups, key=_natural)
@@ -44,13 +42,15 @@ def categorise(table: Table, name: str) -> Categories:
     return Categories(name, tuple(labels), codes, _notes(name, {label: groups[label] for label in labels}, texts))
 
 
-def _free_text(name: str, different: pl.Series, rows: Indices) -> Categories:
-    trimmed = different.str.strip_chars()
-    trimmed = trimmed.set(trimmed.is_in(list(cells.GAPS)), None)
-    codes = (trimmed.rank("dense").cast(pl.Int32) - 1).fill_null(GAP).to_numpy()
-    firsts = np.zeros(codes.max() + 2, dtype=np.int64)
-    firsts[codes] = np.arange(len(codes))
-    return Categories(name, tuple(trimmed.gather(firsts[:-1]).to_list()), codes[rows])
+def _free_text(name: str, texts: pl.Series) -> Categories:
+    texts = texts.str.strip_chars()
+    texts = texts.set(texts.is_in(list(cells.GAPS)), None)
+    codes = (texts.rank("dense").cast(pl.Int32) - 1).fill_null(GAP).to_numpy()
+    count = int(codes.max()) + 1
+    limits.check(f"Column '{name}'", count, limits.MOST_LABELS, "different values", "Leave it out with --ignore.")
+    examples = np.zeros(count + 1, dtype=np.int64)  # a row for each code, and last for a gap
+    examples[codes] = np.arange(len(codes))
+    return Categories(name, tuple(texts.gather(examples[:-1]).to_list()), codes)
 
 
 def _spellings(texts: list[str], counts: list[int]) -> dict[str, list[str]]:
@@ -109,10 +109,10 @@ def gap_notes(name: str, gaps: list[str]) -> tuple[str, ...]:
 
 def read_codes(table: Table, name: str, labels: cells.Labels) -> tuple[Codes, dict[int, str]]:
     """Each cell's index among the labels, or -1 for a gap that is no label or a value never seen; and those by row."""
-    if isinstance(table, ArrayTable):
-        return _find(*table.factors(name), labels)
+    if factors := table.factors(name):
+        return _find(*factors, labels)
     column = table.column(name)
-    if not (column.dtype == pl.String or column.dtype.is_integer()):
+    if not (column.dtype in (pl.String, pl.Categorical, pl.Enum) or column.dtype.is_integer()):
         column = texts_of(column)
     codes, missed = _hash_table(labels, column.dtype).look_up(column)
     if not len(missed):
@@ -142,6 +142,7 @@ class _HashTable:
 
     def __init__(self, labels: cells.Labels, dtype: pl.DataType) -> None:
         values = pl.Series([*labels.labels, "", "?", None], dtype=pl.String).cast(dtype, strict=False)
+        self._values = values  # a Categorical's hashes hold only while some series of it lives
         codes = np.array([_code(cells.spell(value), labels) for value in values], dtype=np.int32)
         hashes = _hashes(values)[codes != UNSEEN]
         self._mask = min(1 << (64 * len(values) ** 2).bit_length(), 1 << 16) - 1

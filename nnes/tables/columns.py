@@ -54,14 +54,12 @@ def type_column(table: Table, name: str, kind: str | None = None) -> Numbers | C
 
 def _is_words(column: pl.Series) -> bool:
     """Whether a sample is so far from numbers that the whole column need not be parsed."""
-    sample = column.gather_every(len(column) // SAMPLE + 1)
-    if sample.cast(pl.Float64, strict=False).null_count() < len(sample):
-        return False
-    different = sample.drop_nulls().unique().to_list()
-    said = [text for text in different if text.strip().casefold() not in cells.NUMBER_GAPS]
-    if not said or any(map(cells.readings, said)):
-        return False
-    return len(said) > MOST_LEVELS or not column.unique().str.contains(r"^\W*\d").any()
+    sample = column.gather_every(len(column) // SAMPLE + 1).drop_nulls().unique()
+    odd = sample.filter(sample.cast(pl.Float64, strict=False).is_null())
+    words = [text for text in odd if not cells.readings(text) and text.strip().casefold() not in cells.NUMBER_GAPS]
+    return len(words) > max(MOST_LEVELS, len(sample) // 4) or (
+        len(words) == len(sample) and not column.unique().str.contains(r"\d").any()
+    )
 
 
 def _is_numbers(parsed: Parsed) -> bool:

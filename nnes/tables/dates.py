@@ -5,6 +5,7 @@ import functools
 import re
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from nnes import cells
@@ -29,7 +30,7 @@ def looks_like_dates(categories: Categories) -> bool:
 
 def sort_keys(table: Table, name: str) -> NDArray[np.float64]:
     """A number for each row that rises with the column's numbers, dates or times."""
-    column = table.column(name)
+    column = _with_iso_times_parsed(table.column(name))
     if column.dtype.is_temporal():
         keys = column.to_physical().cast(float).to_numpy()
     elif not looks_like_dates(categorise(table.take(range(min(table.rows, SAMPLE))), name)):
@@ -41,6 +42,14 @@ def sort_keys(table: Table, name: str) -> NDArray[np.float64]:
         fault = f"'{text}' is not a number or a date" if text else "the cell is blank"
         raise TableError(f"Cannot order by '{name}': on {table.place(row)}, {fault}. Correct it.")
     return keys
+
+
+def _with_iso_times_parsed(column: pl.Series) -> pl.Series:
+    """A long log's times are nearly always in this one form, which polars reads far faster."""
+    if column.dtype != pl.String:
+        return column
+    times = column.str.replace("T", " ", literal=True).str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False)
+    return times if not times.has_nulls() and column.str.contains(r"^\d{4}").all() else column
 
 
 def _date_keys(table: Table, dates: Categories) -> NDArray[np.float64]:

@@ -16,6 +16,15 @@ from nnes.tables import limits
 from nnes.tables.table import Indices, Table, check_names, numbered
 
 ORIGIN = "the frame"
+_NO_FRAME = pl.DataFrame()
+_DTYPES: dict[frozenset[type], type[pl.DataType]] = {
+    frozenset({str}): pl.String,
+    frozenset({int}): pl.Int64,
+    frozenset({float}): pl.Float64,
+    frozenset({int, float}): pl.Float64,
+    frozenset({bool}): pl.Boolean,
+    frozenset({datetime.date}): pl.Date,
+}
 
 
 class ArrayTable(Table):
@@ -35,8 +44,8 @@ class ArrayTable(Table):
         array = self._arrays[self.index(name)]
         if isinstance(array, np.ndarray) and array.dtype.kind in "fiub" and array.dtype.isnative:
             return pl.Series(array, nan_to_null=True)
-        if array.dtype.name in ("category", "str", "string"):
-            texts, rows = self.factors(name)
+        if array.dtype.name in ("category", "str", "string") and (factors := self.factors(name)):
+            texts, rows = factors
             column = pl.Series([*texts[:-1], None], dtype=pl.String).gather(rows % len(texts))
             return column.cast(pl.Categorical) if array.dtype.name == "category" else column
         return native_column(_objects(array))
@@ -49,19 +58,16 @@ class ArrayTable(Table):
             return array.astype(np.float64, copy=False)
         return array.to_numpy(np.float64, na_value=np.nan)
 
-    def factors(self, name: str) -> tuple[list[str], Indices]:
-        """The different texts of a column, and each row's index among them. The last text, at -1, is a gap's."""
+    def factors(self, name: str) -> tuple[list[str], Indices] | None:
         array = self._arrays[self.index(name)]
-        if array.dtype.name == "category":
-            rows, values = array.codes, array.categories
-        elif isinstance(array, np.ndarray):
-            rows, values = _factorize(array)
-        else:
-            rows, values = array.factorize()
-        return [*map(cells.spell, _objects(values)), ""], rows
-
-
-_NO_FRAME = pl.DataFrame()
+        if not (pandas := sys.modules.get("pandas")):
+            return None
+        try:
+            is_category = array.dtype.name == "category"
+            rows, values = (array.codes, array.categories) if is_category else pandas.factorize(array)
+        except (TypeError, NotImplementedError):  # cells that cannot be hashed, such as lists
+            return None
+        return [*map(cells.spell, _objects(values)), ""], rows  # pandas puts a gap at -1
 
 
 def _objects(array: Any) -> list[Any]:
@@ -71,33 +77,23 @@ def _objects(array: Any) -> list[Any]:
     return list(array) if array.dtype.kind == "f" else array.tolist()
 
 
-def _factorize(array: NDArray[Any]) -> tuple[Indices, Any]:
-    if array.dtype != object:
-        values, rows = np.unique(array, return_inverse=True)
-        return rows, values
-    texts = array.tolist() if set(map(type, array)) == {str} else list(map(cells.spell, array))
-    seen = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-    return np.fromiter(map(seen.__getitem__, texts), np.intp, len(texts)), np.array(list(seen), dtype=object)
-
-
 def native_column(values: Sequence[object]) -> pl.Series:
     """Python objects as a column of their one type, or as text where they are mixed."""
-    values = [value.item() if isinstance(value, np.integer | np.bool_) else value for value in values]
-    filled = [value if isinstance(value, str) or cells.spell(value) else None for value in values]
-    types = {float if isinstance(value, float) else type(value) for value in filled if value is not None}
+    types = set(map(type, values)) - {type(None)}
+    if not (types <= {str} or types <= {int, float}):
+        values = list(map(_plain, values))
+        types = set(map(type, values)) - {type(None)}
     dtype = _DTYPES.get(frozenset(types))
-    if dtype and not (int in types and any(isinstance(value, int) and abs(value) > 2**53 for value in filled)):
-        return pl.Series(filled, dtype=dtype)
-    return pl.Series([value if value is None else cells.spell(value) for value in filled], dtype=pl.String)
+    if dtype is None or (int in types and any(type(value) is int and abs(value) > 2**53 for value in values)):
+        return pl.Series([value if value is None else cells.spell(value) for value in values], dtype=pl.String)
+    column = pl.Series(values, dtype=dtype)
+    return column.fill_nan(None) if float in types else column
 
 
-_DTYPES: dict[frozenset[type], type[pl.DataType]] = {
-    frozenset({int}): pl.Int64,
-    frozenset({float}): pl.Float64,
-    frozenset({int, float}): pl.Float64,
-    frozenset({bool}): pl.Boolean,
-    frozenset({datetime.date}): pl.Date,
-}
+def _plain(value: object) -> object:
+    """Python's own number for NumPy's, and None for any kind of gap."""
+    value = value.item() if isinstance(value, np.integer | np.bool_ | np.float64) else value
+    return value if isinstance(value, str) or cells.spell(value) else None
 
 
 def from_memory(source: object, origin: str = ORIGIN) -> Table:

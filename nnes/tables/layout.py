@@ -49,7 +49,7 @@ def find_layout(
     top, headed, doubt = _top(rows, places, header, expected or ())
     notes = [f"Skipped the title above {unit} {places[top]}: '{_glimpse(rows[0])}'."] if top else []
     if not headed:
-        names = _numbered_columns(rows[top:], len(expected or ()))
+        names = _numbered_columns(rows[top:], _numbered_width(expected or ()))
         if header is None and not expected:
             notes.append(
                 f"Found no header, so the columns are named {_span(names)}. "
@@ -74,14 +74,27 @@ def _top(rows: list[Row], places: list[int], header: bool | None, expected: Sequ
     if header is not False and (known := _known_header(rows, top, expected)) is not None:
         return known, True, False
     evidence = _Evidence.of(rows[top], rows[top + 1 :])
-    if header is None:
-        learned_without = bool(expected) and all(re.fullmatch(r"column_\d+", name) for name in expected)
-        header = evidence.names > 0 if learned_without else evidence.is_header(rows[top])
-        if header:
-            return top, True, evidence.cases > 0 and not evidence.names
-    while not header and top and places[top - 1] == places[top] - 1 and _is_sparse_case(rows[top - 1], rows[top:]):
+    if header is not None:
+        return (top if header else _first_case(rows, places, top)), header, False
+    if evidence.names > evidence.cases if _numbered_width(expected) else evidence.is_header(rows[top]):
+        return top, True, evidence.cases > 0 and not evidence.names
+    top = _first_case(rows, places, top)
+    # Several words right above the cases are their header, however few: too few is then an error, not a title.
+    under_words = top > 0 and places[top - 1] == places[top] - 1 and _filled(rows[top - 1]) > 1
+    return top - under_words, under_words, False
+
+
+def _first_case(rows: list[Row], places: list[int], top: int) -> int:
+    """Take back any cases that had so many gaps that they passed for a title."""
+    while top and places[top - 1] == places[top] - 1 and _is_case(rows[top - 1], rows[top:]):
         top -= 1
-    return top, header, False
+    return top
+
+
+def _numbered_width(expected: Sequence[str]) -> int:
+    """How many columns an expert's table had, if it had no header. Otherwise 0."""
+    numbers = [re.fullmatch(r"column_(\d{1,5})", name) for name in expected]
+    return max((int(number[1]) for number in numbers if number), default=0) if all(numbers) else 0
 
 
 def _known_header(rows: list[Row], top: int, expected: Sequence[str]) -> int | None:
@@ -108,7 +121,7 @@ def _below_title(rows: list[Row], places: list[int]) -> int:
         row, below = rows[top], rows[top + 1]
         narrow = top < widest and filled[top] * 2 <= filled[widest] and (row[0] or filled[widest] > 2)
         groups_names = len(set(row) - {""}) < len(set(below) - {""}) and _is_plain_header(below, rows[top + 2 :])
-        if not (narrow or groups_names):
+        if not (narrow or groups_names) or (filled[top] > 1 and _is_case(row, rows[top + 1 :])):
             return top
     return len(rows) - 1
 
@@ -118,7 +131,7 @@ def _is_plain_header(row: Row, below: list[Row]) -> bool:
     return evidence.names > 0 and not evidence.cases and not _gives_units([row, *below])
 
 
-def _is_sparse_case(row: Row, below: list[Row]) -> bool:
+def _is_case(row: Row, below: list[Row]) -> bool:
     evidence = _Evidence.of(row, below)
     return evidence.cases > 0 and not evidence.names
 
@@ -161,7 +174,7 @@ def _vote(cell: str, below: list[str]) -> str | None:
     if cell in below or (_is_number(cell) and (not filled or any(map(_is_number, filled)))):
         return "case"
     if sum(map(_is_number, filled[:20])) * 2 > len(filled[:20]):
-        return None if cell.casefold() in cells.NUMBER_GAPS or not re.search(r"[^\W\d]|%", cell) else "name"
+        return None if cell.casefold() in cells.NUMBER_GAPS or not re.search(r"[^\W\d]|[%$€£¥°]", cell) else "name"
     return "oddity" if len(set(filled)) * 2 <= len(filled) > 0 else None
 
 

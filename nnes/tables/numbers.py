@@ -7,7 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from nnes import cells
-from nnes.tables.table import Indices, Table, distinct, marks_shown, texts_of
+from nnes.tables.marks import Marks
+from nnes.tables.table import Indices, Table, distinct, texts_of
 
 _POINT_OR_THOUSANDS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
 
@@ -52,8 +53,7 @@ def _parse_texts(texts: pl.Series, table: Table, learned: str | None) -> Parsed:
     left = ~np.isfinite(parsed.values)
     if texts.has_nulls():
         left &= texts.is_not_null().to_numpy()
-    may_be_commas = table.decimal == "," or (not table.plain_points and "," in {learned, *table.decimal_marks})
-    if not left.any() and not may_be_commas:
+    if not left.any() and not _may_use_commas(table, learned):
         return parsed
     _settle_marks(parsed, texts, texts.filter(left), table, learned)
     if parsed.points_group:
@@ -63,22 +63,27 @@ def _parse_texts(texts: pl.Series, table: Table, learned: str | None) -> Parsed:
     return parsed
 
 
+def _may_use_commas(table: Table, learned: str | None) -> bool:
+    if table.decimal:
+        return table.decimal == ","
+    return table.marks.points_group if table.plain_points else learned == "," or "," in table.marks.decimals
+
+
 def _settle_marks(parsed: Parsed, texts: pl.Series, left: pl.Series, table: Table, learned: str | None) -> None:
     """The user's word comes first, then the column's own cells, then the other columns', then the expert's."""
     if table.decimal:
         parsed.decimal, parsed.points_group = table.decimal, table.decimal == ","
         return
-    odd = left.filter(left.str.contains(r"[.,]"))
-    own = marks_shown(_spread(odd)) | marks_shown(_spread(texts))
-    shown = own or table.decimal_marks
+    odd = left.filter(left.str.contains("[.,]"))
+    if odd.is_empty() and not _may_use_commas(table, learned):
+        return
+    own = Marks(odd).decimals | Marks(texts).decimals
+    shown = own or table.marks.decimals
     parsed.decimal = next(iter(shown)) if len(shown) == 1 else None if own else learned
     if parsed.decimal == ",":
-        shows_groups = odd.str.contains(r"\d\.\d{3}[.,]\d").any()
-        parsed.points_group = bool(shows_groups) or not (table.plain_points or "." in table.decimal_marks)
-
-
-def _spread(texts: pl.Series) -> pl.Series:
-    return texts.gather_every(len(texts) // 2000 + 1)
+        # Reading 1.234 as over a thousand takes more than one stray comma.
+        implied = "." not in table.marks.decimals and (table.marks.points_group or not table.plain_points)
+        parsed.points_group = implied or odd.str.contains(r"\d\.\d{3}[.,]\d").any()
 
 
 def _cast_simple(parsed: Parsed, texts: pl.Series, rows: Indices) -> Indices:

@@ -1,4 +1,4 @@
-"""One reader for every source of cases. A file's format is told by its content, whatever its name."""
+"""One reader for every source of cases. A file's format is told by its content."""
 
 import copy
 import gzip
@@ -99,7 +99,7 @@ def _pieces(path: str | os.PathLike[str], reading: Reading, expected: Names, who
     except (OSError, EOFError, zlib.error) as error:
         raise TableError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
     if not rows:
-        raise TableError(f"{origin} has no cases, only a header. Add a row for each case.")
+        raise TableError(f"{origin} has no cases. Add a row for each, below the header.")
 
 
 def _opened(source: str | os.PathLike[str]) -> AbstractContextManager[IO[bytes]]:
@@ -147,9 +147,10 @@ def _from_text(file: text.Text, reading: Reading, expected: Names) -> Iterator[T
     first = next(blocks, b"")
     blocks = itertools.chain([first], blocks)
     pieces: Iterable[Table]
-    if is_arff(first):
+    name = file.origin.lower()  # tells the format of a file whose start is damaged, for the right message
+    if is_arff(first) or name.endswith(".arff"):
         pieces = read_arff(blocks, file.origin)
-    elif is_json(first):
+    elif is_json(first) or name.endswith((".json", ".jsonl", ".ndjson")):
         pieces = (read_json_lines if is_json_lines(first) else read_json)(blocks, file.origin)
     else:
         pieces = read_delimited(blocks, file.origin, reading, expected)

@@ -34,7 +34,7 @@ def read_json(blocks: Iterator[bytes], origin: str) -> list[Table]:
     for block in blocks:
         text += block
         limits.check_objects(origin, size=len(text))
-    document = _parsed(bytes(text), origin, 1)
+    document = _parsed(bytes(text), origin, 1) if text.strip() else None
     return [from_memory(_cases_in(document), origin)] if document else []
 
 
@@ -55,27 +55,44 @@ def _parsed(text: bytes, origin: str, first_line: int) -> object:
 
 
 def read_json_lines(blocks: Iterator[bytes], origin: str) -> Iterator[Table]:
-    names: list[str] = []
+    schema: pl.Schema | None = None
     line = 1
     for block in blocks:
-        if not block.isspace():
-            frame, positions = _json_cases(block, origin, line)
-            names = names or frame.columns
-            limits.check_width(origin, len(names))
-            yield Table(_with_keys(frame, names, origin, positions), origin, unit="line", positions=positions)
-        line += block.count(b"\n")
+        lines = range(line, line + block.count(b"\n"))
+        line = lines.stop
+        if block.isspace():
+            continue
+        frame = _regular_cases(block, len(lines), schema or _schema(block, origin))
+        frame, positions = (frame, lines) if frame is not None else _cases_one_by_one(block, origin, lines.start)
+        schema = schema or frame.schema
+        yield Table(_with_keys(frame, schema.names(), origin, positions), origin, unit="line", positions=positions)
 
 
-def _json_cases(block: bytes, origin: str, first: int) -> tuple[pl.DataFrame, Positions]:
-    lines = block.count(b"\n")
+def _schema(block: bytes, origin: str) -> pl.Schema:
     with suppress(pl.exceptions.PolarsError):
-        # Read as text first, because polars turns a cell that does not fit its column's type into a null.
-        schema = pl.scan_ndjson(block, infer_schema_length=None).collect_schema()
+        schema = pl.scan_ndjson(block).collect_schema()
         limits.check_width(origin, len(schema))
+        return schema
+    return pl.Schema()
+
+
+def _regular_cases(block: bytes, lines: int, schema: pl.Schema) -> pl.DataFrame | None:
+    """The block's cases, if each line is one, and has no key outside the schema."""
+    try:
+        # As text first, because polars turns a cell that does not fit its column's type into a null.
         texts = pl.read_ndjson(block, schema=dict.fromkeys(schema, pl.String))
-        if texts.height == lines and block.startswith(b"{") and block.count(b"\n{") == lines - 1:
-            columns = {column.name: _typed(column.alias(""), schema[column.name]) for column in texts}
-            return pl.DataFrame(columns), range(first, first + lines)
+    except pl.exceptions.PolarsError:
+        return None
+    nulls = sum(texts.null_count().row(0)) if texts.width else 0
+    unread = block.count(b'":') - (texts.height * texts.width - nulls)
+    if nulls:
+        unread -= block.count(b'":null') + block.count(b'": null')
+    if unread or not texts.height == lines == block.count(b"\n{") + block.startswith(b"{") or not schema:
+        return None
+    return pl.DataFrame({column.name: _typed(column.alias(""), schema[column.name]) for column in texts})
+
+
+def _cases_one_by_one(block: bytes, origin: str, first: int) -> tuple[pl.DataFrame, Positions]:
     cases = {at: _parsed(line, origin, at) for at, line in enumerate(block.split(b"\n"), first) if line.strip()}
     for at, case in cases.items():
         if not isinstance(case, dict):
@@ -86,8 +103,10 @@ def _json_cases(block: bytes, origin: str, first: int) -> tuple[pl.DataFrame, Po
 def _typed(texts: pl.Series, dtype: pl.DataType) -> pl.Series:
     if dtype == pl.Boolean and texts.drop_nulls().is_in(["true", "false"]).all():
         return texts == "true"
-    numbers = texts.cast(dtype, strict=False) if dtype in (pl.Int64, pl.Float64) else texts
-    return numbers if numbers.null_count() == texts.null_count() else texts
+    for fit in [dtype, pl.Float64()] if dtype in (pl.Int64, pl.Float64) else []:
+        if (numbers := texts.cast(fit, strict=False)).null_count() == texts.null_count():
+            return numbers
+    return texts
 
 
 def _with_keys(frame: pl.DataFrame, names: list[str], origin: str, positions: Positions) -> pl.DataFrame:

@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from nnes import cells
 from nnes.errors import TableError, choices
+from nnes.tables.marks import Marks
 
 Positions = range | NDArray[np.int64]
 Indices = NDArray[np.integer]
-SAMPLE_CELLS = 20_000
+SAMPLE_CELLS = 5_000
 
 
 class Table:
@@ -95,20 +96,16 @@ class Table:
         exact = column.cast(pl.Float64) if dtype.is_decimal() or dtype == pl.Int128 or column.has_nulls() else column
         return exact.to_numpy().astype(np.float64, copy=False)
 
+    def factors(self, name: str) -> tuple[list[str], Indices] | None:
+        """A column's different texts and each row's index among them, where its holder has a quick way to tell."""
+        return None
+
     @cached_property
-    def decimal_marks(self) -> frozenset[str]:
-        """The decimal marks that the first rows' text shows beyond doubt."""
+    def marks(self) -> Marks:
+        """What the first rows show, over all the columns of text."""
         head = self.frame.head(max(SAMPLE_CELLS // len(self.names), 5))
         texts = [column.alias("") for column in head if column.dtype == pl.String]
-        return marks_shown(pl.concat(texts)) if texts else frozenset()
-
-
-def marks_shown(texts: pl.Series) -> frozenset[str]:
-    """The marks of those numbers that can be read in one way only, as 0.5 and 1.234,5 can and 1,234 cannot."""
-    # Only the digits' pattern matters, so a few shapes stand for any number of cells.
-    shapes = texts.filter(texts.str.contains(r"^\D{0,5}[\d\s'’]*[.,]\d")).str.replace_all("[2-9]", "1")
-    shapes = shapes.str.replace_all(r"\B0", "1").unique().sort().head(SAMPLE_CELLS)
-    return frozenset(next(iter(by_mark)) for by_mark in map(cells.readings, shapes) if len(by_mark) == 1)
+        return Marks(pl.concat(texts or [pl.Series(dtype=pl.String)], rechunk=True))
 
 
 def as_array(positions: Positions) -> NDArray[np.int64]:

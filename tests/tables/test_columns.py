@@ -98,6 +98,7 @@ def test_other_columns_settle_the_decimal_mark(read, typed):
     assert typed(read("a;b;c\n1,563;0,66;1.234\n")) == {"a": [1.563], "b": [0.66], "c": [1234]}
     assert typed(read('a,b\n"1,563",0.66\n')) == {"a": [1563], "b": [0.66]}
     assert typed(read('a,b\n1.563,"2,5"\n')) == {"a": [1.563], "b": [2.5]}
+    assert typed(read_table({"a": ["1.200"], "b": ["1.234,5"]})) == {"a": [1200], "b": [1234.5]}
     assert "read 1.234 as 1234" in type_column(read("b;c\n0,66;1.234\n"), "c").notes[0]
     assert type_column(read("a;b\n3;0,66\n"), "a").decimal == ","
 
@@ -131,6 +132,7 @@ def test_free_text_keeps_each_row_with_its_label():
         ["01.02.2024", "02.01.2023", "03.01.2024"],
         ["1 Feb 2024", "31-Dec-23", "January 15th, 2024"],
         ["2024年2月1日", "2023年12月31日", "2024年1月15日"],
+        ["2024-01-01 10:00:01", "2024-01-01T09:00:00", "2024-01-01 10:00:00.5"],
         ["2024-02", "2023-12", "2024-01"],
         ["2024-01-01 1:00 PM", "2024-01-01", "2024-01-01T12:59:30.5"],
         ["2024-01-01T10:00Z", "2024-01-01T11:00+07:00", "2024-01-01T05:00Z"],
@@ -187,12 +189,13 @@ WORDS = ["b", "A ", None, "c", "a", "?"]
     [
         pl.DataFrame({"x": WORDS}),
         pl.DataFrame({"x": WORDS}, schema={"x": pl.Categorical}),
+        pl.DataFrame({"x": WORDS}, schema={"x": pl.Enum(["?", "c", "b", "a", "A "])}),
         pd.DataFrame({"x": WORDS}),
         pd.DataFrame({"x": WORDS}, dtype=object),
         pd.DataFrame({"x": WORDS}, dtype="category"),
         pd.DataFrame({"x": WORDS}, dtype="string[python]"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_reading_codes_for_an_expert(source):
     codes, unseen = read_codes(read_table(source), "x", Labels(["a", "b"]))

@@ -36,6 +36,7 @@ SPELLINGS = {
     "export details": "Exported,2024-01-31\nRows,3\n\n" + CLEAN,
     "group names": "Readings,,Result\n" + CLEAN,
     "units": CLEAN.replace("state\n", "state\n°C,(kW),\n"),
+    "units as signs": CLEAN.replace("state\n", "state\n-,$,\n"),
     "declared separator": "sep=:\n" + CLEAN.replace(",", ":"),
     "totals": CLEAN + "Total,22,\n",
     "footnote": CLEAN + "\nSource: the night shift\n",
@@ -117,6 +118,7 @@ def test_an_expert_shows_where_the_header_is(read):
     assert read("Colour,Size\nred,big\n", expected=["size", "colour"]).names == ("Colour", "Size")
     alone = read("red,big\n", expected=["column_1", "column_2"])
     assert (alone.frame.rows(), alone.notes) == ([("red", "big")], ())
+    assert read("oops,2,3\n4,5,6\n", expected=["column_1", "column_3"]).rows == 2
     assert read(",2,\n", expected=["column_1", "column_2", "column_3"]).frame.rows() == [(None, "2", None)]
     assert read("column_2,column_1\n1,2\n", expected=["column_1", "column_2"]).names == ("column_2", "column_1")
 
@@ -185,6 +187,9 @@ def test_a_short_row_is_noted(read):
     [
         ("x,x,x.1\n1,2,3\n", "two columns named 'x'"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "Line 3 .* outside"),
+        ("a,b\n1,2\n3,4,5,6\n6,7\n", "Line 3 .* outside"),
+        ("a,b\nx,p\ny,q\nx,p,u,v\ny,q\n", "Line 4 .* outside"),
+        ("a,b\n1,5,2,5\n3,5,4,5\n", "Line 2 .* outside"),
         ("a,b\n" + "1,2\n" * 300 + "3,4,5\n", "Line 302 .* outside"),
         ('"a","b"\n"1",5.1,3.5\n"2",4.9,3.0\n', "Line 2 .* outside"),
         ('a,b\n1,x\n2,"y\n3,z\n', "Line 3 .* quote"),
@@ -198,7 +203,7 @@ def test_a_short_row_is_noted(read):
         (bytes(range(256)) * 4, "not a table"),
         (gzip.compress(CLEAN.encode())[:-9], "Cannot read"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_refusals(content, message, read):
     with pytest.raises(TableError, match=message):

@@ -156,6 +156,11 @@ def test_json_lines_faults(line, message, read, small_blocks):
         read('{"a": 1}\n' * 60 + line + "\n")
 
 
+def test_a_file_named_as_json_is_judged_as_json(saved):
+    with pytest.raises(TableError, match=r"Line 1 .* not valid JSON"):
+        read_table(saved('// exported\n{"a": 1}\n', "cases.jsonl"))
+
+
 def test_parquet_whole_and_in_batches(tmp_path, monkeypatch):
     path = tmp_path / "x=[1].parquet"
     (frame := pl.DataFrame(COLUMNS)).write_parquet(path)
