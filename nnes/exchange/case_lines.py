@@ -21,6 +21,7 @@ ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\0": "\\0"}
 class CaseLines:
     columns: Mapping[str, str]  # "number" or "text", by name
     pairs: Mapping[str, Array]  # as `Cases.held_out` gives them
+    guessed: Mapping[str, Array]  # as `Cases.filled` gives them
     lines: str
 
     @classmethod
@@ -31,9 +32,13 @@ class CaseLines:
 
         frame = cases.table().frame
         numbers = {column.name for column in (*expert.attributes, *expert.targets) if column.is_number}
-        cells = [each if each.name in numbers else texts_of(each).str.replace_many(ESCAPES) for each in frame]
+        cells = {each.name: each for each in frame}
+        for name in cells.keys() - numbers:
+            texts = texts_of(cells[name]).str.replace_many(ESCAPES)
+            cells[name] = texts.replace("", None) if name in expert.record.ignored else texts  # one spelling of nothing
         columns = {name: "number" if name in numbers else "text" for name in frame.columns}
-        return cls(columns, dict(cases.held_out()), pl.DataFrame(cells).write_csv(include_header=False))
+        lines = pl.DataFrame(cells).write_csv(include_header=False)
+        return cls(columns, dict(cases.held_out()), dict(cases.filled()), lines)
 
     def table(self) -> "Table":
         import polars as pl
@@ -52,8 +57,11 @@ class CaseLines:
     def held_out(self) -> Mapping[str, Array]:
         return self.pairs
 
+    def filled(self) -> Mapping[str, Array]:
+        return self.guessed
+
     def checksum(self) -> str:
-        heading = json.dumps(plain([self.columns, self.pairs]), default=spelt)
+        heading = json.dumps(plain([self.columns, self.pairs, self.guessed]), default=spelt)
         return hashlib.sha256(heading.encode() + self.lines.encode()).hexdigest()
 
     def check(self, expert: Expert) -> None:
@@ -64,8 +72,12 @@ class CaseLines:
         require(self.lines.count(",") >= self.lines.count("\n") * (len(self.columns) - 1), "the cases lack cells")
         frame = self.table().frame
         require(frame.height == expert.record.rows, f"it has {frame.height:,} cases, not {expert.record.rows:,}")
+        for name, rows in self.guessed.items():
+            legal = rows.ndim == 1 and rows.dtype.kind == "i" and ((rows >= 0) & (rows < frame.height)).all()
+            require(legal, f"cases.guessed.{name} must number some of the cases")
         for column in (*expert.attributes, *expert.targets):
-            require(self.columns.get(column.name) == ("text" if column.labels else "number"), f"no {column.name} cases")
+            kind = "text" if column.labels else "number"
+            require(self.columns.get(column.name) == kind, f"the cases need {column.name} as {kind}")
             cells = frame.get_column(column.name)
-            legal = cells.is_in(column.labels) if column.labels else cells.is_finite()
-            require(legal.all(), f"a case has an impossible {column.name}")
+            possible = cells.is_in(column.labels) if column.labels else cells.is_finite()
+            require(possible.all(), f"a case has an impossible {column.name}")

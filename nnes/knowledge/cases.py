@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 
 from nnes.errors import KnowledgeError
 from nnes.exchange.case_lines import CaseLines
-from nnes.exchange.plain import require, spelt, typed
+from nnes.exchange.plain import FlawError, require, spelt, typed
 from nnes.knowledge.database import Database
 from nnes.knowledge.schema import case_sets, cases, versions
 from nnes.network import Array
@@ -35,14 +35,18 @@ class StoredCases:
     def held_out(self) -> Mapping[str, Array]:
         return self._lines.pairs
 
+    def filled(self) -> Mapping[str, Array]:
+        return self._lines.guessed
+
     @cached_property
     def _lines(self) -> CaseLines:
         with self.database.reading() as connection:
             query = select(versions.c.expert, versions.c.version).filter_by(cases_checksum=self.checksum)
             if (owner := connection.execute(query).first()) is None:
                 raise KnowledgeError(f"This expert's cases have been removed from {self.database}.")
-            with self.database.blaming(f"{owner.expert}@{owner.version}"):
-                return fetch_cases(connection, *owner, self.checksum, read_pool(connection, owner.expert))
+            name, version = owner
+            with self.database.blaming(f"{name}@{version}"):
+                return fetch_cases(connection, name, version, self.checksum, read_pool(connection, name))
 
 
 def read_pool(connection: Connection, name: str) -> list[str]:
@@ -58,19 +62,19 @@ def store_cases(connection: Connection, name: str, version: int, own: CaseLines)
     for start in range(0, len(fresh), BLOCK):
         block = "\n".join(fresh[start : start + BLOCK])
         connection.execute(cases.insert(), {"expert": name, "first": len(pool) + start, "lines": block})
-    listed = {"columns": own.columns, "pairs": own.pairs, "runs": _runs(np.array([numbers[line] for line in lines]))}
+    runs = _runs(np.array([numbers[line] for line in lines]))
+    listed = {"columns": own.columns, "pairs": own.pairs, "guessed": own.guessed, "runs": runs}
     row = {key: json.dumps(value, default=spelt, ensure_ascii=False) for key, value in listed.items()}
     connection.execute(case_sets.insert(), {"expert": name, "version": version, **row})
 
 
 def fetch_cases(connection: Connection, name: str, version: int, checksum: str, pool: Sequence[str]) -> CaseLines:
     row = connection.execute(select(case_sets).filter_by(expert=name, version=version)).first()
-    require(row, "its cases are missing")
-    assert row is not None
+    if row is None:
+        raise FlawError("its cases are missing")
+    listed = {key: json.loads(getattr(row, key)) for key in ("columns", "pairs", "guessed")}
     lines = "\n".join(["\n".join(pool[start:stop]) for start, stop in json.loads(row.runs)]) + "\n"
-    own: CaseLines = typed(
-        CaseLines, {"columns": json.loads(row.columns), "pairs": json.loads(row.pairs), "lines": lines}
-    )
+    own: CaseLines = typed(CaseLines, listed | {"lines": lines})
     require(own.checksum() == checksum, "its cases do not match their checksum")
     return own
 

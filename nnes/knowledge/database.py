@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,16 +14,21 @@ from urllib.parse import unquote
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, inspect, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from nnes.errors import KnowledgeError, UsageError, import_extra, without_password
+from nnes.errors import Error, KnowledgeError, UsageError, import_extra, without_password
 from nnes.knowledge import schema
 
-PATIENCE = 600  # seconds that a file's reader or writer waits for its turn
+PATIENCE = 300  # seconds that a file's reader or writer waits for its turn
 WRITERS_LOCK = int.from_bytes(b"nnes")  # its key among a server's advisory locks
+DAMAGE = (ValueError, TypeError, KeyError, AttributeError)  # what rows altered from outside can raise
 RESTORE = "Restore it from a backup."
 
 
 class EmptyError(KnowledgeError):
     """Nothing has been stored in a place yet."""
+
+
+class AbsentError(EmptyError):
+    """There is no file at a path that was given, so it may have been mistyped."""
 
 
 class Database(ABC):
@@ -35,20 +41,22 @@ class Database(ABC):
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self, create: bool = True) -> Iterator[Connection]:
         """A change that is whole or absent. Writers take turns, and the first one makes the tables."""
-        self.check_writable()
+        self.check_writable(create)
         with self._transaction(write=True) as connection:
             if not self._is_ours(connection):
                 schema.create(connection)
             yield connection
 
-    def check_writable(self) -> None:
+    def check_writable(self, create: bool = True) -> None:
         """Refuse a place that could not take an expert, without touching it."""
         try:
             with self.reading() as connection:
                 self._check_rights(connection)
         except EmptyError:
+            if not create:
+                raise
             self._check_rights(None)
 
     @contextmanager
@@ -56,7 +64,9 @@ class Database(ABC):
         """Report rows that make no sense as damage to a version."""
         try:
             yield
-        except (ValueError, TypeError, KeyError) as flaw:
+        except Error:
+            raise
+        except DAMAGE as flaw:
             advice = "Restore it from a backup, or `use` another version."
             raise KnowledgeError(f"{version} in {self} is damaged: {flaw}. {advice}") from flaw
 
@@ -103,8 +113,9 @@ class Database(ABC):
 
 
 class File(Database):
-    def __init__(self, path: str | os.PathLike[str], is_default: bool = False) -> None:
-        self.shown, self.path, self.is_default = os.fspath(path), Path(path).expanduser().resolve(), is_default
+    def __init__(self, path: str | os.PathLike[str], is_default: bool = False, shown: str = "") -> None:
+        self.path, self.is_default = Path(os.path.realpath(Path(path).expanduser())), is_default
+        self.shown = shown or os.fspath(path)
 
     def __str__(self) -> str:
         return self.shown
@@ -116,8 +127,9 @@ class File(Database):
         if write:
             self._create()
         elif not os.path.exists(self.path):  # noqa: PTH110  (pathlib raises where a folder is closed to us)
-            advice = "Learn an expert first, such as: nnes learn iris" if self.is_default else "Check --kb or NNES_KB."
-            raise EmptyError(f"There is no knowledge base at {self}. {advice}")
+            if self.is_default:
+                raise EmptyError("You have no experts yet. Learn one, such as: nnes learn iris")
+            raise AbsentError(f"There is no knowledge base at {self}. Check --kb or NNES_KB.")
         if not self.path.is_file():
             raise KnowledgeError(f"{self} is a folder or a device, not a knowledge base. Give the name of a file.")
         # Readers ask to write too, so that they can undo a killed writer's half. But nnes keeps no write-ahead log,
@@ -138,10 +150,24 @@ class File(Database):
         if write:
             run("PRAGMA foreign_keys = ON")
             run("PRAGMA secure_delete = ON")
-        run("BEGIN IMMEDIATE" if write else "BEGIN")
-        run("PRAGMA page_count")  # takes the reader's lock, under which the file's size stands still
+        else:
+            run("BEGIN")
+        self._wait_for(connection, "BEGIN IMMEDIATE" if write else "PRAGMA page_count")  # either takes its lock
         if self.path.stat().st_size % run("PRAGMA page_size").scalar_one():  # SQLite would pad the last page
             raise KnowledgeError(f"{self} is truncated: its end is missing. {RESTORE}")
+
+    def _wait_for(self, connection: Connection, statement: str) -> None:
+        """Wait in short spells, since SQLite is deaf to Ctrl-C while it waits."""
+        run, deadline = connection.exec_driver_sql, time.monotonic() + PATIENCE
+        run("PRAGMA busy_timeout = 200")
+        while True:
+            try:
+                run(statement).close()
+                break
+            except DBAPIError as error:
+                if _code(error.orig) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+        run(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
 
     def _check_rights(self, connection: Connection | None) -> None:
         folder = self.path.parent
@@ -164,7 +190,7 @@ class File(Database):
             sqlite3.SQLITE_CANTOPEN: f"Cannot open {self}. Check that you are allowed to read it.",
             sqlite3.SQLITE_BUSY: f"Another program has held {self} for {PATIENCE} seconds. Close it and retry.",
         }
-        return known.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF) or super()._explain(cause)
+        return known.get(_code(cause)) or super()._explain(cause)
 
 
 class Server(Database):
@@ -217,6 +243,10 @@ def _parse(text: str) -> URL:
     return url.set(password=unquote(found[1][1:])) if found else url
 
 
+def _code(cause: BaseException | None) -> int:
+    return getattr(cause, "sqlite_errorcode", 0) & 0xFF  # the low byte is the family
+
+
 @cache
 def _file_engine(uri: str) -> Engine:
     """Cached for its compiled statements. No connection outlives its transaction, so no lock does."""
@@ -227,4 +257,4 @@ def _file_engine(uri: str) -> Engine:
 
 @cache
 def _server_engine(url: URL) -> Engine:
-    return create_engine(url.update_query_dict({"connect_timeout": "10", **url.query}), poolclass=NullPool)  # type: ignore[dict-item]
+    return create_engine(url.update_query_dict({"connect_timeout": "10", **url.query}), poolclass=NullPool)

@@ -83,7 +83,12 @@ PARTS = {
 }
 
 cases = Table("cases", metadata, *_within(experts, "first"), *_columns({"lines": str}))
-case_sets = Table("case_sets", metadata, *_within(versions), *_columns({"columns": JSON, "pairs": JSON, "runs": JSON}))
+case_sets = Table(
+    "case_sets",
+    metadata,
+    *_within(versions),
+    *_columns({"columns": JSON, "pairs": JSON, "guessed": JSON, "runs": JSON}),
+)
 
 # A row for each weight would slow every answer, so neurons are stored and this view spreads them out.
 _WEIGHTS = "CREATE VIEW weights AS SELECT expert, version, member, layer, neuron, "

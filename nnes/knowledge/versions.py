@@ -32,7 +32,7 @@ class Draft:
             cells = to_cells(take_apart(expert))
         except FlawError as flaw:
             raise KnowledgeError(f"This expert cannot be stored: {flaw}.") from None
-        cases = expert.cases and CaseLines.of(expert.cases, expert)
+        cases = CaseLines.of(expert.cases, expert) if expert.cases else None
         heading = {"about": expert.about, "cases_checksum": cases.checksum() if cases else ""}
         return cls(cells, cases, heading | {"checksum": checksum(cells, *heading.values())})
 
@@ -53,6 +53,10 @@ def names(connection: Connection) -> list[str]:
 def entry(connection: Connection, name: str) -> Row[Any] | None:
     """An expert's row, with the numbers of its current and latest versions."""
     return connection.execute(select(experts).filter_by(expert=name)).first()
+
+
+def update_entry(connection: Connection, name: str, **changes: Any) -> None:
+    connection.execute(experts.update().filter_by(expert=name).values(changes))
 
 
 def find(connection: Connection, reference: str) -> Row[Any]:

@@ -33,10 +33,10 @@ class Prepared:
         """The table with its attributes and targets in one spelling, whatever the file's was."""
         lesson = self.lesson
         columns = zip([*lesson.attributes, *lesson.targets], [*lesson.facts, *lesson.truth], strict=True)
-        return Table(self.table.frame.with_columns(_series(column, row) for column, row in columns))
+        return Table(self.table.frame.with_columns(as_series(column, row) for column, row in columns))
 
 
-def _series(column: Column, row: Array) -> pl.Series:
+def as_series(column: Column, row: Array) -> pl.Series:
     if column.labels:
         return pl.Series(column.name, column.labels).gather(row.astype(np.uint32))
     series = pl.Series(column.name, row)

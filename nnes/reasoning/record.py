@@ -36,14 +36,21 @@ class Cases(Protocol):
     def held_out(self) -> Mapping[str, Array]:
         """For each value target, a sample (2, cases) of desired values over their held-out answers."""
 
+    def filled(self) -> Mapping[str, Array]:
+        """For each attribute, the indices of the taught cases in which it was unknown, and so was filled in."""
+
 
 @dataclass(frozen=True, eq=False)
 class CasesInMemory:
     rows: "Table"
     pairs: Mapping[str, Array]
+    guessed: Mapping[str, Array] = field(default_factory=dict)
 
     def table(self) -> "Table":
         return self.rows
 
     def held_out(self) -> Mapping[str, Array]:
         return self.pairs
+
+    def filled(self) -> Mapping[str, Array]:
+        return self.guessed

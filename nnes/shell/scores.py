@@ -34,3 +34,14 @@ def show_scores(screen: Screen, scores: Mapping[str, Mapping[str, Any]], heading
         if rare:
             recalls = ", ".join(f"{label} {recall:.0%}" for recall, label in rare[:MOST_RARE])
             screen.say(f"  Recall of the {'weakest ' * (len(rare) > MOST_RARE)}rare classes: {recalls}")
+
+
+def score_rows(*scores: Mapping[str, Mapping[str, Any]]) -> list[list[str]]:
+    """A row for each held-out measure, with a cell for each version."""
+    return [
+        [f"{target}: held-out {name}", *("-" if each is None else spelt(each) for each in figures)]
+        for target in dict.fromkeys(target for score in scores for target in score)
+        for key, (name, spelt) in MEASURES.items()
+        for figures in [[score.get(target, {}).get(key) for score in scores]]
+        if any(each is not None for each in figures)
+    ]

@@ -2,7 +2,8 @@
 
 from nnes.learning.acquire import acquire
 from nnes.learning.sources import gather
-from nnes.shell.command import Argument, Call, command
+from nnes.learning.starter import write_starter
+from nnes.shell.command import FORCE, Argument, Call, command
 from nnes.shell.formats import count, title
 from nnes.shell.learning_flags import LEARNING, learning_options
 from nnes.shell.reports import show_summary, summary
@@ -12,6 +13,8 @@ from nnes.shell.reports import show_summary, summary
     "learn",
     Argument("source", metavar="TABLE", completes="source", help="A table, a recipe, or a shipped recipe's name"),
     Argument("--name", help="What to call the expert (default: the file's stem)"),
+    Argument("--write-recipe", metavar="FILE", completes="path", help="Also write a recipe (.yaml) to fill in"),
+    FORCE,
     *LEARNING,
     examples=["learn iris", "learn pumps.xlsx --target fault --ignore notes", "learn flood --preset thesis"],
 )
@@ -24,6 +27,8 @@ def learn(call: Call) -> None:
     with screen.progress() as progress:
         table, recipe = gather(call.args.source, name=call.args.name, **learning_options(call))
         call.kb.check_saving(recipe.name)
+        if starter := call.args.write_recipe:
+            write_starter(table, recipe, call.args.source, starter, call.args.force)
         expert = acquire(table, recipe, progress)
         progress("Storing", 1)
         expert = call.kb.save(recipe.name, expert)
@@ -34,5 +39,7 @@ def learn(call: Call) -> None:
         screen.say("Learned ", (title(expert), "bold green"), source)
         show_summary(screen, expert)
         screen.note(*record.notes)
+        if starter:
+            screen.note(f"Wrote {starter}. Fill in its questions and advice, then run: teach {expert.name} {starter}")
 
     screen.result(summary(expert), show)

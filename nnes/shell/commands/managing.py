@@ -1,1 +1,119 @@
-"""The managing commands."""
+"""`use`, `rename`, `remove`, `backup` and `check`."""
+
+import sys
+from dataclasses import asdict
+
+from nnes.errors import Error, KnowledgeError, UsageError
+from nnes.knowledge.database import locate
+from nnes.knowledge.upkeep import Findings
+from nnes.shell.command import EXPERT, Argument, Call, command
+from nnes.shell.formats import count, title
+
+
+@command(
+    "use",
+    Argument("name", metavar="NAME@VERSION", completes="expert", help="The version to make current"),
+    examples=["use iris@1"],
+)
+def use(call: Call) -> None:
+    """Roll an expert back or forward to one of its versions.
+
+    No version is lost, and a bare NAME means this one from now on.
+    """
+    name = call.args.name
+    if "@" not in name:
+        raise UsageError(f"Say which version, as in {name}@1. To see them: versions {name}")
+    expert = call.kb.use(name)
+    call.screen.result(
+        {"expert": expert.name, "version": expert.version},
+        lambda: call.screen.say(f"{expert.name} now means ", (title(expert), "bold green"), "."),
+    )
+
+
+@command(
+    "rename",
+    Argument("name", metavar="NAME", completes="expert", help="An expert"),
+    Argument("new_name", metavar="NEW", help="Its new name"),
+    examples=["rename iris flowers"],
+)
+def rename(call: Call) -> None:
+    """Rename an expert, with all its versions."""
+    old, new = call.args.name, call.args.new_name
+    call.kb.rename(old, new)
+    call.screen.result({"expert": new, "was": old}, lambda: call.screen.say(f"Renamed {old} to {new}."))
+
+
+@command(
+    "remove",
+    EXPERT,
+    Argument("-y", "--yes", action="store_true", help="Do not ask first"),
+    examples=["remove iris@1", "remove iris --yes"],
+)
+def remove(call: Call) -> None:
+    """Remove an expert, or one version of it, for good.
+
+    Cases that no other version has are wiped from the file.
+    """
+    reference, listed = call.args.name, call.kb.versions(call.args.name)
+    name, _, number = reference.partition("@")
+    doomed = [int(number)] if number else [each.version for each in listed]
+    what = reference if len(doomed) < len(listed) else f"{name} and its {count(len(listed), 'version')}"
+    call.kb.database.check_writable()
+    if not (call.args.yes or _agrees(call, f"Remove {what} for good?")):
+        raise Error("Nothing was removed.")
+    current = call.kb.remove(reference)
+    call.screen.result(
+        {"expert": name, "removed": doomed, "version": current},
+        lambda: call.screen.say(f"Removed {what}.", f" {name} means {name}@{current}." if current else ""),
+    )
+
+
+def _agrees(call: Call, question: str) -> bool:
+    if not sys.stdin.isatty():  # a script's next line must not be taken for consent
+        raise UsageError(f"{question} There is no terminal to ask at, so say so with --yes.")
+    try:
+        return call.screen.read(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+@command(
+    "backup",
+    Argument("copy", metavar="COPY", completes="path", help="A new file, or the URL of an empty PostgreSQL database"),
+    Argument("--force", action="store_true", help="Replace whatever is there"),
+    examples=["backup saved.db", "backup mine.db --kb postgresql://me@server/plant"],
+)
+def backup(call: Call) -> None:
+    """Copy the whole knowledge base, and check the copy.
+
+    It is safe while others are writing, and works between a file and a server. The copy is a knowledge base like
+    any other: give it to --kb.
+    """
+    with call.screen.progress() as progress:
+        findings = call.kb.backup(call.args.copy, force=call.args.force, progress=progress)
+    copy = str(locate(call.args.copy))
+    call.screen.result(
+        {"copy": copy, "experts": findings.experts, "versions": findings.versions},
+        lambda: call.screen.say(f"Copied {_contents(findings)} to {copy}, and checked the copy."),
+    )
+
+
+@command("check", examples=["check", "check --kb saved.db"])
+def check(call: Call) -> None:
+    """Verify the knowledge base.
+
+    Every version must match its checksums, and still give its known answers to some made-up cases.
+    """
+    screen, database = call.screen, call.kb.database
+    with screen.progress() as progress:
+        findings = call.kb.check(progress)
+    verdict = "\n".join(findings.faults) or f"{database} is sound: {_contents(findings)}."
+    screen.result({"ok": not findings.faults, **asdict(findings)}, lambda: screen.say(verdict))
+    if findings.faults:
+        raise KnowledgeError(
+            f"{database} has {count(len(findings.faults), 'fault')}. Restore a backup, or remove what is damaged."
+        )
+
+
+def _contents(findings: Findings) -> str:
+    return f"{count(findings.versions, 'version')} of {count(findings.experts, 'expert')}"
