@@ -76,6 +76,11 @@ class Shape:
     def size(self) -> int:
         return sum(units * fed for units, fed in self.layers)
 
+    @property
+    def readers(self) -> tuple[int, ...]:
+        """The layers that read the inputs."""
+        return (0, -1) if self.shortcut else (0,)
+
     def split(self, flat: Array) -> list[Array]:
         """Views of (members, size), one (members, neurons, weights of each) for each layer."""
         starts = accumulate((units * fed for units, fed in self.layers), initial=0)

@@ -27,10 +27,11 @@ from nnes.training.linear import train_linear
 from nnes.training.published.driver import train_published
 from nnes.training.published.settings import Published
 from nnes.training.search.driver import train_default
+from nnes.training.search.plan import make_plan
 from nnes.training.threads import one_thread
 
 MOST_PAIRS = 1000  # of desired and held-out values, kept for plots
-FOLDS = 5
+FOLDS = {"quick": 3, "normal": 5, "thorough": 5}
 PLENTY = 4000  # held-out cases; more would hardly change a figure
 
 
@@ -44,10 +45,10 @@ def acquire(table: Table, recipe: Recipe, progress: Progress = silent, executor:
     lesson = replace(
         prepared.lesson, targets=with_stakes(prepared.lesson.targets, prepared.lesson.truth, settings.class_weight)
     )
-    splits = _enough(sparing_lone_classes(choose_splits(prepared, settings, FOLDS, rng), lesson))
+    splits = _enough(sparing_lone_classes(choose_splits(prepared, settings, FOLDS[settings.effort], rng), lesson))
     with one_thread():
         linear = train_linear(lesson, splits)
-        trained = linear if settings.method == "linear" else _train(lesson, splits, settings, run)
+        trained = linear if settings.method == "linear" else _train(lesson, splits, settings, linear, run)
         progress("Scoring held-out answers", 1)
         truth = lesson.truth[:, splits.tested]
         verdicts = _held_out_verdicts(trained, truth)
@@ -73,10 +74,10 @@ def _enough(splits: Splits) -> Splits:
     return Splits(splits.train[-count:], splits.test[-count:])
 
 
-def _train(lesson: Lesson, splits: Splits, settings: Settings, run: Run) -> Trained:
+def _train(lesson: Lesson, splits: Splits, settings: Settings, linear: Trained, run: Run) -> Trained:
     if isinstance(settings.learner, Published):
         return train_published(lesson, splits, settings.method, settings.learner, run)
-    return train_default(lesson, splits, settings.effort, settings.learner, run)
+    return train_default(lesson, splits, make_plan(lesson, settings.effort, settings.learner), linear, run)
 
 
 def _held_out_verdicts(trained: Trained, truth: Array) -> list[Verdicts]:

@@ -9,9 +9,8 @@ import numpy as np
 from nnes.encoding.columns import Target
 from nnes.encoding.outputs import COVERAGE, desired_outputs, spans
 from nnes.errors import UsageError, choices
-from nnes.network import Array, softmax
-
-SHARPNESS = (0.01, 100.0)
+from nnes.network import Array
+from nnes.training.sharpness import best_sharpness
 
 
 def calibrated(targets: Sequence[Target], outputs: Array, truth: Array) -> tuple[Target, ...]:
@@ -20,7 +19,7 @@ def calibrated(targets: Sequence[Target], outputs: Array, truth: Array) -> tuple
     return tuple(
         replace(target, margin=target.scale * _margin(abs(outputs[span] - desired[span])[0]))
         if target.is_number
-        else replace(target, sharpness=_sharpness(outputs[span], desired[span]))
+        else replace(target, sharpness=best_sharpness(outputs[span], desired[span]))
         for target, span in zip(targets, spans(targets), strict=True)
     )
 
@@ -28,20 +27,6 @@ def calibrated(targets: Sequence[Target], outputs: Array, truth: Array) -> tuple
 def _margin(errors: Array) -> float:
     """The error that a new case stays within as often as promised (split conformal prediction)."""
     return float(np.quantile(errors, COVERAGE, method="weibull"))
-
-
-def _sharpness(scores: Array, desired: Array) -> float:
-    """Temperature scaling: the factor with the least log loss, which is where the expected score is the true one.
-
-    One imagined mistake is shared among the cases, so that a clean record on a few of them does not claim certainty.
-    """
-    doubt = 1 / (scores.shape[1] + 2)
-    true_score = np.vdot(scores, (1 - doubt) * desired + doubt / len(scores))
-    low, high = SHARPNESS
-    for _ in range(12):
-        middle = (low * high) ** 0.5
-        low, high = (middle, high) if np.vdot(scores, softmax(scores * middle)) < true_score else (low, middle)
-    return float((low * high) ** 0.5)
 
 
 def with_stakes(targets: Sequence[Target], truth: Array, class_weight: Any) -> tuple[Target, ...]:

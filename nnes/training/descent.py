@@ -39,4 +39,9 @@ class Descent:
     def slope(self) -> Array:
         """The gradient (members, size) of each member's mean cost on the next batch."""
         cases = next(self.batches)
-        return self.gradient(*self.examples.take(cases), self.seen.take(cases, axis=2) * self.share)
+        inputs, self._desired = self.examples.take(cases)
+        return self.gradient(inputs, self._desired, self.seen.take(cases, axis=2) * self.share)
+
+    def cost(self) -> float:
+        """The mean cost of the last batch."""
+        return float(self.examples.cost.of(self.gradient.signals.outputs, self._desired).mean())

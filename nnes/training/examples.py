@@ -71,16 +71,24 @@ class Examples:
                 outputs[..., chunk] = members.forward(self.take(tested[chunk])[0])
         return outputs
 
-    def uncentred(self, network: Network) -> Network:
+    def uncentred(self, network: Network, kept: Array | None = None) -> Network:
+        """`kept` (inputs,) marks those that the network reads, where it is not all."""
+        means = self.means if kept is None else self.means[np.append(kept, True)]
         folded = Network(network.shape, network.weights.copy())
-        for layer in [folded.layers[0], *folded.layers[-1:] * network.shape.shortcut]:
-            layer[..., -1] -= layer @ self.means
+        for index in network.shape.readers:
+            folded.layers[index][..., -1] -= folded.layers[index] @ means
         return folded
 
-    def _encode(self, cases: Array) -> tuple[Array, Array]:
-        inputs = self.encoding.encode(self.facts.take(cases, axis=1))
+    def centred(self, facts: Array) -> Array:
+        inputs = self.encoding.encode(facts)
         inputs -= self.means[:, None]
-        return inputs, desired_outputs(self.targets, self.truth.take(cases, axis=1))
+        return inputs
+
+    def desired(self, cases: Array) -> Array:
+        return desired_outputs(self.targets, self.truth.take(cases, axis=1))
+
+    def _encode(self, cases: Array) -> tuple[Array, Array]:
+        return self.centred(self.facts.take(cases, axis=1)), self.desired(cases)
 
     def _encode_all(self) -> tuple[Array, Array]:
         """A row a case, so that a batch is a few contiguous copies."""

@@ -1,0 +1,58 @@
+"""How much to search: the effort asked for, scaled to the table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnes.options import values
+from nnes.training.lesson import Lesson
+from nnes.training.search.settings import Search
+
+SMALL = 2000  # cases; a longer table gets wider networks and more steps, and fewer genomes
+MOST_BIN_INPUTS = 320
+PLAIN_INPUTS = 150  # a wider table gets fewer genomes
+
+
+@dataclass(frozen=True)
+class Plan:
+    population: int
+    generations: int
+    members: int
+    steps: int
+    width: int  # of a founder's hidden layers
+    islands: int = 1  # independent searches, whose genomes meet in the committee
+    bins: int = 8
+    batch: int = 128
+    learning_rate: float = 0.02
+    hidden: tuple[int, ...] | None = None
+    search: str = "evolve"
+    values: bool = False  # some target is one
+
+
+EFFORTS = {
+    "quick": Plan(population=4, generations=2, members=3, steps=90, width=24),
+    "normal": Plan(population=12, generations=2, members=6, steps=200, width=32),
+    "thorough": Plan(population=14, generations=3, members=12, steps=250, width=32, islands=3),
+}
+
+
+def make_plan(lesson: Lesson, effort: str, settings: Search) -> Plan:
+    plan = EFFORTS[effort]
+    if any(target.is_number for target in lesson.targets):  # a value rewards a closer fit than a class does
+        plan = replace(plan, values=True, bins=16, steps=plan.steps * (2 if effort != "quick" else 1))
+    length = max(1, len(lesson) / SMALL)
+    numbers = sum(attribute.is_number for attribute in lesson.attributes)
+    breadth = max(1, sum(len(attribute.labels) or 1 for attribute in lesson.attributes) / PLAIN_INPUTS)
+    outputs = sum(target.width for target in lesson.targets)
+    bins = min(plan.bins, MOST_BIN_INPUTS // max(numbers, 1))
+    plan = replace(
+        plan,
+        population=max(4, round(plan.population / (length**0.4 * breadth**0.5))),
+        members=max(2, round(plan.members / length**0.25)),
+        steps=round(plan.steps * min(length**0.5, 12)),
+        width=int(np.clip(8 * round(max(plan.width * length**0.5, outputs) / 8), plan.width, 3 * plan.width)),
+        bins=bins if bins >= 3 else 0,
+        batch=plan.batch * (2 if length > 4 else 1),
+    )
+    given = {name: getattr(settings, name) for name, value in values(settings).items() if value is not None}
+    return replace(plan, **({"members": 1} if "hidden" in given else {}) | given)

@@ -1,0 +1,76 @@
+"""Changes to a ReLU network's structure that keep its function. They grow genomes, and merge a committee."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from nnes.network import Array, Network, Shape
+
+
+def assemble(layers: Sequence[Array], depth: int) -> Network:
+    """A network from `depth` hidden layers, the output layer and perhaps a shortcut, each (members, neurons, weights)."""
+    hidden = tuple(layer.shape[1] for layer in layers[:depth])
+    shape = Shape(layers[0].shape[2] - 1, hidden, layers[depth].shape[1], shortcut=len(layers) > depth + 1)
+    return Network(shape, np.hstack([layer.reshape(len(layer), -1) for layer in layers], dtype=np.float32))
+
+
+def newborn(shape: Shape, members: int, spread: Array, rng: Generator) -> Network:
+    """Random weights. `spread` (inputs + 1,) scales those of the first layer; a linear network starts from zero."""
+    network = Network(shape, rng.standard_normal((members, shape.size), np.float32))
+    network.layers[0] *= spread if shape.hidden else 0
+    for layer in network.layers[1:]:
+        layer /= np.sqrt(layer.shape[2])
+    return network
+
+
+def with_inputs(network: Network, old: Array) -> Network:
+    """More inputs, all ignored. `old` (new inputs,) marks where the present ones go."""
+    layers = list(network.layers)
+    for index in network.shape.readers:
+        layers[index] = np.zeros((*layers[index].shape[:2], len(old) + 1), np.float32)
+        layers[index][..., np.append(old, True)] = network.layers[index]
+    return assemble(layers, len(network.shape.hidden))
+
+
+def deepened(network: Network) -> Network:
+    """One more hidden layer, which passes the last one on: a ReLU leaves another's output as it is."""
+    *hidden, output = network.layers
+    units = network.shape.hidden[-1]
+    passing = np.broadcast_to(np.eye(units, units + 1), (len(output), units, units + 1))
+    return assemble([*hidden, passing, output], len(hidden) + 1)
+
+
+def scaled(network: Network, factors: Array | float) -> Network:
+    """The outputs multiplied by `factors` (outputs, 1)."""
+    *hidden, output = network.layers
+    return assemble([*hidden, output * factors], len(hidden))
+
+
+def summed(networks: Sequence[Network]) -> Network:
+    """One network whose outputs are the sum of these. Their neurons stand side by side; linear ones become a shortcut."""
+    depth = max(len(network.shape.hidden) for network in networks)
+    lines = [network.layers[0] for network in networks if not network.shape.hidden]
+    line = [np.sum(lines, axis=0)] if lines else []
+    if not depth:
+        return assemble(line, 0)
+    first, *middle, last = zip(*(_to_depth(each, depth).layers for each in networks if each.shape.hidden), strict=True)
+    output = _diagonal(last).reshape(len(last[0]), len(last), last[0].shape[1], -1).sum(axis=1)
+    return assemble([np.concatenate(first, axis=1), *map(_diagonal, middle), output, *line], depth)
+
+
+def _to_depth(network: Network, depth: int) -> Network:
+    return network if len(network.shape.hidden) == depth else _to_depth(deepened(network), depth)
+
+
+def _diagonal(layers: Sequence[Array]) -> Array:
+    """One layer in which each of these reads only its own part of the layer below."""
+    rows, columns = (sum(layer.shape[axis] - (axis == 2) for layer in layers) for axis in (1, 2))
+    joined = np.zeros((len(layers[0]), rows, columns + 1), np.float32)
+    row = column = 0
+    for layer in layers:
+        _, units, fed = layer.shape
+        joined[:, row : row + units, column : column + fed - 1] = layer[..., :-1]
+        joined[:, row : row + units, -1] = layer[..., -1]
+        row, column = row + units, column + fed - 1
+    return joined
