@@ -6,13 +6,26 @@ from typing import TYPE_CHECKING, Any
 from nnes.errors import Error
 
 if TYPE_CHECKING:
+    from nnes.evaluation.compare import compare
+    from nnes.evaluation.evaluate import evaluate
     from nnes.knowledge.store import KnowledgeBase
     from nnes.learning.learn import learn
     from nnes.reasoning.answers import Answer, Answers
     from nnes.reasoning.expert import Expert
     from nnes.training.published.functions import maximise, minimise
 
-__all__ = ["Answer", "Answers", "Error", "Expert", "KnowledgeBase", "learn", "maximise", "minimise"]
+__all__ = [
+    "Answer",
+    "Answers",
+    "Error",
+    "Expert",
+    "KnowledgeBase",
+    "compare",
+    "evaluate",
+    "learn",
+    "maximise",
+    "minimise",
+]
 
 # Each name is imported on first use, so that answering never loads what only learning needs.
 _HOMES = {
@@ -20,6 +33,8 @@ _HOMES = {
     "Answers": "reasoning.answers",
     "Expert": "reasoning.expert",
     "KnowledgeBase": "knowledge.store",
+    "compare": "evaluation.compare",
+    "evaluate": "evaluation.evaluate",
     "learn": "learning.learn",
     "maximise": "training.published.functions",
     "minimise": "training.published.functions",

@@ -6,6 +6,7 @@ from nnes.errors import UsageError
 from nnes.learning.settings import Settings
 from nnes.shell.command import Argument, Call, flags, pairs
 from nnes.tables.reading import Reading
+from nnes.training.workers import Workers
 
 LEARNING = (
     Argument("--target", action="append", metavar="COL", help="The column to answer; repeatable (default: the last)"),
@@ -14,6 +15,7 @@ LEARNING = (
     Argument("--set", action="append", metavar="KEY=VALUE", help="Any other setting; repeatable"),
     *flags(Settings),
     *flags(Reading),
+    *flags(Workers),
 )
 
 
@@ -22,6 +24,6 @@ def learning_options(call: Call) -> dict[str, Any]:
     args = call.args
     settings = pairs(args.set or (), form="key=value")
     columns = {"target": args.target, "ignore": args.ignore, "types": pairs(args.type or (), form="column=kind")}
-    for key in settings.keys() & {*columns, "name", "source"}:
+    for key in settings.keys() & {*columns, "name", "source", "subject", "table", "progress"}:
         raise UsageError(f"{key} is not a setting. See the flags in --help.")
     return settings | call.given(Settings) | call.given(Reading) | columns

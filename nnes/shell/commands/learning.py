@@ -7,6 +7,7 @@ from nnes.shell.command import FORCE, Argument, Call, command
 from nnes.shell.formats import count, title
 from nnes.shell.learning_flags import LEARNING, learning_options
 from nnes.shell.reports import show_summary, summary
+from nnes.training.workers import workers
 
 
 @command(
@@ -24,12 +25,12 @@ def learn(call: Call) -> None:
     Learning a name again adds a version.
     """
     screen = call.screen
-    with screen.progress() as progress:
+    with screen.progress() as progress, workers(call.args.jobs, call.args.scheduler) as executor:
         table, recipe = gather(call.args.source, name=call.args.name, **learning_options(call))
         call.kb.check_saving(recipe.name)
         if starter := call.args.write_recipe:
             write_starter(table, recipe, call.args.source, starter, call.args.force)
-        expert = acquire(table, recipe, progress)
+        expert = acquire(table, recipe, progress, executor)
         progress("Storing", 1)
         expert = call.kb.save(recipe.name, expert)
 

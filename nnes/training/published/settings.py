@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from nnes.errors import UsageError
-from nnes.options import Kind, checked, number, one_of, option
+from nnes.options import Kind, checked, declared, number, one_of, option, values
 
 # The thesis's rules of thumb for one hidden layer, from the numbers of inputs, outputs and cases.
 HIDDEN_RULES: dict[str, Callable[[int, int, int], int]] = {
@@ -112,7 +112,7 @@ class Published(Genetics):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.rate_rule == "rprop" and self.batch != "all":
-            raise UsageError("Rprop needs the gradient of all the cases at once. Add the setting batch=all.")
+            raise UsageError("Rprop needs the gradient of all the cases at once. Set batch=all.")
         if self.momentum and self.rate_rule in ("rprop", "adam"):
             raise UsageError(f"momentum cannot go with {self.rate_rule}. It needs rate_rule fixed, adaptive or streak.")
         low, high = self.target_range
@@ -127,6 +127,18 @@ class Published(Genetics):
             return (max(1, HIDDEN_RULES[self.hidden](inputs, outputs, cases)),)
         return self.hidden
 
+
+NEEDS = {
+    "bits": ("coding", "binary"),
+    "mutation_spread": ("coding", "real"),
+    "fitness": ("selection", "roulette"),
+    "tournament_size": ("selection", "tournament"),
+    **dict.fromkeys(["rate_growth", "rate_shrink", "error_rise"], ("rate_rule", "adaptive")),
+    **dict.fromkeys(["streak", "rate_change"], ("rate_rule", "streak")),
+}
+GA_ONLY = {*declared(Genetics), "weight_limit", "generations_per_weight"}
+BP_ONLY = {"first_weights", "epochs", "batch", "learning_rate", "rate_rule", "momentum", "bp_stall"}
+BP_ONLY |= {key for key, (choice, _) in NEEDS.items() if choice == "rate_rule"}
 
 TEXTBOOK = Genetics(coding="binary", selection="roulette", fitness="plain", crossing="one-point", crossover=0.9)
 CODINGS: dict[str, dict[str, Any]] = {
@@ -155,7 +167,21 @@ PRESETS = {
 
 
 def from_preset(name: str, method: str, given: Mapping[str, Any]) -> Published:
-    """The preset as its source ran that method, then what suits the given coding, then the given settings."""
-    own = checked(Published, given)
+    """The preset as its source ran that method, then what the given settings imply, then those settings."""
+    own = implied(checked(Published, given))
     alone: dict[str, Any] = {"generations": 800, "ga_stall": 0} if (name, method) == ("paper", "ga") else {}
-    return replace(PRESETS[name], **(alone | CODINGS.get(own.get("coding", ""), {}) | own))
+    whole: dict[str, Any] = {"batch": "all"} if own.get("rate_rule") == "rprop" else {}
+    return replace(PRESETS[name], **(alone | whole | CODINGS.get(own.get("coding", ""), {}) | own))
+
+
+def implied(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given settings, with the choice that each needs to have any effect, unless that is given too."""
+    return dict(NEEDS[key] for key in given if key in NEEDS) | dict(given)
+
+
+def in_force(settings: Published, method: str) -> dict[str, Any]:
+    """The settings that bear on a method's result, as plain data."""
+    idle = {"bp": GA_ONLY | {"hand_over"}, "ga": BP_ONLY | {"hand_over"}, "gabp": {"first_weights"}}[method]
+    idle = idle | {key for key, (choice, needed) in NEEDS.items() if getattr(settings, choice) != needed}
+    idle.add("generations" if settings.generations_per_weight else "generations_per_weight")
+    return {key: value for key, value in values(settings).items() if key not in idle}

@@ -1,0 +1,141 @@
+"""An expert examined on a table of solved cases."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from nnes.cells import Labels
+from nnes.encoding.columns import Column, Target
+from nnes.encoding.outputs import Verdicts
+from nnes.errors import TableError, listing
+from nnes.evaluation.replies import restated, trivial
+from nnes.learning.acquire import acquire
+from nnes.learning.recipe import Recipe
+from nnes.learning.scores import Score, score_beside
+from nnes.learning.screening import MOST_VALUES
+from nnes.network import Array
+from nnes.reasoning.answers import Answers
+from nnes.reasoning.expert import Expert
+from nnes.reasoning.facts import read_column, read_facts
+from nnes.tables.table import Table
+from nnes.training.lesson import Progress
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Plain data. The fields after `notes` are those of a cross-validation."""
+
+    table: str
+    scores: dict[str, Score]  # by target
+    notes: list[str]
+    how: str = ""  # the folds, in words
+    folds: list[dict[str, Score]] = field(default_factory=list)  # each one's headline figures, by target
+    ignored: Mapping[str, str] = field(default_factory=dict)  # column to reason
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def score(self) -> Any:
+        """The target's score; keyed by target where there are several."""
+        return self.scores if len(self.scores) > 1 else next(iter(self.scores.values()))
+
+
+def examine(expert: Expert, source: Any, progress: Progress, missing_ok: bool = False, **reading: Any) -> Evaluation:
+    table, targets, truth, notes = _solved(expert, expert.read(source, **reading))
+    progress("Answering", 0.1)
+    answers = expert.predict(table, missing_ok=missing_ok)
+    notes += _unknown_notes(answers)
+    linear: Sequence[Verdicts | None] = [None] * len(targets)
+    if expert.cases is None:
+        learned = truth
+        notes.append("The expert came without its cases: there is no linear model, and the guess is this table's own.")
+    else:
+        progress("Learning a linear model to compare with", 0.5)
+        cases = expert.cases.table()
+        known, _ = read_facts(cases, [*expert.attributes, *expert.targets])
+        learned = known[len(expert.attributes) :]
+        linear = list(map(restated, _linear(expert, cases).predict(table, missing_ok=missing_ok).verdicts, targets))
+        notes += _overlap_notes(np.vstack([answers.facts, truth]), known)
+    scores = {
+        target.name: score_beside(restated(verdicts, target), row, trivial(target, learned_row, table.rows), line)
+        for target, verdicts, row, learned_row, line in zip(
+            targets, answers.verdicts, truth, learned, linear, strict=True
+        )
+    }
+    return Evaluation(table.origin, scores, [*table.notes, *notes])
+
+
+def _solved(expert: Expert, table: Table) -> tuple[Table, list[Target], Array, list[str]]:
+    """The rows that have answers, the targets with any new classes, their truth (targets, rows), and notes."""
+    truth, targets, notes = np.empty((len(expert.targets), table.rows)), [], []
+    for target, row in zip(expert.targets, truth, strict=True):
+        targets.append(_read_truth(table, target, row))
+        if new := targets[-1].labels[target.width :]:
+            notes.append(f"The expert never learned {listing(new)}, so those cases count as mistakes.")
+    unsolved = np.isnan(truth).any(axis=0)
+    if unsolved.all():
+        raise TableError(f"{table.origin} has no row with a usable {listing(each.name for each in targets)} to check.")
+    if unsolved.any():
+        first = table.place(int(unsolved.argmax()))
+        notes.append(
+            f"Left out {unsolved.sum():,} of {table.rows:,} rows for a blank or unusable target, from {first}."
+        )
+    return table.take(np.flatnonzero(~unsolved)), targets, truth[:, ~unsolved], notes
+
+
+def _read_truth(table: Table, target: Target, out: Array) -> Target:
+    """Fill `out` (rows,), and give the target with the classes that only this table has."""
+    rejected = read_column(table, _column_of(table, target), target, out)
+    if target.is_number or not rejected:
+        return target
+    codes = {label: code for code, label in enumerate(dict.fromkeys(rejected.values()), target.width)}
+    if len(rejected) == np.count_nonzero(np.isnan(out)) == table.rows or len(codes) > MOST_VALUES:
+        raise TableError(
+            f"{target.name} in {table.origin} holds {listing(codes, most=5)}, but the expert's classes are "
+            f"{listing(target.labels, most=5)}. Check the table."
+        )
+    out[list(rejected)] = [codes[label] for label in rejected.values()]
+    return replace(
+        target, labels=(*target.labels, *codes), stakes=target.stakes and target.stakes + (1.0,) * len(codes)
+    )
+
+
+def _column_of(table: Table, target: Column) -> str:
+    index = Labels(table.names).find(target.name)
+    if index is None:
+        raise TableError(
+            f"{table.origin} has no {target.name} to check the answers by. For answers alone, use predict."
+        )
+    return table.names[index]
+
+
+def _linear(expert: Expert, cases: Table) -> Expert:
+    columns = [*expert.attributes, *expert.targets]
+    recipe = Recipe(
+        target=tuple(target.name for target in expert.targets),
+        types={each.name: "number" if each.is_number else "category" for each in columns},
+        orders={each.name: tuple(filter(None, each.labels)) for each in expert.attributes if each.ordered},
+        settings={"method": "linear"},
+    )
+    return acquire(Table(cases.frame[[each.name for each in columns]]), recipe)
+
+
+def _unknown_notes(answers: Answers) -> list[str]:
+    unknown = np.isnan(answers.facts)
+    if not unknown.any():
+        return []
+    names = listing(each.name for each, row in zip(answers.expert.attributes, unknown, strict=True) if row.any())
+    return [f"{unknown.any(axis=0).sum():,} of {len(answers):,} rows had a blank or unusable fact, in {names}."]
+
+
+def _overlap_notes(tested: Array, learned: Array) -> list[str]:
+    """Both are (attributes and targets, cases)."""
+    marks = [pl.DataFrame(each.T, orient="row").hash_rows().to_numpy() for each in (tested, learned)]
+    if not (shared := np.isin(marks[0], marks[1]).sum()):
+        return []
+    return [
+        f"{shared:,} of these {len(marks[0]):,} rows are cases that the expert learned from, which flatters it. "
+        "For held-out figures, evaluate the table alone."
+    ]

@@ -1,0 +1,93 @@
+"""Charts in the terminal."""
+
+from collections.abc import Iterable
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from nnes.cells import glimpse
+from nnes.encoding.columns import plain
+from nnes.network import Array
+from nnes.shell.charts import Chart, Confusion, Graph
+from nnes.shell.screen import Part, Screen
+from nnes.training.examples import spaced
+
+WIDEST, HEIGHT = 100, 17
+MOST_POINTS = 1000
+MOST_MISTAKES = 15
+COLOURS = ("blue+", "orange", "green+", "magenta+")
+MARKS = "*+ox"  # where there is no colour to tell the lines apart
+
+
+def draw(screen: Screen, charts: Iterable[Chart]) -> None:
+    for chart in charts:
+        screen.say()
+        show_confusion(screen, chart) if isinstance(chart, Confusion) else _show_graph(screen, chart)
+
+
+def show_confusion(screen: Screen, chart: Confusion) -> None:
+    """The matrix where it fits the terminal, and otherwise its largest mistakes."""
+    labels, counts = [glimpse(label) for label in chart.labels], chart.counts
+    room, digits = min(screen.out.width, 2 * WIDEST) - max(map(len, labels)), len(str(max(counts.max(), len(labels))))
+    named = sum(2 + max(len(label), digits) for label in labels) <= room
+    if not named and len(labels) * (2 + digits) + 4 > room:
+        return _show_mistakes(screen, chart)
+    numbers = [str(number) for number in range(1, len(labels) + 1)]
+    rows = [
+        [label if named else f"{numbers[true]:>2} {label}", *(_cell(n, said == true) for said, n in enumerate(row))]
+        for true, (label, row) in enumerate(zip(labels, counts.tolist(), strict=True))
+    ]
+    screen.say((chart.title, "bold"), ": a row for each true class, a column for each answer")
+    return screen.table(["", *(labels if named else numbers)], rows, align="l" + "r" * len(labels))
+
+
+def _cell(count: int, right: bool) -> Part:
+    return (str(count), "green" if right else "red") if count else (".", "dim")
+
+
+def _show_mistakes(screen: Screen, chart: Confusion) -> None:
+    wrong = chart.counts - np.diag(chart.counts.diagonal())
+    worst = np.argsort(-wrong, axis=None, kind="stable")[: min(MOST_MISTAKES, np.count_nonzero(wrong))]
+    screen.say((chart.title, "bold"), f": {'the commonest' if len(worst) else 'no'} mistakes")
+    pairs = zip(*np.unravel_index(worst, wrong.shape), strict=True)
+    if rows := [[chart.labels[true], chart.labels[said], f"{wrong[true, said]:,}"] for true, said in pairs]:
+        screen.table(["true class", "answer", "cases"], rows, align="llr")
+
+
+def _show_graph(screen: Screen, graph: Graph) -> None:
+    import plotext
+    from rich.text import Text
+
+    figure, height = plotext.figure, np.log10 if graph.log_ticks else np.asarray
+    figure.clear()
+    plotext.terminal.limit(False, False)
+    figure.theme("simple").plot_size(min(screen.out.width, WIDEST), HEIGHT).legend(False)
+    looks, legend = cycle(zip(COLOURS, MARKS, strict=True)), []
+    for series in sorted(graph.series, key=lambda each: each.style != "guide"):
+        colour, mark = ("gray", "·") if series.style == "guide" else next(looks)
+        fine = series.style == "line" and screen.out.color_system and not screen.out.no_color
+        shown = spaced(len(series.x), MOST_POINTS)
+        marker = plotext.marker("braille" if fine else mark, colour)
+        signal = figure.signal(series.x[shown].tolist(), height(series.y[shown]).tolist(), marker=marker)
+        figure.draw(signal.lines(series.style != "points"))
+        legend.append(plotext.colorize(f"{'━' if fine else mark} {series.label}", colour).string())
+    _mark_axes(figure, graph)
+    screen.say((graph.title, "bold"), f": {graph.y_label} by {graph.x_label}")
+    for line in [*figure.build().string().splitlines(), " " * 8 + "   ".join(legend)]:
+        screen.out.print(Text.from_ansi(line), no_wrap=True)
+
+
+def _mark_axes(figure: Any, graph: Graph) -> None:
+    across = _round_ticks(np.concatenate([each.x for each in graph.series]))
+    figure.ruler("x").ticks(across.tolist(), [plain(tick, 10) for tick in across])
+    up = np.array(graph.log_ticks or _round_ticks(graph.heights))
+    figure.ruler("y").ticks((np.log10(up) if graph.log_ticks else up).tolist(), [plain(tick, 10) for tick in up])
+
+
+def _round_ticks(numbers: Array) -> Array:
+    """Three to seven multiples of 1, 2 or 5 times a power of ten, within the numbers' range."""
+    low, high = float(numbers.min()), float(numbers.max())
+    least = max((high - low) / 6 or 1, 1 if numbers.dtype.kind == "i" else 0)
+    step = next(step for factor in (1, 2, 5, 10) if (step := factor * 10 ** np.floor(np.log10(least))) >= least)
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
