@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Argument:
-    """The arguments of `add_argument`, and what Tab offers there: "expert", "fact", "path" or "source"."""
+    """The arguments of `add_argument`, and what Tab offers there: "expert", "fact", "case", "path" or "source"."""
 
     def __init__(self, *names: str, completes: str | None = None, **options: Any) -> None:
         self.names, self.completes, self.options = names, completes, options

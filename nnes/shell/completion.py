@@ -52,6 +52,8 @@ class LineCompleter(Completer):
                 return _facts(
                     kb.load(plain[0]) if "=" not in "".join(plain[:1] or "=") else last and last.expert, plain, typed
                 )
+            case "case":
+                return [*_facts(kb.load(plain[0]), plain, typed, solved=True), *_paths(typed)]
             case "source":
                 return [*shipped(), *_paths(typed)]
             case "path":
@@ -78,9 +80,9 @@ def _place(
     return (places[len(plain)] if len(plain) < len(places) else None), plain, given
 
 
-def _facts(expert: Expert | None, earlier: list[str], typed: str) -> Iterator[str]:
+def _facts(expert: Expert | None, earlier: list[str], typed: str, solved: bool = False) -> Iterator[str]:
     told = {word.partition("=")[0] for word in earlier}
-    for column in expert.attributes if expert else ():
+    for column in (*expert.attributes, *expert.targets * solved) if expert else ():
         if typed.startswith(f"{column.name}="):
             yield from (f"{quoted(column.name)}={quoted(label)}" for label in column.labels)
         elif column.name not in told:

@@ -22,7 +22,7 @@ from nnes.tables.reading import Reading
         "cases",
         metavar="attr=value|TABLE|RECIPE",
         nargs="+",
-        completes="fact",
+        completes="case",
         help="One case with its answer, a table of cases, or a recipe whose wording to take",
     ),
     Argument("--key", metavar="COL", help="A column that tells cases apart, so that a known one is updated"),
