@@ -111,7 +111,8 @@ def _as_table(source: Any) -> Table:
     if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
         return _from_pandas(source)
     if isinstance(source, np.ndarray) and source.ndim == 2:
-        return ArrayTable(list(np.asarray(source).T), None, len(source))
+        array = np.where(np.ma.getmaskarray(source), np.array(None), source) if hasattr(source, "mask") else source
+        return ArrayTable(list(np.asarray(array).T), None, len(source))
     if isinstance(source, Mapping):
         return _from_columns(source)
     if isinstance(source, list | tuple) and all(isinstance(case, Mapping) for case in source):

@@ -1,21 +1,17 @@
 """Where the table is among the first rows of a file or a sheet: its title, its header, its columns and first case."""
 
-import itertools
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nnes import cells
 from nnes.errors import TableError, listing
 from nnes.tables import limits
+from nnes.tables.headers import Evidence, Row, filled_count, is_number
 from nnes.tables.table import check_names, numbered
 
 HEAD_ROWS = 200
 MOST_TITLE_ROWS = 100
-JUDGED_COLUMNS = 50  # at each end of a wide table, which are enough to tell a header by
-
-Row = Sequence[str]
 
 # A unit, or a ruled line, as found between a header and its cases.
 _UNDER_HEADER = re.compile(
@@ -51,21 +47,26 @@ def find_layout(
     if not headed:
         names = _numbered_columns(rows[top:], _numbered_width(expected or ()))
         if header is None and not expected:
-            notes.append(
-                f"Found no header, so the columns are named {_span(names)}. "
-                f"If {unit} {places[top]} names them, give --header yes."
-            )
+            fix = f"If {unit} {places[top]} names them, give --header yes."
+            notes.append(f"Found no header, so the columns are named {_span(names)}. {fix}")
         return Layout(names, (), places[top], tuple(notes))
     if doubt:
         notes.append(f"Took {unit} {places[top]} for the header. If it is a case, give --header no.")
-    names = _named_columns(rows[top], rows[top + 1 :], notes)
-    check_names(list(names.values()), f"{unit.capitalize()} {places[top]} of {origin}")
-    last = top
-    if _gives_units(rows[top + 1 :]):
-        last += 1
-        notes.append(f"Skipped {unit} {places[last]}, under the header: '{_glimpse(rows[last])}'.")
-    lines = 1 + (sum(cell.count("\n") for cell in head[places[last]]) if unit == "line" else 0)
-    return Layout(names, head[places[top]], places[last] + lines, tuple(notes))
+    return _headed_layout(head, rows[top:], places[top:], origin, unit, notes)
+
+
+def _headed_layout(
+    head: Mapping[int, Row], rows: list[Row], places: list[int], origin: str, unit: str, notes: list[str]
+) -> Layout:
+    """`rows` start at the header."""
+    names = _named_columns(rows[0], rows[1:], notes)
+    check_names(list(names.values()), f"{unit.capitalize()} {places[0]} of {origin}")
+    last = places[0]
+    if _gives_units(rows[1:]):
+        last = places[1]
+        notes.append(f"Skipped {unit} {last}, under the header: '{_glimpse(rows[1])}'.")
+    breaks = sum(cell.count("\n") for cell in head[last]) if unit == "line" else 0
+    return Layout(names, head[places[0]], last + breaks + 1, tuple(notes))
 
 
 def _top(rows: list[Row], places: list[int], header: bool | None, expected: Sequence[str]) -> tuple[int, bool, bool]:
@@ -73,14 +74,14 @@ def _top(rows: list[Row], places: list[int], header: bool | None, expected: Sequ
     top = _below_title(rows, places)
     if header is not False and (known := _known_header(rows, top, expected)) is not None:
         return known, True, False
-    evidence = _Evidence.of(rows[top], rows[top + 1 :])
+    evidence = Evidence.of(rows[top], rows[top + 1 :])
     if header is not None:
         return (top if header else _first_case(rows, places, top)), header, False
     if evidence.names > evidence.cases if _numbered_width(expected) else evidence.is_header(rows[top]):
         return top, True, evidence.cases > 0 and not evidence.names
     top = _first_case(rows, places, top)
     # Several words right above the cases are their header, however few: too few is then an error, not a title.
-    under_words = top > 0 and places[top - 1] == places[top] - 1 and _filled(rows[top - 1]) > 1
+    under_words = top > 0 and places[top - 1] == places[top] - 1 and filled_count(rows[top - 1]) > 1
     return top - under_words, under_words, False
 
 
@@ -103,7 +104,7 @@ def _known_header(rows: list[Row], top: int, expected: Sequence[str]) -> int | N
         return None
     names = cells.Labels(expected)
     near = rows[: top + 3]
-    matches = [len({names.find(cell) for cell in row if not _is_number(cell)} - {None}) for row in near]
+    matches = [len({names.find(cell) for cell in row if not is_number(cell)} - {None}) for row in near]
     if max(matches) > max(matches[top], 1):
         return matches.index(max(matches))
     return top if matches[top] or set(expected) & set(rows[top]) else None
@@ -111,12 +112,12 @@ def _known_header(rows: list[Row], top: int, expected: Sequence[str]) -> int | N
 
 def _below_title(rows: list[Row], places: list[int]) -> int:
     """The first row that is not a title, a detail of the export, or a row of names for groups of columns."""
-    filled = [_filled(row) for row in rows]
+    filled = [filled_count(row) for row in rows]
     widest = filled.index(max(filled))
     if widest > MOST_TITLE_ROWS:
         return 0
     set_apart = widest and places[widest] > places[widest - 1] + 1
-    start = widest if set_apart and not _Evidence.of(rows[widest], rows[widest + 1 :]).cases else 0
+    start = widest if set_apart and not Evidence.of(rows[widest], rows[widest + 1 :]).cases else 0
     for top in range(start, len(rows) - 1):
         row, below = rows[top], rows[top + 1]
         narrow = top < widest and filled[top] * 2 <= filled[widest] and (row[0] or filled[widest] > 2)
@@ -127,69 +128,25 @@ def _below_title(rows: list[Row], places: list[int]) -> int:
 
 
 def _is_plain_header(row: Row, below: list[Row]) -> bool:
-    evidence = _Evidence.of(row, below)
+    evidence = Evidence.of(row, below)
     return evidence.names > 0 and not evidence.cases and not _gives_units([row, *below])
 
 
 def _is_case(row: Row, below: list[Row]) -> bool:
-    evidence = _Evidence.of(row, below)
+    evidence = Evidence.of(row, below)
     return evidence.cases > 0 and not evidence.names
 
 
 def _gives_units(rows: list[Row]) -> bool:
     if len(rows) < 2 or not all(_UNDER_HEADER.fullmatch(cell) for cell in rows[0] if cell):
         return False
-    evidence = _Evidence.of(rows[0], rows[1:])
+    evidence = Evidence.of(rows[0], rows[1:])
     return not evidence.cases and (evidence.names > 0 or all("---" in cell for cell in rows[0] if cell))
-
-
-@dataclass(frozen=True)
-class _Evidence:
-    """How many of a row's cells speak for each side, judged by the cells below them."""
-
-    names: int  # words above numbers
-    oddities: int  # words found once, above words that repeat
-    cases: int  # numbers above numbers, and words that come again
-
-    @classmethod
-    def of(cls, row: Row, below: list[Row]) -> "_Evidence":
-        others = [other for other in below if other != row]  # joined files repeat their header
-        judged = [index for index in range(len(row)) if min(index, len(row) - 1 - index) < JUDGED_COLUMNS]
-        votes = Counter(_vote(row[index], [other[index] for other in others]) for index in judged if row[index])
-        return cls(votes["name"], votes["oddity"], votes["case"])
-
-    def is_header(self, row: Row) -> bool:
-        if self.names or not self.cases:
-            return True
-        numbers = [cell for cell in row if _is_number(cell)]
-        if _is_scale(numbers, self.oddities > 0):
-            return True
-        return self.cases <= self.oddities or (not numbers and self.cases * 2 <= _filled(row))
-
-
-def _vote(cell: str, below: list[str]) -> str | None:
-    if cells.is_gap(cell):
-        return "case"
-    filled = [other for other in below if other.casefold() not in cells.NUMBER_GAPS]
-    if cell in below or (_is_number(cell) and (not filled or any(map(_is_number, filled)))):
-        return "case"
-    if sum(map(_is_number, filled[:20])) * 2 > len(filled[:20]):
-        return None if cell.casefold() in cells.NUMBER_GAPS or not re.search(r"[^\W\d]|[%$€£¥°]", cell) else "name"
-    return "oddity" if len(set(filled)) * 2 <= len(filled) > 0 else None
-
-
-def _is_scale(numbers: list[str], beside_a_name: bool) -> bool:
-    """Whether numbers name columns, as years do, or wavelengths beside 'class', or the 0, 1, 2 that pandas gives."""
-    values = [next(iter(cells.readings(number).values())) for number in numbers]
-    steps = {later - earlier for earlier, later in itertools.pairwise(values)}
-    if steps == {1} and all(map(str.isdigit, numbers)) and (1900 < values[0] < 2100 or values[:3] == [0, 1, 2]):
-        return True
-    return beside_a_name and len(values) > 2 and (min(steps) > 0 or max(steps) < 0)
 
 
 def _named_columns(header: Row, below: list[Row], notes: list[str]) -> dict[int, str]:
     last = max(index for index, name in enumerate(header) if name)
-    cases = [row for row in below if _filled(row) > 1]  # a footnote does not make a column
+    cases = [row for row in below if filled_count(row) > 1]  # a footnote does not make a column
     used = [index for index in range(last + 1) if header[index] or any(row[index] for row in cases)]
     names = {index: cells.tidy(header[index]) or numbered(count) for count, index in enumerate(used)}
     if unnamed := [name for index, name in names.items() if not header[index]]:
@@ -203,14 +160,6 @@ def _numbered_columns(rows: list[Row], expected: int) -> dict[int, str]:
     first = min(used[0], max(used[-1] + 1 - expected, 0))
     end = max(used[-1] + 1, min(first + expected, len(rows[0])))
     return {index: numbered(index - first) for index in range(first, end)}
-
-
-def _is_number(cell: str) -> bool:
-    return bool(cells.readings(cell))
-
-
-def _filled(row: Row) -> int:
-    return len(row) - row.count("")
 
 
 def _span(names: Mapping[int, str]) -> str:

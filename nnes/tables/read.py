@@ -8,7 +8,7 @@ import os
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, cast
 
@@ -24,6 +24,7 @@ from nnes.tables.table import Table, joined
 WORK_IT_OUT = Reading()
 Names = Sequence[str] | None
 
+_GZIP = b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_TABLES = {
     b"%PDF": "a PDF",
@@ -46,7 +47,7 @@ def read_table(source: object, reading: Reading = WORK_IT_OUT, expected: Names =
     """
     if not isinstance(source, str | os.PathLike):
         return _with_decimal(source if isinstance(source, Table) else from_memory(source), reading)
-    size = os.path.getsize(source) if os.path.isfile(source) else 0  # noqa: PTH113, PTH202
+    size = _size(source)
     limits.check(_origin(source), size, limits.MOST_BYTES, "bytes")
     pieces = _within_limits(_pieces(source, reading, expected, whole=True))
     first = next(pieces)
@@ -69,6 +70,19 @@ def _with_decimal(table: Table, reading: Reading) -> Table:
         table = copy.copy(table)
         table.decimal = reading.decimal
     return table
+
+
+def _size(source: str | os.PathLike[str]) -> int:
+    """A file's bytes once unpacked, which a gzipped one gives in its last four. 0 for a pipe."""
+    path = Path(source).expanduser()
+    with suppress(OSError):
+        if source != "-" and path.is_file():
+            with path.open("rb") as file:
+                packed = file.read(2) == _GZIP
+                size = file.seek(-4, os.SEEK_END) + 4
+                # A cut file ends with any four bytes, and gzip packs about a thousandfold at most.
+                return min(int.from_bytes(file.read(), "little"), 1100 * size) if packed else size
+    return 0
 
 
 def _looks_too_long(first: Table, size: int) -> bool:
@@ -117,7 +131,7 @@ def _opened(source: str | os.PathLike[str]) -> AbstractContextManager[IO[bytes]]
 def _by_format(file: IO[bytes], origin: str, reading: Reading, expected: Names, whole: bool) -> Iterable[Table]:
     file = file if hasattr(file, "peek") else io.BufferedReader(cast(io.RawIOBase, file))
     start = cast(io.BufferedReader, file).peek(16)
-    if start.startswith(b"\x1f\x8b") and not isinstance(file, gzip.GzipFile):
+    if start.startswith(_GZIP) and not isinstance(file, gzip.GzipFile):
         return _by_format(cast(IO[bytes], gzip.GzipFile(fileobj=file)), origin, reading, expected, whole)
     if start.startswith(_WORKBOOKS):
         from nnes.tables.workbooks import read_workbook

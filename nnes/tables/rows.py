@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from nnes import cells
 from nnes.errors import TableError
-from nnes.tables.layout import Layout, Row
+from nnes.tables.headers import Row
+from nnes.tables.layout import Layout
 from nnes.tables.table import Indices, Positions, Table, as_array
 
 MOST_FOOTNOTES = 20

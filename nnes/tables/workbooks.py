@@ -1,7 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 import itertools
-import re
 import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -24,16 +23,15 @@ from nnes.errors import TableError, choices, listing
 from nnes.tables import limits
 from nnes.tables.frames import native_column
 from nnes.tables.layout import HEAD_ROWS, find_layout
+from nnes.tables.reach import check_reach
 from nnes.tables.reading import Reading
 from nnes.tables.rows import grid_of, laid_out
 from nnes.tables.table import Table
 
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]')
-
 
 def read_workbook(file: IO[bytes], origin: str, reading: Reading, expected: Sequence[str] | None) -> list[Table]:
     try:
-        _check_size(file, origin)
+        check_reach(file, origin)
         with CalamineWorkbook.from_filelike(file) as book:
             sheet, others = _chosen_sheet(book, origin, cells.spell(reading.sheet))
             limits.check_objects(origin, cells=sheet.height * sheet.width)
@@ -46,32 +44,6 @@ def read_workbook(file: IO[bytes], origin: str, reading: Reading, expected: Sequ
         ) from None
     notes = [f"Read sheet '{sheet.name}'. For another, give --sheet: {listing(others)}."] if others else []
     return _tables(rows, Table(pl.DataFrame(), origin, notes, decimal=reading.decimal), reading.header, expected)
-
-
-def _check_size(file: IO[bytes], origin: str) -> None:
-    """calamine makes room for every cell up to the farthest, so one stray cell could take all the memory there is."""
-    if zipfile.is_zipfile(file):
-        with zipfile.ZipFile(file) as archive:
-            limits.check_objects(origin, size=sum(part.file_size for part in archive.infolist()))
-            for name in archive.namelist():
-                if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                    with archive.open(name) as sheet:
-                        _check_reach(sheet, origin)
-    file.seek(0)
-
-
-def _check_reach(sheet: IO[bytes], origin: str) -> None:
-    rows = columns = 0
-    while chunk := sheet.read(1 << 22):
-        if found := _FILLED_CELL.findall(chunk):
-            rows = max(rows, int(found[-1][1]))
-            columns = max(columns, *map(_column_number, {letters for letters, _ in found}))
-    fix = "Delete any stray cells far from the table, or save it as CSV."
-    limits.check(origin, rows * columns, limits.MOST_OBJECT_CELLS, "cells up to a sheet's last row and column", fix)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _chosen_sheet(book: CalamineWorkbook, origin: str, wanted: str) -> tuple[CalamineSheet, list[str]]:

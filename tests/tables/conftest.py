@@ -1,4 +1,5 @@
 import math
+import zipfile
 
 import pytest
 
@@ -42,3 +43,17 @@ def typed():
 def small_blocks(monkeypatch):
     """Make a few kilobytes span many batches."""
     monkeypatch.setattr(text, "BLOCK_BYTES", 257)
+
+
+@pytest.fixture
+def open_document(tmp_path):
+    """Save an ods file from the XML of its rows."""
+
+    def save(rows):
+        with zipfile.ZipFile(tmp_path / "cases.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            archive.writestr("content.xml", f'<office:spreadsheet><table:table table:name="S">{rows}</table:table>')
+        return tmp_path / "cases.ods"
+
+    return save

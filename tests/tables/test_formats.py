@@ -3,7 +3,6 @@ import decimal
 import json
 import subprocess
 import sys
-import zipfile
 
 import numpy as np
 import pandas as pd
@@ -61,17 +60,14 @@ def test_choosing_a_sheet(book):
         read_table(book, Reading(sheet="Case"))
 
 
-def test_an_opendocument_sheet(tmp_path, typed):
+def test_an_opendocument_sheet(open_document, typed):
     words = "".join(
         f'<table:table-cell office:value-type="string"><text:p>{word}</text:p></table:table-cell>' for word in "xy"
     )
     numbers = '<table:table-cell office:value-type="float" office:value="1.5" table:number-columns-repeated="2"/>'
     rows = f"<table:table-row>{words}</table:table-row><table:table-row>{numbers}</table:table-row>"
-    with zipfile.ZipFile(tmp_path / "cases.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<office:spreadsheet><table:table table:name="S">{rows}</table:table>')
-    assert typed(read_table(tmp_path / "cases.ods")) == {"x": [1.5], "y": [1.5]}
+    padding = '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
+    assert typed(read_table(open_document(rows + padding))) == {"x": [1.5], "y": [1.5]}
 
 
 def test_damaged_files(book, read):
@@ -210,6 +206,10 @@ def test_an_array_is_headerless(typed):
     for source in (array, array.astype(str), pd.DataFrame(array)):
         assert read_table(source).headerless
         assert typed(read_table(source)) == {"column_1": [1.5, 2], "column_2": ["a", "b"]}
+
+
+def test_a_masked_cell_is_a_gap(typed):
+    assert typed(read_table(np.ma.masked_equal([[1.5], [-999]], -999))) == {"column_1": [1.5, None]}
 
 
 def test_pandas_needs_no_pyarrow():

@@ -25,14 +25,17 @@ for path in sys.argv[1:]:
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
-def test_oversized_files_are_refused_within_a_gigabyte(saved, tmp_path):
+def test_oversized_files_are_refused_within_a_gigabyte(saved, open_document, tmp_path):
     os.truncate(huge := saved("a,b\n", "huge.csv"), limits.MOST_BYTES + 1)
     with xlsxwriter.Workbook(far := tmp_path / "far.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write("A1", "x")
         sheet.write("XFD1048576", 1)
     pl.select(x=pl.repeat(True, limits.MOST_ROWS + 1)).write_parquet(long := tmp_path / "long.parquet")
+    cells = '<table:table-cell office:value-type="float" office:value="1" table:number-columns-repeated="60"/>'
+    repeated = open_document(f'<table:table-row table:number-rows-repeated="1000000">{cells}</table:table-row>')
     files = {
+        repeated: "20,000,000 cells",
         huge: "2,000,000,000 bytes",
         far: "20,000,000 cells",
         long: "20,000,000 rows",

@@ -54,6 +54,11 @@ def test_a_late_batch_may_widen_a_parquet_column(tmp_path):
     assert pl.read_parquet(tmp_path / "out.parquet")["x"].to_list() == [1, 1.5]
 
 
+def test_json_lines_hold_bytes_as_hex(tmp_path):
+    write_table([pl.DataFrame({"x": [b"\xff"]})], tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text() == '{"x":"ff"}\n'
+
+
 def test_escape_codes_are_kept_in_a_pipe_and_spelt_out_on_a_terminal():
     code = "import polars, nnes.tables.write as w; w.write_table([polars.DataFrame({'x': ['\\x1b[2J']})], '-')"
     assert subprocess.check_output([sys.executable, "-c", code]) == b"x\n\x1b[2J\n"

@@ -1,0 +1,65 @@
+"""Whether a row names the columns or is a case, judged by the rows below it."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nnes import cells
+
+JUDGED_COLUMNS = 50  # at each end of a wide table, which are enough to tell a header by
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How many of a row's cells speak for each side, judged by the cells below them."""
+
+    names: int  # words above numbers
+    oddities: int  # words found once, above words that repeat
+    cases: int  # numbers above numbers, and words that come again
+
+    @classmethod
+    def of(cls, row: Row, below: list[Row]) -> "Evidence":
+        others = [other for other in below if other != row]  # joined files repeat their header
+        judged = [index for index in range(len(row)) if min(index, len(row) - 1 - index) < JUDGED_COLUMNS]
+        votes = Counter(_vote(row[index], [other[index] for other in others]) for index in judged if row[index])
+        return cls(votes["name"], votes["oddity"], votes["case"])
+
+    def is_header(self, row: Row) -> bool:
+        if self.names or not self.cases:
+            return True
+        numbers = [cell for cell in row if is_number(cell)]
+        if _is_scale(numbers, self.oddities > 0):
+            return True
+        return self.cases <= self.oddities or (not numbers and self.cases * 2 <= filled_count(row))
+
+
+def _vote(cell: str, below: list[str]) -> str | None:
+    if cells.is_gap(cell):
+        return "case"
+    filled = [other for other in below if other.casefold() not in cells.NUMBER_GAPS]
+    if cell in below or (is_number(cell) and (not filled or any(map(is_number, filled)))):
+        return "case"
+    if sum(map(is_number, filled[:20])) * 2 > len(filled[:20]):
+        return None if cell.casefold() in cells.NUMBER_GAPS or not re.search(r"[^\W\d]|[%$€£¥°]", cell) else "name"
+    return "oddity" if len(set(filled)) * 2 <= len(filled) > 0 else None
+
+
+def _is_scale(numbers: list[str], beside_a_name: bool) -> bool:
+    """Whether numbers name columns, as years do, or wavelengths beside 'class', or the 0, 1, 2 that pandas gives."""
+    values = [next(iter(cells.readings(number).values())) for number in numbers]
+    steps = {later - earlier for earlier, later in itertools.pairwise(values)}
+    if steps == {1} and all(map(str.isdigit, numbers)) and (1900 < values[0] < 2100 or values[:3] == [0, 1, 2]):
+        return True
+    return beside_a_name and len(values) > 2 and (min(steps) > 0 or max(steps) < 0)
+
+
+def is_number(cell: str) -> bool:
+    return bool(cells.readings(cell))
+
+
+def filled_count(row: Row) -> int:
+    return len(row) - row.count("")

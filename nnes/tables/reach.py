@@ -1,0 +1,66 @@
+"""How far a workbook's cells reach.
+
+calamine makes room for every cell up to the farthest, so one stray cell could take all the memory there is.
+"""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+
+from nnes.tables import limits
+
+_EXCEL_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]')
+_OPEN_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)([ />][^<>]*)")
+_REPEATS = re.compile(rb'-repeated="(\d+)"')
+
+
+def check_reach(file: IO[bytes], origin: str) -> None:
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            limits.check_objects(origin, size=sum(part.file_size for part in archive.infolist()))
+            reach = max((_reach(archive, name) for name in archive.namelist()), default=0)
+        fix = "Delete any stray cells far from the table, or save it as CSV."
+        limits.check(origin, reach, limits.MOST_OBJECT_CELLS, "cells up to a sheet's last row and column", fix)
+    file.seek(0)
+
+
+def _reach(archive: zipfile.ZipFile, name: str) -> int:
+    if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+        return _excel_reach(_chunks(archive, name))
+    return _open_document_reach(_chunks(archive, name)) if name == "content.xml" else 0
+
+
+def _chunks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    with archive.open(name) as part:
+        while chunk := part.read(1 << 22):
+            yield chunk
+
+
+def _excel_reach(chunks: Iterator[bytes]) -> int:
+    rows = columns = 0
+    for found in filter(None, map(_EXCEL_CELL.findall, chunks)):
+        rows = max(rows, int(found[-1][1]))
+        columns = max(columns, *map(_column_number, {letters for letters, _ in found}))
+    return rows * columns
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _open_document_reach(chunks: Iterator[bytes]) -> int:
+    """Its cells have no addresses, only counts of how often each row and cell repeats."""
+    reach = row = column = columns = 0
+    for kind, attributes in (tag for chunk in chunks for tag in _OPEN_TAG.findall(chunk)):
+        count = int(repeats[1]) if (repeats := _REPEATS.search(attributes)) else 1
+        if not kind:
+            row = columns = 0
+        elif kind == b"-row":
+            row, column = row + count, 0
+        else:
+            column += count
+            if b"value-type" in attributes:
+                columns = max(columns, column)
+                reach = max(reach, row * columns)
+    return reach
