@@ -14,6 +14,7 @@ from nnes.reasoning.cautions import cautions
 
 if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
+    from nnes.reasoning.reasons import Reasons
 
 MOST_NAMED = 8  # unknown attributes, in one row's note
 
@@ -64,8 +65,28 @@ class Answer(_Reasoned):
     def notes(self) -> list[str]:
         return [note for _, note in cautions(self.expert, self.facts, self.verdicts)]
 
+    @cached_property
+    def most_helpful(self) -> str | None:
+        """The unknown fact that would tell most; None where none is likely to change the answer."""
+        from nnes.reasoning.outlook import Outlook
+
+        outlook = Outlook(self, np.zeros(len(self.facts), bool))
+        return self.expert.attributes[outlook.most_telling()].name if outlook.risk else None
+
+    @cached_property
+    def reasons(self) -> "Reasons":
+        from nnes.reasoning.reasons import Reasons
+
+        return Reasons(self)
+
+    def with_facts(self, changed: Mapping[int, float]) -> "Answer":
+        """The answer where some facts, by their attributes' positions, are otherwise."""
+        facts = self.facts.copy()
+        facts[list(changed), 0] = list(changed.values())
+        return Answer(self.expert, facts, *self.expert.reason(facts))
+
     def as_dict(self) -> dict[str, Any]:
-        fields = ("value", "confidence", "probabilities", "interval", "unknown", "notes")
+        fields = ("value", "confidence", "probabilities", "interval", "unknown", "most_helpful", "notes")
         return {"expert": self.expert.name, "version": self.expert.version} | {
             key: getattr(self, key) for key in fields
         }

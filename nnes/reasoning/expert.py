@@ -1,6 +1,6 @@
 """The expert: frozen knowledge, and the way from facts to answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,16 +10,20 @@ import numpy as np
 from nnes.cells import Labels
 from nnes.encoding.columns import UNKNOWN, Attribute, Target
 from nnes.encoding.inputs import Encoding
-from nnes.encoding.outputs import to_beliefs
+from nnes.encoding.outputs import Verdicts, interpret, to_beliefs
 from nnes.errors import FactError, KnowledgeError, choices
 from nnes.network import Array, Network
 from nnes.options import updated
 from nnes.reasoning.answers import Answer, Answers
-from nnes.reasoning.background import Background
+from nnes.reasoning.background import MOST_DRAWS, Background
 from nnes.reasoning.record import Cases, Record
 from nnes.reasoning.wording import Wording
 
 if TYPE_CHECKING:
+    from nnes.reasoning.consultation import Consultation
+    from nnes.reasoning.reasons import Reasons
+    from nnes.reasoning.rules import Rules
+    from nnes.reasoning.solved import Solved
     from nnes.tables.table import Table
 
 CHUNK = 2048  # cases a pass, so that a layer's activity stays in the cache
@@ -60,6 +64,22 @@ class Expert:
         facts, rejected = read_facts(self.read(table, **reading), self.attributes, missing_ok)
         return Answers(self, facts, *self.reason(facts), rejected)
 
+    def consult(self, facts: Mapping[str, Any] | None = None) -> "Consultation":
+        """Start an interview, from any facts that are known already."""
+        from nnes.reasoning.consultation import Consultation
+
+        return Consultation(self, facts)
+
+    def explain(self, facts: Mapping[str, Any]) -> "Reasons":
+        """The reasons for the answer to one case."""
+        return self.ask(facts).reasons
+
+    def rules(self, most: int = 25, progress: Callable[[str, float], None] | None = None) -> "Rules":
+        """For each target, an ordered list of at most `most` IF-THEN rules that answers much as the network does."""
+        from nnes.reasoning.rules import extract
+
+        return extract(self, most, progress)
+
     def importance(self) -> dict[str, float]:
         """Each attribute's share of the influence on the answers, most important first."""
         shares = zip((attribute.name for attribute in self.attributes), self.influence.tolist(), strict=True)
@@ -71,6 +91,12 @@ class Expert:
         from nnes.reasoning.importance import importance
 
         return importance(self)
+
+    @cached_property
+    def solved(self) -> "Solved":
+        from nnes.reasoning.solved import Solved
+
+        return Solved.of(self)
 
     def read(self, table: Any, **reading: Any) -> "Table":
         """Read a table that should have this expert's columns."""
@@ -116,15 +142,19 @@ class Expert:
             return to_beliefs(self.targets, self.network.vote(self.encoding.encode(facts)))
         return np.hstack([self.believe(facts[:, start : start + CHUNK]) for start in range(0, facts.shape[1], CHUNK)])
 
-    def reason(self, facts: Array) -> tuple[Array, Array | None]:
+    def reason(self, facts: Array, draws: int = MOST_DRAWS) -> tuple[Array, Array | None]:
         """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if any."""
         gaps = np.isnan(facts)
         if not gaps.any() or not (partial := gaps[self.encoding.used].any(axis=0)).any():
             return self.believe(facts), None
         beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
         beliefs[:, ~partial] = self.believe(facts[:, ~partial])
-        beliefs[:, partial], variance[:, partial] = self.background.average(self.believe, facts[:, partial])
+        beliefs[:, partial], variance[:, partial] = self.background.average(self.believe, facts[:, partial], draws)
         return beliefs, variance
+
+    def judge(self, facts: Array, draws: int = MOST_DRAWS) -> list[Verdicts]:
+        """Each target's verdicts on facts (attributes, cases). Fewer `draws` give a rougher average, sooner."""
+        return interpret(self.targets, *self.reason(facts, draws))
 
     @cached_property
     def _names(self) -> Labels:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
 
 FEWEST_CASES, MOST_CASES = 32, 1024
+MOST_SEARCHED = 60
 TRIALS = 20_000  # cases times attributes
 
 
@@ -24,3 +25,9 @@ def importance(expert: "Expert") -> Array:
         moves[index] = abs(expert.believe(facts) - beliefs).sum()
         facts[index] = own
     return moves / (moves.sum() or 1)
+
+
+def weightiest(expert: "Expert", among: Array | bool = True) -> list[int]:
+    """The positions of the attributes that matter most, of those marked in `among`: enough to search through."""
+    shares = expert.influence * among
+    return [index for index in np.argsort(-shares, kind="stable")[:MOST_SEARCHED].tolist() if shares[index]]

@@ -1,0 +1,111 @@
+"""The interview: ask for the most telling fact, until more facts are unlikely to change the answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnes.errors import FactError
+from nnes.reasoning.answers import Answer
+from nnes.reasoning.conditions import Condition, replies_to
+from nnes.reasoning.outlook import Outlook
+
+if TYPE_CHECKING:
+    from nnes.reasoning.expert import Expert
+
+# The risk of a changed answer at which to stop. It grows with the questions that stopping spares.
+LEAST_RISK, RISK_PER_QUESTION, MOST_RISK = 0.005, 0.001, 0.02
+LEAST_COST = 1e-6
+
+
+@dataclass(frozen=True)
+class Question:
+    attribute: str
+    text: str  # in the recipe's words, or else the attribute's name
+    unit: str
+    choices: tuple[str, ...]  # a category's values, where "" is blank; none for a number
+    range: tuple[float, float] | None  # of a number, as learned
+    blank: bool  # whether "" is a reply
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """One way that a question may be answered."""
+
+    reply: Condition
+    chance: float
+    answer: Answer  # as it would then stand
+
+
+class Consultation:
+    def __init__(self, expert: "Expert", facts: Mapping[str, Any] | None = None) -> None:
+        self.expert = expert
+        self._costs = np.array([max(expert.words(each.name).cost, LEAST_COST) for each in expert.attributes])
+        self._given = self._parsed(facts or {})  # by attribute, in the order told; NaN where the user does not know
+        self._replies: list[tuple[int, float]] = []
+        self._review()
+
+    @property
+    def answer(self) -> Answer:
+        """The answer as things stand: the one that `ask` gives for the same facts."""
+        return self._outlook.answer
+
+    @property
+    def risk(self) -> float:
+        """The chance that the facts not yet asked for would change the answer."""
+        return self._outlook.risk
+
+    @property
+    def asked(self) -> list[str]:
+        """The attributes replied to so far, in order. Facts given at the start are not among them."""
+        return [self.expert.attributes[index].name for index, _ in self._replies]
+
+    @property
+    def settled(self) -> bool:
+        return self.risk <= min(LEAST_RISK + RISK_PER_QUESTION * self._outlook.open.sum(), MOST_RISK)
+
+    def next_question(self) -> Question | None:
+        """The question that tells most for its cost, or None once the answer has settled."""
+        if self.settled:
+            return None
+        return self.question(self.expert.attributes[self._outlook.most_telling(self._costs)].name)
+
+    def question(self, attribute: str) -> Question:
+        column = self.expert.attributes[self.expert.index(attribute)]
+        words, span = self.expert.words(column.name), (column.low, column.high) if column.is_number else None
+        return Question(column.name, words.question or f"{column.name}?", words.unit, column.labels, span, column.blank)
+
+    def tell(self, attribute: str, reply: Any) -> None:
+        """Give a fact, or None for one that cannot be found out. A reply that is refused changes nothing."""
+        self._replies.extend(self._parsed({attribute: reply}).items())
+        self._review()
+
+    def back(self) -> str:
+        """Take back the last reply, and name its attribute."""
+        if not self._replies:
+            raise FactError("There is no reply to take back.")
+        index, _ = self._replies.pop()
+        self._review()
+        return self.expert.attributes[index].name
+
+    def why(self, attribute: str) -> list[Prospect]:
+        """What a fact would decide: its likely replies, and the answer after each."""
+        index, facts = self.expert.index(attribute), self.answer.facts
+        replies = replies_to(self.expert, index, facts)
+        return [Prospect(reply, chance, self.answer.with_facts({index: reply.fact})) for reply, chance in replies]
+
+    def whatif(self, facts: Mapping[str, Any]) -> Answer:
+        """The answer if some facts were otherwise. The consultation stays as it is."""
+        return self.answer.with_facts(self._parsed(facts))
+
+    def _parsed(self, facts: Mapping[str, Any]) -> dict[int, float]:
+        parsed = self.expert.parse(facts)[:, 0]
+        return {index: parsed[index] for index in map(self.expert.index, facts)}
+
+    def _review(self) -> None:
+        told = self._given | dict(self._replies)
+        facts, skipped = self.expert.parse({}), np.zeros(len(self._costs), bool)
+        facts[list(told), 0] = list(told.values())
+        skipped[list(told)] = np.isnan(list(told.values()))
+        self._outlook = Outlook(Answer(self.expert, facts, *self.expert.reason(facts)), skipped)

@@ -1,0 +1,168 @@
+"""Why an answer is what it is, in the user's own names and units. Each part is worked out when first read."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nnes.encoding.outputs import Verdicts, spans
+from nnes.network import Array
+from nnes.reasoning.answers import Answer, by_target
+from nnes.reasoning.changes import ChangeSearch
+from nnes.reasoning.conditions import Condition, all_hold, as_given, conditions_on
+from nnes.reasoning.importance import weightiest
+from nnes.reasoning.neighbours import Neighbours, SimilarCase
+from nnes.reasoning.pushes import pushes
+from nnes.reasoning.rules import agrees
+from nnes.reasoning.specimens import SPECIMENS, Specimens, specimen_facts
+
+BOLDNESS = 0.004
+LONGEST = 4  # conditions in the rule
+
+
+@dataclass(frozen=True)
+class CaseRule:
+    """IF the conditions hold THEN the answer's class, or a value inside its interval."""
+
+    conditions: tuple[Condition, ...]
+    agreement: float | None  # the share of the real and imagined cases that it covers where the network says so too
+    support: int | None  # the stored cases that it covers; None where the expert has none
+    precision: float | None  # the share of those that were solved so
+
+    def as_dict(self) -> dict[str, Any]:
+        figures = {name: getattr(self, name) for name in ("support", "precision", "agreement")}
+        return {"if": [each.as_dict() for each in self.conditions], **figures}
+
+
+@dataclass(frozen=True)
+class Change:
+    facts: dict[str, Any]  # the new values of those that change
+    answer: Answer
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"facts": self.facts, "value": self.answer.value, "confidence": self.answer.confidence}
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """The reasons for one target. `start` and the pushes add up to a class's confidence, or to the value."""
+
+    verdict: Verdicts
+    start: float  # with no fact known
+    pushes: dict[str, float]  # by known attribute, strongest first
+    rule: CaseRule
+    change: Change | None  # None where none was found
+
+
+@dataclass(eq=False, repr=False)
+class Reasons:
+    """With several targets, `start`, `pushes`, `rule` and `change` are keyed by target."""
+
+    answer: Answer
+
+    @cached_property
+    def grounds(self) -> list[Grounds]:
+        start, moves = pushes(self.answer)
+        pairs = zip(self.answer.verdicts, spans(self.answer.expert.targets), strict=True)
+        return [
+            Grounds(
+                verdict, *self._in_units(verdict, start[span], moves[:, span]), self._rule(place), self._change(place)
+            )
+            for place, (verdict, span) in enumerate(pairs)
+        ]
+
+    @property
+    def start(self) -> Any:
+        return self._each(lambda grounds: grounds.start)
+
+    @property
+    def pushes(self) -> Any:
+        return self._each(lambda grounds: grounds.pushes)
+
+    @property
+    def rule(self) -> Any:
+        return self._each(lambda grounds: grounds.rule)
+
+    @property
+    def change(self) -> Any:
+        return self._each(lambda grounds: grounds.change)
+
+    @cached_property
+    def similar(self) -> list[SimilarCase] | None:
+        """The most similar stored cases; None where the expert came without its cases."""
+        expert = self.answer.expert
+        return None if expert.cases is None else Neighbours(expert).most_like(self.answer.facts)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "start": self.start,
+            "pushes": self.pushes,
+            "rule": self._each(lambda grounds: grounds.rule.as_dict()),
+            "change": self._each(lambda grounds: grounds.change and grounds.change.as_dict()),
+            "similar": None if self.similar is None else [asdict(case) for case in self.similar],
+        }
+
+    def _each(self, read: Callable[[Grounds], Any]) -> Any:
+        grounds = {each.verdict.target.name: each for each in self.grounds}
+        return by_target(self.answer.verdicts, lambda verdict: read(grounds[verdict.target.name]))
+
+    def _in_units(self, verdict: Verdicts, start: Array, moves: Array) -> tuple[float, dict[str, float]]:
+        """One target's start (outputs,) and pushes (attributes, outputs), as its confidence or its value."""
+        target, output = verdict.target, verdict.codes[0]
+        origin, scale = (target.centre, target.scale) if target.is_number else (0, 1)
+        known = sorted(np.flatnonzero(self._known), key=lambda index: -abs(moves[index, output]))
+        pushed = {self.answer.expert.attributes[index].name: float(scale * moves[index, output]) for index in known}
+        return float(origin + scale * start[output]), pushed
+
+    def _rule(self, place: int) -> CaseRule:
+        expert, verdict, (facts, verdicts) = self.answer.expert, self.answer.verdicts[place], self._specimens
+        alike = agrees(verdict, verdicts[place])
+        conditions = Specimens.of(facts, self._true_conditions, alike).best_rule(1, BOLDNESS, LONGEST)
+        agreement = _share(alike[all_hold(conditions, facts)])
+        if expert.cases is None:
+            return CaseRule(conditions, agreement, None, None)
+        truth = expert.solved.truth[place, all_hold(conditions, expert.solved.facts)]
+        if verdict.intervals is None:
+            right = truth == verdict.codes
+        else:
+            right = (verdict.intervals[0, 0] <= truth) & (truth <= verdict.intervals[0, 1])
+        return CaseRule(conditions, agreement, len(right), _share(right))
+
+    def _change(self, place: int) -> Change | None:
+        attributes, made = (
+            self.answer.expert.attributes,
+            ChangeSearch(self.answer, place, self._specimens[0]).smallest(),
+        )
+        if not made:
+            return None
+        facts = {attributes[index].name: as_given(attributes[index], fact) for index, fact in made.items()}
+        return Change(facts, self.answer.with_facts(made))
+
+    @property
+    def _known(self) -> Array:
+        return ~np.isnan(self.answer.facts[:, 0])
+
+    @cached_property
+    def _specimens(self) -> tuple[Array, list[Verdicts]]:
+        expert = self.answer.expert
+        facts = specimen_facts(
+            expert, self.answer.facts[:, :0] if expert.cases is None else expert.solved.sample(SPECIMENS)
+        )
+        return facts, expert.judge(facts)
+
+    @cached_property
+    def _true_conditions(self) -> list[Condition]:
+        expert, facts = self.answer.expert, self._specimens[0]
+        tried = (
+            each for index in weightiest(expert, self._known) for each in conditions_on(expert, index, facts[index])
+        )
+        return [each for each in tried if each.holds(self.answer.facts)[0]]
+
+    def __repr__(self) -> str:
+        return f"Reasons(start={self.start!r}, pushes={self.pushes!r})"
+
+
+def _share(truths: Array) -> float | None:
+    return float(truths.mean()) if len(truths) else None

@@ -1,0 +1,118 @@
+"""An expert as an ordered list of IF-THEN rules, found by watching its network answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnes.encoding.outputs import Verdicts
+from nnes.errors import UsageError
+from nnes.network import Array
+from nnes.reasoning.conditions import Condition, all_hold, conditions_on
+from nnes.reasoning.importance import weightiest
+from nnes.reasoning.specimens import Specimens, specimen_facts
+
+if TYPE_CHECKING:
+    from nnes.reasoning.expert import Expert
+
+BANDS = 6  # of a value
+MOST_CASES = 4000
+HELD_OUT = 4  # one case in this many
+LIMIT = 100  # rules in a list; pruning takes the cube of their number
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    conditions: tuple[Condition, ...]  # none in the last rule of a list, which takes all that is left
+    verdict: Verdicts  # on one case: the rule's answer
+    share: float  # of the cases, those that it decides
+    agreement: float | None  # with the network, on those
+
+    def as_dict(self) -> dict[str, Any]:
+        conditions = [each.as_dict() for each in self.conditions]
+        return {"if": conditions, "then": self.verdict.values.item(), "share": self.share, "agreement": self.agreement}
+
+
+@dataclass(frozen=True, eq=False)
+class RuleList:
+    """The rules for one target. The first that holds decides."""
+
+    target: str
+    rules: tuple[Rule, ...]
+    agreement: float  # with the network, on held-out cases
+
+    def beliefs(self, facts: Array) -> Array:
+        beliefs = np.hstack([rule.verdict.beliefs for rule in self.rules])
+        return beliefs[:, _deciders([rule.conditions for rule in self.rules], facts)]
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    lists: tuple[RuleList, ...]  # one for each target
+    tested: int  # cases that were held out from the search for rules
+    imagined: bool  # whether those were imagined, for want of real ones
+
+    def beliefs(self, facts: Array) -> Array:
+        """Facts (attributes, cases) to the rules' beliefs (outputs, cases)."""
+        return np.vstack([each.beliefs(facts) for each in self.lists])
+
+
+def agrees(network: Verdicts, other: Verdicts) -> Array:
+    """(cases,): whether the other verdict is the network's class, or a value inside its interval."""
+    if network.intervals is None:
+        return network.codes == other.codes
+    return (network.intervals[:, 0] <= other.values) & (other.values <= network.intervals[:, 1])
+
+
+def extract(expert: "Expert", most: int, progress: Callable[[str, float], None] | None = None) -> Rules:
+    if not 1 <= most <= LIMIT:
+        raise UsageError(f"A list has from 1 to {LIMIT} rules, not {most}.")
+    cases = expert.background.imagine(MOST_CASES) if expert.cases is None else expert.solved.sample(MOST_CASES)
+    tested, lists = max(1, cases.shape[1] // HELD_OUT), []
+    facts = specimen_facts(expert, cases[:, tested:])
+    conditions = [each for index in weightiest(expert) for each in conditions_on(expert, index, facts[index])]
+    for on_specimens, on_cases in zip(expert.judge(facts), expert.judge(cases), strict=True):
+        if progress:
+            progress(f"Finding rules for {on_cases.target.name}", (len(lists) + 0.5) / len(expert.targets))
+        bodies = Specimens.of(facts, conditions, _outcomes(on_specimens)).best_list(most)
+        answers = _conclusions(on_specimens, _deciders(bodies, facts), len(bodies))
+        lists.append(_scored(bodies, answers, _deciders(bodies, cases), on_cases, tested))
+    return Rules(tuple(lists), tested, expert.cases is None)
+
+
+def _deciders(bodies: Sequence[Sequence[Condition]], facts: Array) -> Array:
+    """(cases,): the place of the first rule that holds."""
+    return np.argmax([all_hold(conditions, facts) for conditions in bodies], axis=0)
+
+
+def _outcomes(verdicts: Verdicts) -> Array:
+    """(cases,): the class, or the band that the value is in."""
+    if not verdicts.target.is_number:
+        return verdicts.codes
+    low, high = np.quantile(verdicts.values, [0.01, 0.99])
+    return np.searchsorted(np.linspace(low, high, BANDS + 1)[1:-1], verdicts.values)
+
+
+def _conclusions(verdicts: Verdicts, deciders: Array, count: int) -> Array:
+    """Beliefs (target.width, rules): the mean value, or each class's share, among the specimens that a rule decides."""
+    target = verdicts.target
+    if target.is_number:
+        return np.bincount(deciders, verdicts.beliefs[0], count)[None] / np.bincount(deciders, minlength=count).clip(1)
+    votes = np.full((target.width, count), 1 / target.width)
+    np.add.at(votes, (verdicts.codes, deciders), 1)
+    votes /= np.array(target.stakes or [1])[:, None]  # the network's verdicts have counted the stakes already
+    return votes / votes.sum(axis=0)
+
+
+def _scored(
+    bodies: Sequence[tuple[Condition, ...]], answers: Array, deciders: Array, network: Verdicts, tested: int
+) -> RuleList:
+    """The rules with their record on some cases, of which the first `tested` were held out."""
+    target, rules = network.target, []
+    right = agrees(network, Verdicts(target, answers[:, deciders]))
+    for place, conditions in enumerate(bodies):
+        decided = deciders == place
+        agreement = float(right[decided].mean()) if decided.any() else None
+        rules.append(Rule(conditions, Verdicts(target, answers[:, [place]]), float(decided.mean()), agreement))
+    return RuleList(target.name, tuple(rules), float(right[:tested].mean()))
