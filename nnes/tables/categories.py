@@ -38,7 +38,7 @@ def categorise(table: Table, name: str) -> Categories:
     groups = _spellings(texts, np.bincount(rows, minlength=len(texts)).tolist())
     labels = sorted(groups, key=_natural)
     code_of = {text: code for code, label in enumerate(labels) for text in groups[label]}
-    codes = np.array([code_of.get(text, GAP) for text in texts], dtype=np.int32)[rows]
+    codes = np.array([code_of.get(text, GAP) for text in texts], dtype=np.int32).take(rows)
     return Categories(name, tuple(labels), codes, _notes(name, {label: groups[label] for label in labels}, texts))
 
 

@@ -54,12 +54,12 @@ def type_column(table: Table, name: str, kind: str | None = None) -> Numbers | C
 
 def _is_words(column: pl.Series) -> bool:
     """Whether a sample is so far from numbers that the whole column need not be parsed."""
-    sample = column.gather_every(len(column) // SAMPLE + 1).drop_nulls().unique()
+    sample = column.sample(min(len(column), SAMPLE), seed=0).drop_nulls().unique()
     odd = sample.filter(sample.cast(pl.Float64, strict=False).is_null())
-    words = [text for text in odd if not cells.readings(text) and text.strip().casefold() not in cells.NUMBER_GAPS]
-    return len(words) > max(MOST_LEVELS, len(sample) // 4) or (
-        len(words) == len(sample) and not column.unique().str.contains(r"\d").any()
-    )
+    said = [text for text in odd if text.strip().casefold() not in cells.NUMBER_GAPS]
+    words = sum(not cells.readings(text) for text in said)
+    numbers = len(sample) - len(odd) + len(said) - words
+    return words > (max(MOST_LEVELS, numbers // 3) if numbers else 0)
 
 
 def _is_numbers(parsed: Parsed) -> bool:

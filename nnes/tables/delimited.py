@@ -78,8 +78,9 @@ class _Parser:
         line, rest = 1, b""
         for block in blocks:
             block = rest + block
-            while line < first_case and block:
-                block, line = block[block.find(b"\n") + 1 :], line + 1
+            if line < first_case:
+                *above, block = block.split(b"\n", first_case - line)
+                line += len(above)
             lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             grid, rest = self._regular(block, line, lines), b""
             if grid is None:

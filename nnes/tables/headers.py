@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from nnes import cells
 
 JUDGED_COLUMNS = 50  # at each end of a wide table, which are enough to tell a header by
+JUDGED_CELLS = 20
 
 Row = Sequence[str]
 
@@ -43,7 +44,7 @@ def _vote(cell: str, below: list[str]) -> str | None:
     filled = [other for other in below if other.casefold() not in cells.NUMBER_GAPS]
     if cell in below or (is_number(cell) and (not filled or any(map(is_number, filled)))):
         return "case"
-    if sum(map(is_number, filled[:20])) * 2 > len(filled[:20]):
+    if sum(map(is_number, filled[:JUDGED_CELLS])) * 2 > len(filled[:JUDGED_CELLS]):
         return None if cell.casefold() in cells.NUMBER_GAPS or not re.search(r"[^\W\d]|[%$€£¥°]", cell) else "name"
     return "oddity" if len(set(filled)) * 2 <= len(filled) > 0 else None
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from nnes import cells
 from nnes.tables.marks import Marks
-from nnes.tables.table import Indices, Table, distinct, texts_of
+from nnes.tables.table import Indices, Table, cast, distinct, texts_of
 
 _POINT_OR_THOUSANDS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
 
@@ -49,7 +49,7 @@ def _finite(values: NDArray[np.float64]) -> Parsed:
 
 
 def _parse_texts(texts: pl.Series, table: Table, learned: str | None) -> Parsed:
-    parsed = Parsed(texts.cast(pl.Float64, strict=False).to_numpy())
+    parsed = Parsed(cast(texts, pl.Float64()).to_numpy())
     left = ~np.isfinite(parsed.values)
     if texts.has_nulls():
         left &= texts.is_not_null().to_numpy()
@@ -93,7 +93,7 @@ def _cast_simple(parsed: Parsed, texts: pl.Series, rows: Indices) -> Indices:
         simple = simple.str.replace(".", "!", literal=True)
     if parsed.decimal == ",":
         simple = simple.str.replace(",", ".", literal=True)
-    parsed.values[rows] = simple.cast(pl.Float64, strict=False).to_numpy()
+    parsed.values[rows] = cast(simple, pl.Float64()).to_numpy()
     return rows[~np.isfinite(parsed.values[rows])]
 
 

@@ -15,6 +15,7 @@ from nnes.tables.marks import Marks
 Positions = range | NDArray[np.int64]
 Indices = NDArray[np.integer]
 SAMPLE_CELLS = 5_000
+PARALLEL_ROWS = 50_000
 
 
 class Table:
@@ -145,5 +146,17 @@ def texts_of(column: pl.Series) -> pl.Series:
 def distinct(texts: pl.Series) -> tuple[pl.Series, Indices]:
     """The different texts, with '' for a null, and each row's index among them."""
     texts = texts.fill_null("") if texts.has_nulls() else texts
-    different = texts.unique()
-    return different, texts.cast(pl.Enum(different)).to_physical().to_numpy()
+    different = _in_parallel(texts, pl.first().unique())
+    return different, cast(texts, pl.Enum(different)).to_physical().to_numpy()
+
+
+def cast(texts: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """With a null for what does not fit. A long column is worth the cost of a query."""
+    if len(texts) < PARALLEL_ROWS:
+        return texts.cast(dtype, strict=False)
+    return _in_parallel(texts, pl.first().cast(dtype, strict=False))
+
+
+def _in_parallel(column: pl.Series, work: pl.Expr) -> pl.Series:
+    """A series' own methods use one core, and a streaming query uses them all."""
+    return column.to_frame("cells").lazy().select(work).collect(engine="streaming").to_series()

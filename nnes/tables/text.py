@@ -27,10 +27,10 @@ class Text:
         """Each block ends with a line end."""
         rest = b""
         for count, chunk in enumerate(self._chunks()):
-            chunk = rest + (chunk if count else chunk.removeprefix(codecs.BOM_UTF8))
+            chunk = chunk if count else chunk.removeprefix(codecs.BOM_UTF8)
             # A CR at the very end may be half of a CRLF, so it waits for the next chunk.
             end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
-            block, rest = chunk[:end], chunk[end:]
+            block, rest = (rest + memoryview(chunk)[:end], chunk[end:]) if end else (b"", rest + chunk)
             limits.check(self.origin, len(rest), limits.MOST_LINE_BYTES, "bytes on one line", "Is it a table?")
             if block:
                 yield _plain_ends(block)
