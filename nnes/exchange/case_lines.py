@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nnes.exchange.plain import FlawError, plain, require, spelt
 from nnes.network import Array
@@ -19,7 +19,8 @@ ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\0": "\\0"}
 
 @dataclass(frozen=True, eq=False)
 class CaseLines:
-    columns: Mapping[str, str]  # "number" or "text", by name
+    columns: tuple[str, ...]
+    numbers: tuple[str, ...]  # the columns that are not text
     pairs: Mapping[str, Array]  # as `Cases.held_out` gives them
     guessed: Mapping[str, Array]  # as `Cases.filled` gives them
     lines: str
@@ -31,21 +32,20 @@ class CaseLines:
         from nnes.tables.table import texts_of
 
         frame = cases.table().frame
-        numbers = {column.name for column in (*expert.attributes, *expert.targets) if column.is_number}
+        numbers = _numbers(expert)
         cells = {each.name: each for each in frame}
         for name in cells.keys() - numbers:
             texts = texts_of(cells[name]).str.replace_many(ESCAPES)
             cells[name] = texts.replace("", None) if name in expert.record.ignored else texts  # one spelling of nothing
-        columns = {name: "number" if name in numbers else "text" for name in frame.columns}
         lines = pl.DataFrame(cells).write_csv(include_header=False)
-        return cls(columns, dict(cases.held_out()), dict(cases.filled()), lines)
+        return cls(tuple(cells), numbers, dict(cases.held_out()), dict(cases.filled()), lines)
 
     def table(self) -> "Table":
         import polars as pl
 
         from nnes.tables.table import Table
 
-        schema = {name: pl.Float64 if kind == "number" else pl.String for name, kind in self.columns.items()}
+        schema = dict.fromkeys(self.columns, pl.String()) | dict.fromkeys(self.numbers, pl.Float64())
         try:  # the skipped line keeps polars from taking the first case's first letters for a file's signature
             frame = pl.read_csv(f"cases\n{self.lines}".encode(), has_header=False, skip_lines=1, schema=schema)
         except pl.exceptions.PolarsError:
@@ -60,14 +60,20 @@ class CaseLines:
     def filled(self) -> Mapping[str, Array]:
         return self.guessed
 
+    def heading(self) -> dict[str, Any]:
+        """All but the lines, as plain data."""
+        return {key: value for key, value in plain(self).items() if key != "lines"}
+
     def checksum(self) -> str:
-        heading = json.dumps(plain([self.columns, self.pairs, self.guessed]), default=spelt)
+        heading = json.dumps(self.heading(), default=spelt)
         return hashlib.sha256(heading.encode() + self.lines.encode()).hexdigest()
 
     def check(self, expert: Expert) -> None:
         """Raise a FlawError unless these could be the expert's cases."""
-        require(set(self.columns.values()) <= {"number", "text"}, "a column of the cases must be number or text")
-        require(tuple(self.columns) == expert.record.columns, "the cases' columns are not those of the record")
+        learned = (*expert.attributes, *expert.targets)
+        names = sorted([*(column.name for column in learned), *expert.record.ignored])
+        fit = self.columns == expert.record.columns and sorted(self.columns) == names
+        require(fit and self.numbers == _numbers(expert), "the cases' columns are not the expert's")
         require(all(pairs.ndim == 2 == len(pairs) for pairs in self.pairs.values()), "cases.pairs has the wrong shape")
         require(self.lines.count(",") >= self.lines.count("\n") * (len(self.columns) - 1), "the cases lack cells")
         frame = self.table().frame
@@ -75,9 +81,11 @@ class CaseLines:
         for name, rows in self.guessed.items():
             legal = rows.ndim == 1 and rows.dtype.kind == "i" and ((rows >= 0) & (rows < frame.height)).all()
             require(legal, f"cases.guessed.{name} must number some of the cases")
-        for column in (*expert.attributes, *expert.targets):
-            kind = "text" if column.labels else "number"
-            require(self.columns.get(column.name) == kind, f"the cases need {column.name} as {kind}")
+        for column in learned:
             cells = frame.get_column(column.name)
             possible = cells.is_in(column.labels) if column.labels else cells.is_finite()
             require(possible.all(), f"a case has an impossible {column.name}")
+
+
+def _numbers(expert: Expert) -> tuple[str, ...]:
+    return tuple(column.name for column in (*expert.attributes, *expert.targets) if column.is_number)

@@ -63,18 +63,16 @@ def store_cases(connection: Connection, name: str, version: int, own: CaseLines)
         block = "\n".join(fresh[start : start + BLOCK])
         connection.execute(cases.insert(), {"expert": name, "first": len(pool) + start, "lines": block})
     runs = _runs(np.array([numbers[line] for line in lines]))
-    listed = {"columns": own.columns, "pairs": own.pairs, "guessed": own.guessed, "runs": runs}
-    row = {key: json.dumps(value, default=spelt, ensure_ascii=False) for key, value in listed.items()}
-    connection.execute(case_sets.insert(), {"expert": name, "version": version, **row})
+    heading = json.dumps(own.heading(), default=spelt, ensure_ascii=False)
+    connection.execute(case_sets.insert().values(expert=name, version=version, heading=heading, runs=json.dumps(runs)))
 
 
 def fetch_cases(connection: Connection, name: str, version: int, checksum: str, pool: Sequence[str]) -> CaseLines:
     row = connection.execute(select(case_sets).filter_by(expert=name, version=version)).first()
     if row is None:
         raise FlawError("its cases are missing")
-    listed = {key: json.loads(getattr(row, key)) for key in ("columns", "pairs", "guessed")}
     lines = "\n".join(["\n".join(pool[start:stop]) for start, stop in json.loads(row.runs)]) + "\n"
-    own: CaseLines = typed(CaseLines, listed | {"lines": lines})
+    own: CaseLines = typed(CaseLines, json.loads(row.heading) | {"lines": lines})
     require(own.checksum() == checksum, "its cases do not match their checksum")
     return own
 

@@ -87,7 +87,7 @@ case_sets = Table(
     "case_sets",
     metadata,
     *_within(versions),
-    *_columns({"columns": JSON, "pairs": JSON, "guessed": JSON, "runs": JSON}),
+    *_columns({"heading": JSON, "runs": JSON}),
 )
 
 # A row for each weight would slow every answer, so neurons are stored and this view spreads them out.

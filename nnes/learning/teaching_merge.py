@@ -11,6 +11,8 @@ from nnes.errors import TableError, UsageError, choices
 from nnes.learning.teaching_cases import Casebook, Offered
 from nnes.network import Array
 
+USUALLY = 0.8
+
 
 @dataclass(frozen=True, eq=False)
 class Merged:
@@ -36,27 +38,35 @@ def unpaired(these: Array, those: Array) -> Array:
 
 
 def merge_by_facts(stored: Casebook, offered: Offered) -> Merged:
-    """A new answer to the same facts corrects the old one. Another id or date makes it another case.
-
-    Where equal facts have several answers already, the facts do not settle it, and a table's row is one more case.
-    """
-    taught, names = offered.book, [name for name, texts in offered.book.aside.items() if texts.count()]
-    old, new = (fingerprints([*book.facts, *(book.aside[name] for name in names)]) for book in (stored, taught))
-    last_word = _last_among(new, new)
+    """A new answer to the same facts corrects the old one. Another id or date makes it another case."""
+    taught, identifier = offered.book, _identifier(stored, offered.book)
+    old, new = (fingerprints([*book.facts, *(book.aside[name] for name in identifier)]) for book in (stored, taught))
     if offered.told:  # a person's later word corrects their earlier one
-        taught = replace(taught, cells=taught.cells[:, last_word])
+        taught = replace(taught, cells=taught.cells[:, _last_among(new, new)])
     source = _last_among(old, new)
     corrected = (source >= 0) & (stored.truth != taught.truth[:, source]).any(axis=0)
-    if not offered.told:
+    if not offered.told:  # where equal facts have several answers, a table's row is just one more case
         corrected &= _settled(old, stored.truth) & _settled(new, taught.truth)[source]
     book = replace(stored, columns=taught.columns, cells=stored.cells.copy())
     book.truth[:, corrected] = taught.truth[:, source[corrected]]
     fresh = unpaired(fingerprints([new, *taught.truth]), fingerprints([old, *book.truth]))
     changed = ~fresh & np.isin(new, old[corrected])
-    source = _last_among(new, old)
-    rivals = int(np.sum(fresh & (source >= 0) & (taught.truth != book.truth[:, source]).any(axis=0)))
-    note = f"{rivals:,} of the added cases have the facts of a stored one but another answer. To match by id: --key COL"
-    return Merged(_joined(book, taught, fresh), taught, int(fresh.sum()), int(changed.sum()), (note,) * bool(rivals))
+    notes = _rival_notes(book, taught.take(np.flatnonzero(fresh)))
+    return Merged(_joined(book, taught, fresh), taught, int(fresh.sum()), int(changed.sum()), notes)
+
+
+def _identifier(stored: Casebook, taught: Casebook) -> list[str]:
+    """The offered column, if any, that best tells the stored cases apart. One that is often blank holds remarks."""
+    offered = [name for name, texts in taught.aside.items() if texts.count()]
+    usual = [name for name in offered if stored.aside[name].count() >= USUALLY * len(stored)]
+    return sorted(usual, key=lambda name: -stored.aside[name].n_unique())[:1]
+
+
+def _rival_notes(stored: Casebook, added: Casebook) -> tuple[str, ...]:
+    twins = _last_among(fingerprints(added.facts), fingerprints(stored.facts))
+    rivals = np.sum((twins >= 0) & (added.truth != stored.truth[:, twins]).any(axis=0))
+    note = f"In {rivals:,} of the added cases, stored facts have another answer. To correct by id, give --key COL."
+    return (note,) if rivals else ()
 
 
 def merge_by_key(stored: Casebook, offered: Offered, key: str) -> Merged:

@@ -1,0 +1,28 @@
+"""Every release must read what earlier ones wrote. See freeze.py."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import nnes
+from nnes.exchange.export import FORMAT as EXPORT_FORMAT
+from nnes.knowledge.schema import FORMAT
+
+SAMPLES = [f"knowledge-{number + 1}.db" for number in range(FORMAT)]
+SAMPLES += [f"export-{number + 1}.yaml" for number in range(EXPORT_FORMAT)]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_frozen_sample_still_answers(name):
+    sample, kb = Path(__file__).with_name(name), nnes.KnowledgeBase("kb.db")
+    if sample.suffix == ".db":
+        shutil.copy(sample, "kb.db")
+    else:
+        kb.import_file(sample)
+    expert = kb.load("sample")
+    assert (kb.check().faults, expert.cases.table().rows) == ([], 24)
+    for facts, probabilities, hours in json.loads(sample.with_suffix(".json").read_text()):
+        assert expert.ask(facts).probabilities["fault"] == pytest.approx(probabilities, abs=1e-5)
+        assert expert.ask(facts).value["hours"] == pytest.approx(hours, rel=1e-5)
