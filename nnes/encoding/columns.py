@@ -4,6 +4,7 @@ Facts travel as float64 arrays (attributes, cases): a number as itself, a catego
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -42,6 +43,15 @@ class Column:
         if self.labels:
             return self.labels[int(fact)]
         return "" if fact == BLANK else plain(fact, 10)
+
+    def value(self, fact: float) -> str | float:
+        """A known fact as `ask` takes it: a label, a number, or "" for a blank."""
+        return float(fact) if self.is_number and fact != BLANK else self.spell(fact)
+
+
+def named(columns: Iterable[Column], facts: Iterable[float]) -> dict[str, Any]:
+    """The values of one case's known facts, by column."""
+    return {column.name: column.value(fact) for column, fact in zip(columns, facts, strict=True) if fact == fact}
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nnes.encoding.columns import named
 from nnes.encoding.outputs import Verdicts, interpret
 from nnes.network import Array
 from nnes.reasoning.cautions import cautions
@@ -60,6 +61,11 @@ class Answer(_Reasoned):
     @property
     def unknown(self) -> list[str]:
         return [self.expert.attributes[index].name for index in np.flatnonzero(np.isnan(self.facts))]
+
+    @property
+    def known(self) -> dict[str, Any]:
+        """The known facts by attribute, as `ask` takes them."""
+        return named(self.expert.attributes, self.facts[:, 0])
 
     @cached_property
     def notes(self) -> list[str]:

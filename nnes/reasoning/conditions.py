@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nnes.encoding.columns import BLANK, Attribute, Column
+from nnes.encoding.columns import BLANK, Attribute
 from nnes.network import Array
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ class Condition:
     test: str  # a key of TESTS
     fact: float
 
+    @property
+    def value(self) -> str | float:
+        return self.attribute.value(self.fact)
+
     def holds(self, facts: Array) -> Array:
         """(cases,). Nothing holds of an unknown fact, and a blank is neither above nor below anything."""
         row = facts[self.index]
@@ -34,16 +38,11 @@ class Condition:
         return TESTS[self.test](row, self.fact) & (row != blank_of(self.attribute))
 
     def as_dict(self) -> dict[str, Any]:
-        return {"attribute": self.attribute.name, "test": self.test, "value": as_given(self.attribute, self.fact)}
+        return {"attribute": self.attribute.name, "test": self.test, "value": self.value}
 
 
 def all_hold(conditions: Iterable[Condition], facts: Array) -> Array:
     return np.all([np.ones(facts.shape[1], bool), *(each.holds(facts) for each in conditions)], axis=0)
-
-
-def as_given(attribute: Column, fact: float) -> str | float:
-    """A known fact as `ask` takes it: a label, a number, or "" for a blank."""
-    return float(fact) if attribute.is_number and fact != BLANK else attribute.spell(fact)
 
 
 def blank_of(attribute: Attribute) -> float:

@@ -27,6 +27,7 @@ class Question:
     choices: tuple[str, ...]  # a category's values, where "" is blank; none for a number
     range: tuple[float, float] | None  # of a number, as learned
     blank: bool  # whether "" is a reply
+    meanings: Mapping[str, str]  # of some of the choices
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class Consultation:
     def question(self, attribute: str) -> Question:
         column = self.expert.attributes[self.expert.index(attribute)]
         words, span = self.expert.words(column.name), (column.low, column.high) if column.is_number else None
-        return Question(column.name, words.question or f"{column.name}?", words.unit, column.labels, span, column.blank)
+        text = words.question or f"{column.name}?"
+        return Question(column.name, text, words.unit, column.labels, span, column.blank, words.meanings)
 
     def tell(self, attribute: str, reply: Any) -> None:
         """Give a fact, or None for one that cannot be found out. A reply that is refused changes nothing."""

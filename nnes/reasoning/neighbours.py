@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nnes.encoding.columns import BLANK
+from nnes.encoding.columns import BLANK, named
 from nnes.encoding.outputs import desired_outputs
 from nnes.network import Array
-from nnes.reasoning.conditions import as_given
 
 if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
@@ -74,19 +73,10 @@ class Neighbours:
             index: self._weights[index] * self._differences(index, given[[index]], solved.facts[index])[case]
             for index in np.flatnonzero((self._weights > 0) & ~np.isnan(given) & (given != facts))
         }
-        return SimilarCase(
-            case + 1,
-            similarity,
-            {
-                each.name: as_given(each, value)
-                for each, value in zip(expert.targets, solved.truth[:, case], strict=True)
-            },
-            {
-                expert.attributes[index].name: as_given(expert.attributes[index], facts[index])
-                for index in sorted(sizes, key=lambda index: -sizes[index])
-            },
-            solved.notes(case),
-        )
+        order = sorted(sizes, key=lambda index: -sizes[index])
+        differences = named([expert.attributes[index] for index in order], facts[order])
+        targets = named(expert.targets, solved.truth[:, case])
+        return SimilarCase(case + 1, similarity, targets, differences, solved.notes(case))
 
     @cached_property
     def _weights(self) -> Array:

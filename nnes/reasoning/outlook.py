@@ -46,10 +46,10 @@ class Outlook:
 
     @cached_property
     def gains(self) -> Array:
-        """(attributes,): the share of the variance among the futures' verdicts that each fact would remove."""
+        """(attributes,): the share of the variance among the futures' beliefs that each fact would remove."""
         futures, verdicts = self.futures
         bins = self.answer.expert.background.bins
-        signals = np.vstack([_signals(verdict) for verdict in verdicts])
+        signals = np.vstack([each.beliefs[each.target.width == 2 :] for each in verdicts])  # one of two says it all
         signals = signals[np.argsort(-signals.var(axis=1))[:MOST_SIGNALS]]
         found = bins.find(futures)[self.open[bins.read]]
         cases, explained = np.bincount(found.ravel(), minlength=len(bins)), np.zeros(len(bins))
@@ -70,11 +70,3 @@ def _differs(now: Verdicts, later: Verdicts) -> Array:
     if now.target.is_number:
         return abs(later.values - now.values) > NEGLIGIBLE * now.target.margin
     return later.codes != now.codes
-
-
-def _signals(verdict: Verdicts) -> Array:
-    """(signals, futures): a value's belief; or each class's belief, and a vote for the class that is chosen."""
-    if verdict.target.is_number:
-        return verdict.beliefs
-    votes = verdict.codes == np.arange(verdict.target.width)[:, None]
-    return (verdict.beliefs + votes)[verdict.target.width == 2 :]  # of two classes, one says it all

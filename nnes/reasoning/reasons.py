@@ -11,7 +11,7 @@ from nnes.encoding.outputs import Verdicts, spans
 from nnes.network import Array
 from nnes.reasoning.answers import Answer, by_target
 from nnes.reasoning.changes import ChangeSearch
-from nnes.reasoning.conditions import Condition, all_hold, as_given, conditions_on
+from nnes.reasoning.conditions import Condition, all_hold, conditions_on
 from nnes.reasoning.importance import weightiest
 from nnes.reasoning.neighbours import Neighbours, SimilarCase
 from nnes.reasoning.pushes import pushes
@@ -45,7 +45,7 @@ class Change:
         return {"facts": self.facts, "value": self.answer.value, "confidence": self.answer.confidence}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grounds:
     """The reasons for one target. `start` and the pushes add up to a class's confidence, or to the value."""
 
@@ -137,7 +137,7 @@ class Reasons:
         )
         if not made:
             return None
-        facts = {attributes[index].name: as_given(attributes[index], fact) for index, fact in made.items()}
+        facts = {attributes[index].name: attributes[index].value(fact) for index, fact in made.items()}
         return Change(facts, self.answer.with_facts(made))
 
     @property

@@ -17,7 +17,7 @@ def answered(table: Table, answers: Answers) -> pl.DataFrame:
     texts, codes = answers.coded_notes
     columns = [column for verdicts in answers.verdicts for column in _columns(verdicts, several)]
     columns.append(pl.Series("note", [None, *texts[1:]], pl.String).gather(codes))
-    return table.frame.hstack([column.alias(_free(column.name, table.names)) for column in columns])
+    return table.frame.hstack([column.alias(free_name(column.name, table.names)) for column in columns])
 
 
 def _columns(verdicts: Verdicts, several: bool) -> Iterator[pl.Series]:
@@ -33,6 +33,6 @@ def _columns(verdicts: Verdicts, several: bool) -> Iterator[pl.Series]:
             yield pl.Series(name, values.round(places))
 
 
-def _free(name: str, taken: Sequence[str]) -> str:
+def free_name(name: str, taken: Sequence[str]) -> str:
     """The user's own column keeps its name, and ours gets a number."""
     return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)

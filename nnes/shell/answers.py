@@ -3,23 +3,56 @@
 from nnes.encoding.outputs import COVERAGE, Verdicts
 from nnes.errors import listing
 from nnes.reasoning.answers import Answer, ranking
-from nnes.reasoning.wording import Wording
+from nnes.reasoning.expert import Expert
 from nnes.shell.formats import amount, chance
 from nnes.shell.screen import Screen
 
 RUNNERS_UP = 3
+ALSO_RAN = 0.01  # a class that is less likely is not among the leaders
+
+
+def verdict_text(expert: Expert, verdict: Verdicts) -> str:
+    """The label, or the value with its unit."""
+    target, value = verdict.target, verdict.values[0]
+    return amount(value, target, expert.words(target.name).unit) if target.is_number else value
+
+
+def interval_text(expert: Expert, verdict: Verdicts) -> str:
+    assert verdict.intervals is not None
+    target, (low, high) = verdict.target, verdict.intervals[0]
+    return f"{amount(low, target)} to {amount(high, target, expert.words(target.name).unit)}"
+
+
+def headline(expert: Expert, verdict: Verdicts) -> str:
+    """The answer for one target, and how sure it is."""
+    sureness = interval_text(expert, verdict) if verdict.confidences is None else chance(verdict.confidences[0])
+    return f"{verdict_text(expert, verdict)} ({sureness})"
+
+
+def leaders(answer: Answer, most: int = 3) -> str:
+    """How the answer stands, on one line."""
+    first, *others = answer.verdicts
+    if others:
+        return ", ".join(f"{each.target.name} {headline(answer.expert, each)}" for each in answer.verdicts)
+    likeliest = [(label, share) for label, share in (ranking(first) or {}).items() if share >= ALSO_RAN][:most]
+    return ", ".join(f"{label} {chance(share)}" for label, share in likeliest) or headline(answer.expert, first)
 
 
 def show_answer(screen: Screen, answer: Answer) -> None:
     for verdict in answer.verdicts:
         show = _show_value if verdict.target.is_number else _show_class
-        show(screen, verdict, answer.expert.words(verdict.target.name))
+        show(screen, answer.expert, verdict)
+
+
+def show_unknown(screen: Screen, answer: Answer) -> None:
     if answer.unknown:
         screen.say((f"Unknown, and averaged over: {listing(answer.unknown, most=8)}", "dim"))
+    if name := answer.most_helpful:
+        screen.say("It would help most to know ", (name, "bold"), f". {answer.expert.words(name).question}".rstrip())
 
 
-def _show_class(screen: Screen, verdict: Verdicts, words: Wording) -> None:
-    label, others = verdict.values[0], ranking(verdict) or {}
+def _show_class(screen: Screen, expert: Expert, verdict: Verdicts) -> None:
+    label, others, words = verdict.values[0], ranking(verdict) or {}, expert.words(verdict.target.name)
     screen.say(f"{verdict.target.name}: ", (label, "bold green"), f"  (confidence {chance(others.pop(label))})")
     for heading, text in (("Meaning", words.meanings.get(label)), ("Advice", words.advice.get(label))):
         if text:
@@ -28,8 +61,6 @@ def _show_class(screen: Screen, verdict: Verdicts, words: Wording) -> None:
     screen.say((f"  Runners-up: {', '.join(runners_up)}", "dim"))
 
 
-def _show_value(screen: Screen, verdict: Verdicts, words: Wording) -> None:
-    assert verdict.intervals is not None
-    target, (low, high) = verdict.target, verdict.intervals[0]
-    interval = f"  ({COVERAGE:.0%} interval: {amount(low, target)} to {amount(high, target, words.unit)})"
-    screen.say(f"{target.name}: ", (amount(verdict.values[0], target, words.unit), "bold green"), interval)
+def _show_value(screen: Screen, expert: Expert, verdict: Verdicts) -> None:
+    interval = f"  ({COVERAGE:.0%} interval: {interval_text(expert, verdict)})"
+    screen.say(f"{verdict.target.name}: ", (verdict_text(expert, verdict), "bold green"), interval)

@@ -38,7 +38,7 @@ def write_table(frames: Frames, path: str | os.PathLike[str], overwrite: bool = 
 
 def _to_standard_output(frames: Frames) -> None:
     sys.stdout.flush()
-    for block in _delimited(frames, ","):
+    for block in delimited(frames, ","):
         if sys.stdout.isatty():
             sys.stdout.write(cells.harmless(block.decode()))
         elif hasattr(sys.stdout, "buffer"):
@@ -48,7 +48,8 @@ def _to_standard_output(frames: Frames) -> None:
         sys.stdout.flush()
 
 
-def _delimited(frames: Frames, separator: str) -> Iterator[bytes]:
+def delimited(frames: Frames, separator: str) -> Iterator[bytes]:
+    """A block of text for each frame. The first starts with the header."""
     for index, frame in enumerate(frames):
         block = io.BytesIO()
         for part in [pl.DataFrame([frame.columns], orient="row"), frame] if index == 0 else [frame]:
@@ -83,7 +84,7 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
 def _write_delimited(separator: str) -> Callable[[Frames, Path], None]:
     def write(frames: Frames, path: Path) -> None:
         with path.open("wb") as file:
-            file.writelines(_delimited(frames, separator))
+            file.writelines(delimited(frames, separator))
 
     return write
 

@@ -1,17 +1,31 @@
 """`ask`."""
 
-from nnes.shell.answers import show_answer
-from nnes.shell.command import EXPERT, FACTS, Call, command, pairs
+from nnes.shell.answers import show_answer, show_unknown
+from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, pairs
 
 
-@command("ask", EXPERT, FACTS, examples=["ask iris petal_length=1.4", "ask flood rainfall_mm=200 base_level_cm=3000"])
+@command(
+    "ask",
+    EXPERT,
+    FACTS,
+    Argument("--explain", action="store_true", help="Add the reasons"),
+    examples=["ask iris petal_length=1.4", "ask flood rainfall_mm=200 base_level_cm=3000 --explain"],
+)
 def ask(call: Call) -> None:
     """Answer one case, from all or some of its facts."""
-    expert = call.expert()
+    screen, expert = call.screen, call.expert()
     answer = expert.ask(pairs(call.args.facts, (attribute.name for attribute in expert.attributes)))
+    data = answer.as_dict()
+    if call.args.explain:
+        from nnes.shell.reasons import show_reasons, work_out  # late, so that a plain answer starts quickly
+
+        data["reasons"] = work_out(screen, answer.reasons)
 
     def show() -> None:
-        show_answer(call.screen, answer)
-        call.screen.note(*answer.notes)
+        show_answer(screen, answer)
+        show_unknown(screen, answer)
+        if call.args.explain:
+            show_reasons(screen, answer.reasons)
+        screen.note(*answer.notes)
 
-    call.screen.result(answer.as_dict(), show)
+    screen.result(data, show)

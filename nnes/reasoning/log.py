@@ -1,0 +1,66 @@
+"""A CSV file of consultations. Once someone has filled in the right answers, it can be taught."""
+
+import csv
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+
+from nnes.cells import spell, tidy
+from nnes.errors import listing
+from nnes.files import FileError
+from nnes.reasoning.answers import Answer, Answers
+from nnes.reasoning.expert import Expert
+from nnes.reasoning.sheet import answered, free_name
+from nnes.tables.table import Table
+from nnes.tables.write import delimited
+
+UNKNOWN = "?"
+
+
+@dataclass(frozen=True)
+class Log:
+    path: Path
+
+    @classmethod
+    def checked(cls, path: str, expert: Expert) -> "Log":
+        """Refuse an unfit file before the first question, rather than after the last."""
+        log = cls(Path(path).expanduser())
+        if log.path.suffix.lower() != ".csv" or not log.path.parent.is_dir():
+            raise FileError(f"Cannot log to {path}. Give the name of a .csv file, in a folder that exists.")
+        log._columns(_row(expert.ask(), {}))
+        return log
+
+    def add(self, answer: Answer, checked: Mapping[str, str]) -> None:
+        """Append a row in one write, so that consultations held at once do not mix. `checked` has right answers."""
+        row = _row(answer, checked)
+        row = row.select(row.get_column(name, default=pl.Series(name, [None])) for name in self._columns(row))
+        header_and_row, row_alone = delimited([row, row], ",")
+        with self.path.open("a+b") as file:
+            size = file.tell()
+            file.seek(max(0, size - 1))
+            file.write(b"\n" * (file.read() != b"\n") + row_alone if size else header_and_row)
+
+    def _columns(self, row: pl.DataFrame) -> list[str]:
+        """The file's own columns, to which a user may have added; or the row's, for a new file."""
+        if not self.path.exists():
+            return row.columns
+        with self.path.open("r+", encoding="utf-8-sig", errors="replace", newline="") as file:  # it must be writable
+            columns = [tidy(name) for name in next(csv.reader(file), row.columns)]
+        ours = {tidy(name): name for name in row.columns}
+        if lacking := [name for name in ours if name not in columns]:
+            raise FileError(f"{self.path} is not this expert's log: it lacks {listing(lacking, 5)}. Name a new file.")
+        return [ours.pop(name, f"{place} of the user's") for place, name in enumerate(columns)]
+
+
+def _row(answer: Answer, checked: Mapping[str, str]) -> pl.DataFrame:
+    """The facts, the right answers where known, the expert's answers, and which expert gave them when."""
+    expert, known = answer.expert, answer.known
+    cells = {each.name: spell(known.get(each.name, UNKNOWN)) for each in expert.attributes}
+    cells |= {each.name: checked.get(each.name, "") for each in expert.targets}
+    row = answered(Table(pl.DataFrame(cells)), Answers(expert, answer.facts, answer.beliefs, answer.variance))
+    stamp = {"expert": f"{expert.name}@{expert.version}", "time": datetime.now().astimezone().isoformat(" ", "seconds")}
+    stamps = [pl.Series(free_name(name, expert.record.columns), [text]) for name, text in stamp.items()]
+    return row.drop(row.columns[-1]).hstack(stamps)  # the last was the note, which would only list the unknown facts

@@ -1,0 +1,78 @@
+"""A question on the screen, and what a typed reply to it means."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from nnes.cells import Labels, fold
+from nnes.encoding.columns import plain
+from nnes.errors import FactError, choices
+from nnes.reasoning.consultation import Question
+from nnes.shell.screen import Screen
+
+BLANK, NOT_LISTED = "(blank)", "not listed"
+MOST_LINES, MOST_SHOWN = 12, 60  # choices: one a line, then run together, then left to Tab
+
+
+@dataclass(frozen=True)
+class Menu:
+    question: Question
+
+    @cached_property
+    def replies(self) -> dict[str, str | None]:
+        """What each choice is called, and the reply that it stands for."""
+        labels = self.question.choices or [""] * self.question.blank
+        replies: dict[str, str | None] = {label or BLANK: label for label in labels}
+        return replies | {NOT_LISTED: replies.get(NOT_LISTED)} if self.question.choices else replies
+
+    @cached_property
+    def numbered(self) -> dict[str, str]:
+        """The choices by number; none where a number could be taken for a value."""
+        if self.question.range or any(name.replace(".", "", 1).isdigit() for name in self.replies):
+            return {}
+        return {str(number): name for number, name in enumerate(self.replies, 1)}
+
+    def offers(self, typed: str) -> bool:
+        return fold(typed) in map(fold, self.replies)
+
+    def reply(self, typed: str) -> str | None:
+        """A choice by its name, number, meaning or first letters. A number goes on to be parsed as it is."""
+        if self.question.range:
+            return "" if self.question.blank and fold(typed).strip("()") == "blank" else typed
+        names = list(self.replies)
+        if (place := Labels(names).find(self.numbered.get(typed, typed))) is not None:
+            return self.replies[names[place]]
+        begun = [name for name in names if self._begins(name, fold(typed))]
+        begun = [name for name in begun if name != NOT_LISTED] or begun  # n is for no
+        if len(begun) != 1:
+            raise FactError(f"'{typed}' is not one of the choices. {choices(typed, names)}")
+        return self.replies[begun[0]]
+
+    def _begins(self, name: str, start: str) -> bool:
+        spellings = (name.strip("()"), self.question.meanings.get(name, ""))
+        return start[:1].isalpha() and any(fold(spelling).startswith(start) for spelling in spellings)
+
+    def show(self, screen: Screen, number: int, commands: Iterable[str]) -> None:
+        question = self.question
+        screen.say()
+        name = f"  [{question.attribute}]" * (question.text != f"{question.attribute}?")
+        screen.say((f"Q{number}. {question.text}", "bold"), (name, "dim"))
+        if question.range:
+            span = f"{plain(question.range[0], 10)} to {plain(question.range[1], 10)} {question.unit}".strip()
+            screen.say(f"  A number; the cases run from {span}." + " Or: blank." * question.blank)
+        else:
+            self._show_choices(screen)
+        for word in filter(self.offers, commands):
+            screen.say((f"  Here {word} is a choice. For the command, type /{word}.", "dim"))
+
+    def _show_choices(self, screen: Screen) -> None:
+        keys = [f"{key})" for key in self.numbered] or ["-"] * len(self.replies)
+        rows = list(zip(keys, self.replies, strict=True))
+        if len(rows) <= MOST_LINES:
+            meanings = {BLANK: "left empty, as in some of the cases", **self.question.meanings}
+            screen.table(
+                None, [((f"  {key}", "cyan"), name, (meanings.get(name, ""), "dim")) for key, name in rows], "r"
+            )
+            return
+        shown = rows if len(rows) <= MOST_SHOWN else [*rows[:MOST_SHOWN], ("...", "Tab shows the rest"), rows[-1]]
+        screen.say(*(part for key, name in shown for part in ((f"  {key} ", "cyan"), name)))
