@@ -31,6 +31,8 @@ WAYS = {
     "cases": ("default", "cases"),
     "linear": ("linear", "network"),
 }
+LEARNERS_OWN = {*declared(Search), *declared(Published)}  # settings
+DEFAULTS_OWN = LEARNERS_OWN - declared(Published).keys()
 WORK = ("ga_evaluations", "bp_epochs", "learning_seconds", "answering_seconds")
 
 
@@ -81,20 +83,16 @@ def compare(table: Any, *, progress: Progress = silent, **options: Any) -> Compa
             raise UsageError("Give --only or --method, not both.")
         own["only"] = method
     comparing = updated(Comparing(), own)
-    searching = {key: options.pop(key) for key in list(options) if canonical(key) in _default_only()}
+    tuning = {canonical(key): options.pop(key) for key in list(options) if canonical(key) in LEARNERS_OWN}
     with workers(options.pop("jobs", None), options.pop("scheduler", None)) as executor:
         folded = fold_table(table, comparing, options)
-        return _compare(folded, comparing, searching, executor, progress)
-
-
-def _default_only() -> set[str]:
-    return declared(Search).keys() - declared(Published)
+        return _compare(folded, comparing, tuning, executor, progress)
 
 
 def _compare(
-    folded: Folded, comparing: Comparing, searching: Mapping[str, Any], executor: Executor | None, progress: Progress
+    folded: Folded, comparing: Comparing, tuning: Mapping[str, Any], executor: Executor | None, progress: Progress
 ) -> Comparison:
-    given = {**folded.prepared.recipe.settings, **searching}
+    given = {**folded.prepared.recipe.settings, **tuning}
     learners = {WAYS[way][0]: _settings_for(WAYS[way][0], given) for way in comparing.only}
     resolved = {learner: resolve(settings) for learner, settings in learners.items()}
     seeds = [(folded.settings.seed + repeat) % 2**32 for repeat in range(comparing.repeats)]
@@ -107,7 +105,7 @@ def _compare(
 
 def _settings_for(learner: str, given: Mapping[str, Any]) -> dict[str, Any]:
     if learner in PUBLISHED:
-        kept = given.keys() - _default_only()
+        kept = given.keys() - DEFAULTS_OWN
         return {"preset": "paper"} | {key: given[key] for key in kept} | {"method": learner}
     kept = given.keys() - declared(Published) - {"preset", "method"}
     return {key: given[key] for key in kept} | ({"method": learner} if learner == "linear" else {})

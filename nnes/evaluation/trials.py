@@ -18,6 +18,7 @@ from nnes.learning.acquire import acquire
 from nnes.network import Array
 from nnes.reasoning.expert import Expert
 from nnes.reasoning.facts import read_facts
+from nnes.reasoning.neighbours import Neighbours
 from nnes.training.lesson import Progress, silent
 from nnes.training.workers import run_all
 
@@ -72,8 +73,8 @@ def _outcome(expert: Expert, kind: str, facts: Array, trial: Trial) -> Outcome:
     started = time.perf_counter()
     reason = _reasoning(expert, kind)
     work = {"learning_seconds": time.perf_counter() - started}
-    if kind != "cases":  # the published methods time their network apart from its testing
-        work["learning_seconds"] += expert.record.work.get("training_seconds", expert.record.work["seconds"])
+    # The published methods time their network apart from its testing. Rules and cases each draw on the expert's.
+    work["learning_seconds"] += expert.record.work.get("training_seconds", expert.record.work["seconds"])
     if trial.timed:
         rows = facts.take(np.arange(TIMED_ROWS), axis=1, mode="wrap")
         work["answering_seconds"] = min(timeit.repeat(lambda: reason(rows), number=1, repeat=3)) / TIMED_ROWS
@@ -86,7 +87,8 @@ def _outcome(expert: Expert, kind: str, facts: Array, trial: Trial) -> Outcome:
 def _reasoning(expert: Expert, kind: str) -> Reason:
     if kind == "network":
         return expert.reason
-    raise NotImplementedError
+    reasoner = expert.rules() if kind == "rules" else Neighbours(expert)
+    return lambda facts: (reasoner.beliefs(facts), None)
 
 
 def guesses(folded: Folded) -> list[list[Verdicts]]:

@@ -66,8 +66,10 @@ def learning_charts(expert: Expert) -> Iterator[Graph]:
     if census := _by_generation(curves, ga_above="above", ga_below="below"):
         yield Graph("GA individuals above and below mean fitness", "generation", "individuals", census)
     if len(errors := curves.get("bp_error", ())):
-        series = [Series(measure, np.arange(len(errors)), np.asarray(errors))]
-        yield Graph("BP on the training cases", "epoch", measure, series + _goal(goal, len(errors) - 1), errors=True)
+        # The default learner keeps an even sample of its curve, where the published methods keep every epoch.
+        unit, x = ("% done", np.linspace(0, 100, len(errors))) if goal is None else ("epoch", np.arange(len(errors)))
+        series = [Series(measure, x, np.asarray(errors)), *_goal(goal, len(errors) - 1)]
+        yield Graph("BP on the training cases", unit, measure, series, errors=True)
 
 
 def fit_charts(expert: Expert) -> Iterator[Chart]:

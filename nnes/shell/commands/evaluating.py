@@ -1,6 +1,7 @@
 """`evaluate` and `compare`."""
 
 import argparse
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -15,6 +16,7 @@ from nnes.evaluation.evaluate import evaluate
 from nnes.evaluation.examination import Evaluation
 from nnes.evaluation.folds import Folding
 from nnes.files import writing
+from nnes.learning.recipe_files import find_recipe
 from nnes.options import declared, updated
 from nnes.shell import picture_charts, terminal_charts
 from nnes.shell.charts import Graph, overlay
@@ -44,6 +46,7 @@ def evaluate_command(call: Call) -> None:
     """
     options = learning_options(call) | call.given(Folding) | call.given(Workers)
     if call.args.table is None:
+        _check_table_alone(call)
         with call.screen.progress() as progress:
             evaluation = evaluate(call.args.subject, progress=progress, **options)
         return _report(call, evaluation, f"Cross-validated {evaluation.table} in {evaluation.how}.")
@@ -55,6 +58,14 @@ def evaluate_command(call: Call) -> None:
         evaluation = evaluate(expert, call.args.table, progress=progress, missing_ok=call.args.missing_ok, **reading)
     heading = f"Scored {title(expert)} on {evaluation.table}."
     return _report(call, evaluation, heading, expert=expert.name, version=expert.version)
+
+
+def _check_table_alone(call: Call) -> None:
+    subject = call.args.subject
+    if call.args.missing_ok:
+        raise UsageError("--missing-ok is for scoring a stored expert: evaluate NAME TABLE.")
+    if re.fullmatch(r"\w[\w@-]*", subject) and not Path(subject).exists() and not find_recipe(subject):
+        raise UsageError(f"There is no table or recipe {subject}. To score a stored expert: evaluate {subject} TABLE")
 
 
 def _report(call: Call, evaluation: Evaluation, heading: str, **data: object) -> None:

@@ -19,15 +19,15 @@ HIDDEN_RULES: dict[str, Callable[[int, int, int], int]] = {
 }
 
 
-def _parts(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else re.split(r"[,\s]+", str(given).strip("[]() "))
+def _parts(given: Any, joiner: str = "") -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else re.split(rf"[{joiner},\s]+", str(given).strip("[]() "))
 
 
 def _hidden(given: Any) -> tuple[int, ...] | str:
     word = str(given).strip().lower()
     if word in HIDDEN_RULES:
         return word
-    return () if word in ("none", "0") else tuple(map(number(1, 10_000, whole=True).parse, _parts(given)))
+    return () if word in ("none", "0") else tuple(map(number(1, 10_000, whole=True).parse, _parts(given, "-")))
 
 
 def _span(given: Any) -> tuple[float, float]:
