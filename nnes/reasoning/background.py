@@ -89,7 +89,7 @@ class Background:
         lone = (missing == 1) & self._well_binned[first]
         draws = np.minimum(FEWEST_DRAWS << np.clip(10 * missing // len(read) - 1, 0, 9), most)
         for index in np.unique(first[lone]):
-            for cases in _batches(lone & (first == index), self.bins.sizes[index] * len(facts)):
+            for cases in _batches(lone & (first == index), int(self.bins.sizes[index]) * len(facts)):
                 yield cases, *self._each_bin(facts[:, cases], index)
         for count in np.unique(draws[~lone]):
             for cases in _batches(~lone & (draws == count), count * len(facts)):

@@ -44,7 +44,7 @@ class ChangeSearch:
     @cached_property
     def _moves(self) -> list[Move]:
         """Every move worth trying, shortest first."""
-        sizes = {}
+        sizes: dict[Move, float] = {}
         for index in weightiest(self.answer.expert, ~np.isnan(self.answer.facts[:, 0])):
             facts = self._choices(index)
             sizes.update(zip(((index, fact) for fact in facts.tolist()), self._sizes(index, facts), strict=True))

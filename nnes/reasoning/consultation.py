@@ -101,6 +101,9 @@ class Consultation:
         """The answer if some facts were otherwise. The consultation stays as it is."""
         return self.answer.with_facts(self._parsed(facts))
 
+    def as_dict(self) -> dict[str, Any]:
+        return self.answer.as_dict() | {"facts": self.answer.known, "asked": self.asked, "risk": self.risk}
+
     def _parsed(self, facts: Mapping[str, Any]) -> dict[int, float]:
         parsed = self.expert.parse(facts)[:, 0]
         return {index: parsed[index] for index in map(self.expert.index, facts)}

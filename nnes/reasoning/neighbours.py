@@ -54,7 +54,7 @@ class Neighbours:
     def _distances(self, facts: Array, stored: Array) -> Array:
         """(cases, stored cases), over the known facts."""
         total = np.zeros((facts.shape[1], stored.shape[1]), np.float32)
-        for index in np.flatnonzero((self._weights > 0) & ~np.isnan(facts).all(axis=1)):
+        for index in np.flatnonzero((self._weights > 0) & ~np.isnan(facts).all(axis=1)).tolist():
             total += self._weights[index] * self._differences(index, facts[index, :, None], stored[index])
         return total / (self._weights @ ~np.isnan(facts)).clip(1e-9)[:, None]
 
@@ -71,7 +71,7 @@ class Neighbours:
         facts = solved.facts[:, case]
         sizes = {
             index: self._weights[index] * self._differences(index, given[[index]], solved.facts[index])[case]
-            for index in np.flatnonzero((self._weights > 0) & ~np.isnan(given) & (given != facts))
+            for index in np.flatnonzero((self._weights > 0) & ~np.isnan(given) & (given != facts)).tolist()
         }
         order = sorted(sizes, key=lambda index: -sizes[index])
         differences = named([expert.attributes[index] for index in order], facts[order])

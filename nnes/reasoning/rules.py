@@ -69,7 +69,8 @@ def extract(expert: "Expert", most: int, progress: Callable[[str, float], None] 
     if not 1 <= most <= LIMIT:
         raise UsageError(f"A list has from 1 to {LIMIT} rules, not {most}.")
     cases = expert.background.imagine(MOST_CASES) if expert.cases is None else expert.solved.sample(MOST_CASES)
-    tested, lists = max(1, cases.shape[1] // HELD_OUT), []
+    tested = max(1, cases.shape[1] // HELD_OUT)
+    lists: list[RuleList] = []
     facts = specimen_facts(expert, cases[:, tested:])
     conditions = [each for index in weightiest(expert) for each in conditions_on(expert, index, facts[index])]
     for on_specimens, on_cases in zip(expert.judge(facts), expert.judge(cases), strict=True):

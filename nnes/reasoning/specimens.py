@@ -118,7 +118,7 @@ class Specimens:
             decided = self._covered(body, left)
             right += tally(self.outcomes & decided).max()
             left = left & ~decided
-        return right / tally(self._all) - WORTH * len(draft)
+        return float(right / tally(self._all)) - WORTH * len(draft)
 
     def _named(self, body: Body) -> tuple[Condition, ...]:
         """The conditions, without any bound that a tighter one makes idle."""

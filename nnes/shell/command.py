@@ -110,6 +110,10 @@ def command(name: str, *arguments: Argument, examples: Sequence[str]) -> Callabl
     return lambda run: Command(name, run, arguments, tuple(examples))
 
 
+def facts_of(expert: "Expert", words: Iterable[str]) -> dict[str, str]:
+    return pairs(words, (attribute.name for attribute in expert.attributes))
+
+
 def pairs(words: Iterable[str], names: Iterable[str] = (), form: str = "attr=value") -> dict[str, str]:
     """Split each word at its first `=`, or after one of `names` that has an `=` of its own."""
     awkward = [name for name in names if "=" in name]

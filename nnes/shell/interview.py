@@ -7,7 +7,7 @@ from typing import Any
 from nnes.errors import FactError, UsageError
 from nnes.reasoning.consultation import Consultation, Question
 from nnes.shell.answers import headline, leaders, show_answer
-from nnes.shell.command import pairs
+from nnes.shell.command import facts_of
 from nnes.shell.formats import chance, count, title
 from nnes.shell.questions import Menu
 from nnes.shell.reasons import facts_text, show_reasons, value_text
@@ -105,7 +105,7 @@ class Interview:
         if "=" not in typed or menu.offers(typed):
             self.talk.tell(menu.question.attribute, menu.reply(typed))
             return
-        facts = facts_of(self.talk, split(typed))
+        facts = facts_of(self.talk.expert, split(typed))
         self.talk.expert.parse(facts)  # take all of them, or none
         for attribute, reply in facts.items():
             self.talk.tell(attribute, reply)
@@ -123,11 +123,15 @@ class Interview:
             )
             for each in self.talk.why(attribute)
         ]
-        self.screen.table([f"  If {attribute} is", "chance", "the answer would stand at"], rows, align="lrl")
-
-
-def facts_of(talk: Consultation, words: Sequence[str]) -> dict[str, str]:
-    return pairs(words, (attribute.name for attribute in talk.expert.attributes))
+        self.screen.table(
+            [
+                f"  If {attribute} is{' about' * bool(self.talk.question(attribute).range)}",
+                "chance",
+                "the answer would stand at",
+            ],
+            rows,
+            align="lrl",
+        )
 
 
 def show_whatif(screen: Screen, talk: Consultation, facts: Mapping[str, Any]) -> None:

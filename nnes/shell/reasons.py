@@ -69,7 +69,7 @@ def _show_pushes(screen: Screen, reasons: Reasons, grounds: Grounds) -> None:
         labels[MOST_BARS:], pushes[MOST_BARS:] = [f"{len(pushes) - MOST_BARS} other facts"], [sum(pushes[MOST_BARS:])]
     rows: list[Sequence[Part]] = [[("  with no facts", "dim"), (_size(grounds.start, target), "dim"), ""]]
     for label, push, bar in zip(labels, pushes, _bars(pushes), strict=True):
-        rows.append([f"  {label}", ("-" if push < 0 else "+") + _size(abs(push), target), bar])
+        rows.append([f"  {label}", _signed(push, target), bar])
     total = _size(grounds.start + sum(pushes), target)
     rows.append([("  the answer" if target.is_number else "  confidence", "bold"), (total, "bold"), ""])
     screen.table(None, rows, align="lrl")
@@ -77,6 +77,11 @@ def _show_pushes(screen: Screen, reasons: Reasons, grounds: Grounds) -> None:
 
 def _size(number: float, target: Target) -> str:
     return amount(number, target) if target.is_number else percent(number)
+
+
+def _signed(push: float, target: Target) -> str:
+    size = _size(abs(push), target)
+    return size if size == _size(0, target) else ("-" if push < 0 else "+") + size
 
 
 def _bars(pushes: Sequence[float]) -> list[Part]:
@@ -135,7 +140,7 @@ def _show_similar(screen: Screen, expert: Expert, similar: Sequence[SimilarCase]
         screen.say(
             (f"  case {case.case}", "cyan"),
             f"  {solved}",
-            (f"  ({f'but {others}' if others else 'the same facts'})", "dim"),
+            (f"  ({f'but {others}' if others else 'alike in every fact that counts'})", "dim"),
         )
         if case.notes:
             screen.say("    " + "; ".join(facts_text(expert, case.notes, ": ")))

@@ -1,7 +1,7 @@
 """`ask`."""
 
 from nnes.shell.answers import show_answer, show_unknown
-from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, pairs
+from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, facts_of
 
 
 @command(
@@ -14,7 +14,7 @@ from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, pairs
 def ask(call: Call) -> None:
     """Answer one case, from all or some of its facts."""
     screen, expert = call.screen, call.expert()
-    answer = expert.ask(pairs(call.args.facts, (attribute.name for attribute in expert.attributes)))
+    answer = expert.ask(facts_of(expert, call.args.facts))
     data = answer.as_dict()
     if call.args.explain:
         from nnes.shell.reasons import show_reasons, work_out  # late, so that a plain answer starts quickly

@@ -3,13 +3,12 @@
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from nnes.cells import spell
-from nnes.encoding.columns import named
 from nnes.knowledge.store import KnowledgeBase
-from nnes.learning.learn import learn
+from nnes.learning.acquire import acquire
 from nnes.learning.recipe_files import shipped
+from nnes.learning.sources import gather
 from nnes.reasoning.consultation import Consultation
 from nnes.reasoning.expert import Expert
 from nnes.shell.answers import show_answer, show_unknown
@@ -41,48 +40,45 @@ def demo(call: Call) -> None:
     It uses a temporary knowledge base, so yours is left as it is.
     """
     screen, name = call.screen, call.args.name
+    table, recipe = gather(shipped()[name], effort="quick")
+    case = {column: spell(cell) for column, cell in table.frame.row(0, named=True).items()}
     with tempfile.TemporaryDirectory() as folder:
         kb = KnowledgeBase(Path(folder) / "demo.db")
         _announce(screen, f"learn {name} --effort quick")
         with screen.progress() as progress:
-            expert = kb.save(name, learn(shipped()[name], effort="quick", progress=progress))
-        screen.say(f"Learned from {count(expert.record.rows, 'case')} in {expert.record.work['seconds']:.1f} s.")
+            expert = kb.save(name, acquire(table.take(range(1, table.rows)), recipe, progress))
+        cases, seconds = count(expert.record.rows, "case"), expert.record.work["seconds"]
+        screen.say(f"Learned from {cases} in {seconds:.1f} s. One more was kept back, to play the user below.")
         show_scores(screen, expert.record.held_out)
-        facts, solution = _a_case(expert)
-        _ask(screen, expert, facts)
-        talk = _consult(screen, expert, facts)
+        _ask(screen, expert, case)
+        talk = _consult(screen, expert, case)
+    solution = facts_text(expert, {target.name: case[target.name] for target in expert.targets})
     screen.say()
-    screen.say(f"The replies came from a stored case, in which {', '.join(facts_text(expert, solution))}.")
+    screen.say(f"In the case that was kept back, {', '.join(solution)}.")
     screen.say("Now try it yourself: ", (f"nnes learn {name}", "bold"), ", then ", (f"nnes consult {name}", "bold"))
-    screen.result(talk.answer.as_dict() | {"asked": talk.asked, "facts": talk.answer.known}, lambda: None)
+    screen.result(talk.as_dict(), lambda: None)
 
 
 def _announce(screen: Screen, line: str) -> None:
     screen.say(("$ ", "dim"), (f"nnes {line}", "bold cyan"))
 
 
-def _a_case(expert: Expert) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The facts and the solution of the first stored case."""
-    solved = expert.solved
-    return named(expert.attributes, solved.facts[:, 0]), named(expert.targets, solved.truth[:, 0])
-
-
-def _ask(screen: Screen, expert: Expert, facts: dict[str, Any]) -> None:
+def _ask(screen: Screen, expert: Expert, facts: dict[str, str]) -> None:
     name = next(iter(expert.importance()))
     screen.say()
-    _announce(screen, f"ask {expert.name} {quoted(name)}={quoted(spell(facts[name]))}")
+    _announce(screen, f"ask {expert.name} {quoted(name)}={quoted(facts[name])}")
     answer = expert.ask({name: facts[name]})
     show_answer(screen, answer)
     show_unknown(screen, answer)
 
 
-def _consult(screen: Screen, expert: Expert, facts: dict[str, Any]) -> Consultation:
+def _consult(screen: Screen, expert: Expert, facts: dict[str, str]) -> Consultation:
     talk, asides = expert.consult(), ["why"]
 
     def reply(prompt: str, completions: Sequence[str]) -> str:
         question = talk.next_question()
         assert question is not None
-        typed = asides.pop() if talk.asked and asides else spell(facts[question.attribute]) or BLANK
+        typed = asides.pop() if talk.asked and asides else facts[question.attribute] or BLANK
         screen.say(prompt, (typed, "bold cyan"))
         return typed
 

@@ -1,0 +1,67 @@
+"""What may follow a consultation's answer on a terminal: trying other facts, going back, or correcting it."""
+
+from collections.abc import Sequence
+
+from nnes.encoding.columns import Attribute, Target
+from nnes.errors import FactError, UsageError, choices
+from nnes.reasoning.expert import Expert
+from nnes.shell.command import facts_of, pairs
+from nnes.shell.interview import Interview, show_whatif
+from nnes.shell.words import quoted, split
+
+
+def debrief(interview: Interview) -> dict[str, str] | None:
+    """Gives the user's corrections by target, or None to go back to the questions."""
+    screen, talk = interview.screen, interview.talk
+    teachable = talk.expert.cases is not None
+    hint = "Press Enter to finish. Or type back, whatif attr=value" + ", or correct ANSWER to teach it" * teachable
+    screen.say((f"\n{hint}.", "dim"))
+    while True:
+        try:
+            match split(screen.read("> ", _offers(talk.expert))):
+                case [] | ["done" | "quit" | "exit"]:
+                    return {}
+                case ["back"]:
+                    interview.back()
+                    return None
+                case ["how" | "why"]:
+                    interview.conclude()
+                case ["whatif", *facts] if facts:
+                    show_whatif(screen, talk, facts_of(talk.expert, facts))
+                case ["correct", *words] if words and teachable:
+                    return _corrections(interview, words)
+                case _:
+                    screen.say((f"{hint}.", "dim"))
+        except (FactError, UsageError) as error:
+            screen.say((f"  {error}", "yellow"))
+        except (EOFError, KeyboardInterrupt):  # the consultation is over already, so it is kept
+            return {}
+
+
+def _offers(expert: Expert) -> list[str]:
+    several = len(expert.targets) > 1
+    answers = [f"{each.name}=" * several + quoted(label) for each in expert.targets for label in each.labels or [""]]
+    facts = [f"{quoted(each.name)}={quoted(label)}" for each in expert.attributes for label in each.labels or [""]]
+    return ["back", *(f"correct {answer}" for answer in answers), *(f"whatif {fact}" for fact in facts)]
+
+
+def _corrections(interview: Interview, words: Sequence[str]) -> dict[str, str]:
+    targets = {target.name: target for target in interview.talk.expert.targets}
+    named = len(targets) > 1 or words[0].startswith(tuple(f"{name}=" for name in targets))
+    given = pairs(words, targets, "target=value") if named else dict.fromkeys(targets, " ".join(words))
+    for name in given.keys() - targets:
+        raise FactError(f"There is no target '{name}'. {choices(name, targets)}")
+    return {name: _checked(interview, targets[name], text) for name, text in given.items()}
+
+
+def _checked(interview: Interview, target: Target, text: str) -> str:
+    """A class that is new may be a slip of the keys, so it has to be confirmed."""
+    try:
+        fact = Attribute(target.name, target.labels, target.low, target.high).parse(text)
+    except FactError:
+        if target.labels and interview.read(f"Is '{text}' a new class? [y/N] ", ()).strip().lower() in ("y", "yes"):
+            return text
+        raise
+    if fact != fact:
+        raise FactError(f"Give the right {target.name}, or press Enter to finish.")
+    return target.spell(fact)
