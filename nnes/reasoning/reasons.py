@@ -16,10 +16,10 @@ from nnes.reasoning.importance import weightiest
 from nnes.reasoning.neighbours import Neighbours, SimilarCase
 from nnes.reasoning.pushes import pushes
 from nnes.reasoning.rules import agrees
-from nnes.reasoning.specimens import SPECIMENS, Specimens, specimen_facts
+from nnes.reasoning.specimens import SPECIMENS, Specimens, bits, specimen_facts
 
-BOLDNESS = 0.004
-LONGEST = 4  # conditions in the rule
+BOLDNESS = 0.002  # low, since a rule for one case had better be right than wide
+PRICE = 0.025  # of a condition, in precision
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,8 @@ class Reasons:
     def _rule(self, place: int) -> CaseRule:
         expert, verdict, (facts, verdicts) = self.answer.expert, self.answer.verdicts[place], self._specimens
         alike = agrees(verdict, verdicts[place])
-        conditions = Specimens.of(facts, self._true_conditions, alike).best_rule(1, BOLDNESS, LONGEST)
+        specimens = Specimens(facts, self._true_conditions)
+        conditions = specimens.named(specimens.grow(bits(alike[None])[0], specimens.all, BOLDNESS, PRICE)[1])
         agreement = _share(alike[all_hold(conditions, facts)])
         if expert.cases is None:
             return CaseRule(conditions, agreement, None, None)

@@ -10,13 +10,16 @@ from nnes.encoding.outputs import Verdicts
 from nnes.errors import UsageError
 from nnes.network import Array
 from nnes.reasoning.conditions import Condition, all_hold, conditions_on
+from nnes.reasoning.covering import Covering
 from nnes.reasoning.importance import weightiest
-from nnes.reasoning.specimens import Specimens, specimen_facts
+from nnes.reasoning.specimens import Specimens, bits, specimen_facts
 
 if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
 
-BANDS = 6  # of a value
+LEVELS = 12  # of a value, for rules to aim at
+CLOSE = 0.7  # of a value's margin
+CASE_PRICE, LEAST_PRICE = 0.4, 0.0004  # a rule or a condition must put right so many cases, and this share of them
 MOST_CASES = 4000
 HELD_OUT = 4  # one case in this many
 LIMIT = 100  # rules in a list; pruning takes the cube of their number
@@ -73,10 +76,12 @@ def extract(expert: "Expert", most: int, progress: Callable[[str, float], None] 
     lists: list[RuleList] = []
     facts = specimen_facts(expert, cases[:, tested:])
     conditions = [each for index in weightiest(expert) for each in conditions_on(expert, index, facts[index])]
+    specimens, price = Specimens(facts, conditions), facts.shape[1] * max(LEAST_PRICE, CASE_PRICE / cases.shape[1])
     for on_specimens, on_cases in zip(expert.judge(facts), expert.judge(cases), strict=True):
         if progress:
             progress(f"Finding rules for {on_cases.target.name}", (len(lists) + 0.5) / len(expert.targets))
-        bodies = Specimens.of(facts, conditions, _outcomes(on_specimens)).best_list(most)
+        covering = Covering(specimens, bits(_outcomes(on_specimens)), price)
+        bodies = [specimens.named(body) for body in covering.best_list(most)]
         answers = _conclusions(on_specimens, _deciders(bodies, facts), len(bodies))
         lists.append(_scored(bodies, answers, _deciders(bodies, cases), on_cases, tested))
     return Rules(tuple(lists), tested, expert.cases is None)
@@ -88,11 +93,11 @@ def _deciders(bodies: Sequence[Sequence[Condition]], facts: Array) -> Array:
 
 
 def _outcomes(verdicts: Verdicts) -> Array:
-    """(cases,): the class, or the band that the value is in."""
+    """(outcomes, cases): whether each class is the verdict, or each of a few values is close to it."""
     if not verdicts.target.is_number:
-        return verdicts.codes
-    low, high = np.quantile(verdicts.values, [0.01, 0.99])
-    return np.searchsorted(np.linspace(low, high, BANDS + 1)[1:-1], verdicts.values)
+        return verdicts.codes == np.arange(verdicts.target.width)[:, None]
+    levels, apart = np.linspace(*np.quantile(verdicts.values, [0.02, 0.98]), LEVELS, retstep=True)
+    return abs(verdicts.values - levels[:, None]) <= max(apart / 2, CLOSE * verdicts.target.margin)
 
 
 def _conclusions(verdicts: Verdicts, deciders: Array, count: int) -> Array:
