@@ -6,7 +6,7 @@ last weight and a layer is one product.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -29,9 +29,17 @@ def _bipolar(x: Array) -> None:
 
 
 def _sigmoid(x: Array) -> None:
-    _bipolar(x)
-    x *= 0.5
-    x += 0.5
+    with np.errstate(over="ignore"):  # 1 / inf is the right answer
+        np.exp(np.negative(x, out=x), out=x)
+    x += 1
+    np.divide(1, x, out=x)
+
+
+_zeros = lru_cache(maxsize=64)(np.zeros)
+
+
+def _relu(x: Array) -> None:
+    np.maximum(x, _zeros(x.shape[-2:], x.dtype), out=x)  # NumPy is four times slower against a plain 0
 
 
 def _exponential(x: Array) -> Array:
@@ -39,7 +47,7 @@ def _exponential(x: Array) -> Array:
 
 
 ACTIVATIONS = {
-    "relu": Activation(lambda x: np.maximum(x, 0, out=x), lambda y: y > 0),
+    "relu": Activation(_relu, lambda y: y > 0),
     "sigmoid": Activation(_sigmoid, lambda y: y * (1 - y)),
     "bipolar": Activation(_bipolar, lambda y: (1 - y * y) / 2),
     "softsign": Activation(lambda x: np.divide(x, 1 + abs(x), out=x), lambda y: (1 - abs(y)) ** 2),
@@ -51,9 +59,9 @@ ACTIVATIONS = {
 
 def softmax(scores: Array) -> Array:
     """Scores (..., classes, cases) to probabilities, in place."""
-    scores -= scores.max(axis=-2, keepdims=True)
+    scores -= np.maximum.reduce(scores, -2, keepdims=True)
     np.exp(scores, out=scores)
-    scores /= scores.sum(axis=-2, keepdims=True)
+    scores /= np.add.reduce(scores, -2, keepdims=True)
     return scores
 
 
@@ -108,7 +116,7 @@ class Signals:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Networks of one shape: a population while they train, a committee when they answer."""
+    """Networks of one shape: a population while they train. An expert has a single member."""
 
     shape: Shape
     weights: Array  # (members, shape.size)
@@ -130,11 +138,6 @@ class Network:
             outputs += layers[-1] @ inputs
         ACTIVATIONS[shape.output_activation].apply(outputs)
         return outputs
-
-    def vote(self, inputs: Array, signals: Signals | None = None) -> Array:
-        """The committee's outputs (outputs, cases): the mean of its members'."""
-        outputs = self.forward(inputs, signals)
-        return outputs[0] if len(outputs) == 1 else np.add.reduce(outputs) / len(outputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Network, (self.shape, self.weights)  # a copy of `layers` would no longer be views of the weights

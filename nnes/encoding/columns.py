@@ -9,12 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from nnes.cells import Labels, is_gap, parse_number, spell
 from nnes.errors import FactError, choices
 
 UNKNOWN = math.nan
 BLANK = math.inf  # a number left blank, where the cases had blanks; a category's blank is the label ""
 LARGEST = 1e30  # networks compute in float32
+NUMBERS = (float, int)
 
 
 def plain(number: float, digits: int = 6) -> str:
@@ -66,10 +70,14 @@ class Attribute(Column):
 
     def parse(self, given: Any) -> float:
         """A typed or Python value as a fact. None and NaN are unknown."""
-        if given is None or (isinstance(given, float) and given != given):
+        if not self.labels and isinstance(given, NUMBERS) and -LARGEST <= given <= LARGEST:
+            return given
+        if given is None or (isinstance(given, float | np.floating) and given != given):
             return UNKNOWN
         text = given if isinstance(given, str) else spell(given)
-        return self._parse_label(text) if self.labels else self._parse_number(text)
+        return (
+            self._parse_label(text) if self.labels else self._parse_number(text, self.decimal if "," in text else None)
+        )
 
     def _parse_label(self, text: str) -> float:
         code = self.finder.find(text)
@@ -81,7 +89,7 @@ class Attribute(Column):
 
     def _parse_number(self, text: str) -> float:
         try:
-            number = parse_number(text)
+            number = parse_number(text, self.decimal if "," in text else None)
         except ValueError as error:
             span = f"{plain(self.low)} to {plain(self.high)}"
             raise FactError(f"{self.name} needs a number, such as {span}, not '{text}': {error}") from None
@@ -105,6 +113,10 @@ class Target(Column):
     @property
     def task(self) -> str:
         return "value" if self.is_number else "class"
+
+    @cached_property
+    def label_array(self) -> NDArray[np.object_]:
+        return np.array(self.labels, object)
 
     @property
     def width(self) -> int:

@@ -10,6 +10,7 @@ from nnes.encoding.columns import Target
 from nnes.encoding.outputs import COVERAGE, desired_outputs, spans
 from nnes.errors import UsageError, choices
 from nnes.network import Array
+from nnes.training.lesson import Lesson
 from nnes.training.sharpness import best_sharpness
 
 
@@ -29,20 +30,21 @@ def _margin(errors: Array) -> float:
     return float(np.quantile(errors, COVERAGE, method="weibull"))
 
 
-def with_stakes(targets: Sequence[Target], truth: Array, class_weight: Any) -> tuple[Target, ...]:
-    """The targets with the cost of missing each class: as given, or `balanced` so that each class matters alike."""
+def with_stakes(lesson: Lesson, class_weight: Any) -> Lesson:
+    """Give the targets the cost of missing each class: as given, or `balanced` so that each class matters alike."""
     if not class_weight:
-        return tuple(targets)
-    labels = [label for target in targets for label in target.labels]
+        return lesson
+    labels = [label for target in lesson.targets for label in target.labels]
     if not labels:
         raise UsageError("class_weight needs classes, and the target is a value.")
     for label in () if class_weight == "balanced" else class_weight:
-        if all(target.finder.find(label) is None for target in targets):
+        if all(target.finder.find(label) is None for target in lesson.targets):
             raise UsageError(f"class_weight names '{label}', which is not a class. {choices(label, labels)}")
-    return tuple(
+    targets = [
         replace(target, stakes=_stakes(target, row, class_weight)) if target.labels else target
-        for target, row in zip(targets, truth, strict=True)
-    )
+        for target, row in zip(lesson.targets, lesson.truth, strict=True)
+    ]
+    return replace(lesson, targets=tuple(targets))
 
 
 def _stakes(target: Target, truth: Array, class_weight: Any) -> tuple[float, ...]:

@@ -8,10 +8,12 @@ from nnes.learning.preparation import Prepared, column_named
 from nnes.learning.settings import Settings
 from nnes.network import Array
 from nnes.tables.columns import Categories, sort_keys, type_column
+from nnes.training.examples import spaced
 from nnes.training.lesson import Lesson, Splits
 
 BANDS = 5  # of a value, to stratify by
 FEW_COMBINATIONS = 50
+PLENTY = 4000  # held-out cases; more would hardly change a figure
 
 
 def choose_splits(prepared: Prepared, settings: Settings, count: int, rng: Generator) -> Splits:
@@ -95,3 +97,12 @@ def sparing_lone_classes(splits: Splits, lesson: Lesson) -> Splits:
     test = splits.test & ~lone
     kept = test.any(axis=1)
     return Splits((splits.train | lone)[kept], test[kept]) if kept.any() else splits
+
+
+def enough(splits: Splits) -> Splits:
+    """The last few splits, where they alone hold out plenty, testing an even sample where that is far too many."""
+    count = 1 + np.searchsorted(splits.test.sum(axis=1)[::-1].cumsum(), PLENTY)
+    test, tested = splits.test[-count:], np.flatnonzero(splits.test[-count:].any(axis=0))
+    sampled = np.zeros(test.shape[1], bool)
+    sampled[tested[spaced(len(tested), 3 * PLENTY)]] = True
+    return Splits(splits.train[-count:], test & sampled)

@@ -156,7 +156,7 @@ class Answers(_Reasoned):
             unknown[index, list(cells)] = False
         many = np.count_nonzero(unknown, axis=0) > MOST_NAMED if unknown.any() else np.zeros(len(self), bool)
         yield np.flatnonzero(many), f"More than {MOST_NAMED} facts are unknown."
-        for index in np.flatnonzero(unknown.any(axis=1)):
+        for index in np.flatnonzero(unknown.any(axis=1)).tolist():
             yield np.flatnonzero(unknown[index] & ~many), f"{attributes[index].name} is unknown."
 
     def __len__(self) -> int:

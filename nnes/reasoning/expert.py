@@ -10,12 +10,13 @@ import numpy as np
 from nnes.cells import Labels
 from nnes.encoding.columns import UNKNOWN, Attribute, Target
 from nnes.encoding.inputs import Encoding
-from nnes.encoding.outputs import Verdicts, interpret, to_beliefs
+from nnes.encoding.outputs import Verdicts, interpret
 from nnes.errors import FactError, KnowledgeError, choices
 from nnes.network import Array, Network
 from nnes.options import updated
 from nnes.reasoning.answers import Answer, Answers
 from nnes.reasoning.background import MOST_DRAWS, Background
+from nnes.reasoning.engine import Engine
 from nnes.reasoning.record import Cases, Record
 from nnes.reasoning.wording import Wording
 
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from nnes.reasoning.rules import Rules
     from nnes.reasoning.solved import Solved
     from nnes.tables.table import Table
-
-CHUNK = 2048  # cases a pass, so that a layer's activity stays in the cache
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,7 +128,7 @@ class Expert:
 
     def parse(self, facts: Mapping[str, Any]) -> Array:
         """One case's values by name, to facts (attributes, 1)."""
-        attributes = self.attributes
+        attributes = self.encoding.attributes
         row = [UNKNOWN] * len(attributes)
         for name, given in facts.items():
             index = self.index(name)
@@ -138,14 +137,12 @@ class Expert:
 
     def believe(self, facts: Array) -> Array:
         """The network's beliefs (outputs, cases), from facts (attributes, cases) that lack nothing it uses."""
-        if facts.shape[1] <= CHUNK:
-            return to_beliefs(self.targets, self.network.vote(self.encoding.encode(facts)))
-        return np.hstack([self.believe(facts[:, start : start + CHUNK]) for start in range(0, facts.shape[1], CHUNK)])
+        return self._engine.believe(facts)
 
     def reason(self, facts: Array, draws: int = MOST_DRAWS) -> tuple[Array, Array | None]:
         """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if any."""
         gaps = np.isnan(facts)
-        if not gaps.any() or not (partial := gaps[self.encoding.used].any(axis=0)).any():
+        if not np.count_nonzero(gaps) or not (partial := gaps[self.encoding.used].any(axis=0)).any():
             return self.believe(facts), None
         beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
         beliefs[:, ~partial] = self.believe(facts[:, ~partial])
@@ -155,6 +152,10 @@ class Expert:
     def judge(self, facts: Array, draws: int = MOST_DRAWS) -> list[Verdicts]:
         """Each target's verdicts on facts (attributes, cases). Fewer `draws` give a rougher average, sooner."""
         return interpret(self.targets, *self.reason(facts, draws))
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine(self.encoding, self.network, self.targets)
 
     @cached_property
     def _names(self) -> Labels:

@@ -18,7 +18,7 @@ CHUNK = 1024
 
 def spaced(count: int, most: int = SAMPLE) -> Array:
     """At most `most` indices below `count`, evenly spread."""
-    return np.linspace(0, count - 1, min(count, most)).astype(int)
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def numbers_of(attribute: Attribute, facts: Array) -> Array:

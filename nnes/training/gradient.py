@@ -79,7 +79,8 @@ class Gradient:
             np.matmul(blame, inputs.mT, out=self._layers[-1])
         for depth in reversed(range(len(shape.hidden))):
             np.matmul(blame, signals.feeds[depth].mT, out=self._layers[depth + 1])
-            blame = np.matmul(self.network.layers[depth + 1][..., :-1].mT, blame, out=self._blames[depth])
+            pass_back = np.multiply if blame.shape[1] == 1 else np.matmul  # the same, but matmul is slow on one row
+            blame = pass_back(self.network.layers[depth + 1][..., :-1].mT, blame, out=self._blames[depth])
             blame *= ACTIVATIONS[shape.activation].slope(signals.hidden[depth])
         np.matmul(blame, inputs.mT, out=self._layers[0])
         return self._flat

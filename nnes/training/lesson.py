@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ class Splits:
         """The indices of each split's training and test cases."""
         return zip(map(np.flatnonzero, self.train), map(np.flatnonzero, self.test), strict=True)
 
-    @property
+    @cached_property
     def tested(self) -> Array:
         return np.flatnonzero(self.test.any(axis=0))
 
@@ -74,6 +75,7 @@ class Trained:
     held_out: Array  # (outputs, tested cases), each from networks that did not train on it
     curves: Mapping[str, Array] = field(default_factory=dict)
     work: Mapping[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)  # those that the driver worked out from the table
 
 
 def refuse_divergence(weights: Array) -> None:

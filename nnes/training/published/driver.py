@@ -138,7 +138,7 @@ def _held_out(trainer: Trainer, fits: list[Fit], splits: Splits) -> Array:
     for fit, test in zip(fits, splits.test[:, tested], strict=True):
         network = Network(trainer.shape, fit.weights[None])
         for chunk in chunks(np.flatnonzero(test)):
-            outputs[:, chunk] = network.vote(trainer.patterns.inputs[:, tested[chunk]])
+            outputs[:, chunk] = network.forward(trainer.patterns.inputs[:, tested[chunk]])[0]
     return outputs
 
 

@@ -30,7 +30,7 @@ def candidate(genome: Genome, examples: Examples, splits: Splits, desired: Array
     outputs, factors = examples.held_out(genome.network, splits)[0], np.ones((examples.outputs, 1), np.float32)
     for span in examples.cost.classes:
         factors[span] = best_sharpness(outputs[span], desired[span])
-    tax = (SIZE_TAX + SIZE_TAX_CASES / outputs.shape[1] / 4) * np.log2(genome.network.shape.size)
+    tax = (SIZE_TAX + SIZE_TAX_CASES / outputs.shape[1]) * np.log2(genome.network.shape.size)
     return Candidate(genome, factors, outputs * factors, float(tax))
 
 

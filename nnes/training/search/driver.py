@@ -1,4 +1,4 @@
-"""The default GA-BP: evolve genomes, choose a committee of them, train it on every case, and merge it into one network."""
+"""The default GA-BP: evolve genomes, train a committee of them on every case, and merge it into one network."""
 
 import time
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from nnes.training.search.features import Features, past_the_record
 from nnes.training.search.genomes import Genome, children, founders, strangers
 from nnes.training.search.nursery import Nursery
 from nnes.training.search.plan import Plan
-from nnes.training.search.pruning import pruned
+from nnes.training.search.shrinking import shrunk
 from nnes.training.search.surgery import scaled, summed
 from nnes.training.threads import one_thread
 from nnes.training.workers import run_all
@@ -52,7 +52,7 @@ def train_default(lesson: Lesson, splits: Splits, plan: Plan, line: Trained, run
     run.progress("Pruning", 0.95)
     error, kept = float(brier(examples.cost, held_out, desired)), np.ones(encoding.size, bool)
     if plan.hidden is None:
-        network, kept = pruned(network, examples, error, rng)
+        network, kept = shrunk(network, examples, error, plan.healing if time.time() < run.deadline - 1 else 0, rng)
     encoding, network = past_the_record(
         encoding.keeping(kept), examples.uncentred(network, kept), line, examples.values
     )
@@ -62,7 +62,7 @@ def train_default(lesson: Lesson, splits: Splits, plan: Plan, line: Trained, run
         "ga_evaluations": len(candidates),
         "bp_epochs": round(nursery.epochs + sum(each.epochs for each in islands)),
     }
-    return Trained(encoding, examples.targets, network, held_out, curves, work)
+    return Trained(encoding, examples.targets, network, held_out, curves, work, plan.as_settings())
 
 
 def _search(lesson: Lesson, splits: Splits, plan: Plan, features: Features, run: Run) -> list[Evolved]:

@@ -8,7 +8,7 @@ from nnes.training.examples import Examples, numbers_of, standard_ramp
 from nnes.training.lesson import Lesson, Trained
 from nnes.training.search.surgery import assemble, with_inputs
 
-OUTLIER = 4.0  # standard deviations; a number further out counts as this far, and its last bin tells the rest
+OUTLIER = 4.0  # standard deviations; for a class, a number further out counts as this far
 NARROWEST = 1e-30  # bin, so that its gain fits a float32
 
 
@@ -47,7 +47,8 @@ def _bounded(lesson: Lesson, index: int, numbers: Array) -> Ramp:
     if not attribute.is_number:
         return ramp
     low, high = ((end - ramp.origin) * ramp.gain for end in (attribute.low, attribute.high))
-    return ramp._replace(low=max(low, -OUTLIER), high=min(high, OUTLIER))
+    far = UNBOUNDED if any(target.is_number for target in lesson.targets) else OUTLIER
+    return ramp._replace(low=max(low, -far), high=min(high, far))
 
 
 def _bins(index: int, numbers: Array, count: int) -> list[Ramp]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -61,7 +62,7 @@ class Genome:
 
 
 def founders(plan: Plan, has_bins: bool, rng: Generator) -> list[Genome]:
-    rows = FOR_VALUES if plan.values else FOR_CLASSES
+    rows: Sequence[tuple[Any, ...]] = FOR_VALUES if plan.values else FOR_CLASSES
     rows = rows[:1] * plan.population if plan.search == "none" else rows
     known = [Genome(_layers(plan, depth), binned and has_bins, np.log(genes)) for depth, binned, *genes in rows]
     return (known + strangers(plan, has_bins, plan.population - len(known), rng))[: plan.population]

@@ -1,10 +1,11 @@
 """How much to search: the effort asked for, scaled to the table."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from nnes.options import values
+from nnes.options import declared, values
 from nnes.training.lesson import Lesson
 from nnes.training.search.settings import Search
 
@@ -20,6 +21,7 @@ class Plan:
     members: int
     steps: int
     width: int  # of a founder's hidden layers
+    healing: int  # steps for a boldly pruned network to recover in
     islands: int = 1  # independent searches, whose genomes meet in the committee
     bins: int = 8
     batch: int = 128
@@ -28,11 +30,14 @@ class Plan:
     search: str = "evolve"
     values: bool = False  # some target is one
 
+    def as_settings(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in declared(Search) if name != "hidden"}
+
 
 EFFORTS = {
-    "quick": Plan(population=4, generations=2, members=3, steps=90, width=24),
-    "normal": Plan(population=12, generations=2, members=6, steps=200, width=32),
-    "thorough": Plan(population=14, generations=3, members=12, steps=250, width=32, islands=3),
+    "quick": Plan(population=3, generations=2, members=2, steps=80, width=24, healing=0),
+    "normal": Plan(population=12, generations=2, members=6, steps=200, width=32, healing=250),
+    "thorough": Plan(population=14, generations=3, members=12, steps=250, width=32, healing=1000, islands=3),
 }
 
 
@@ -47,12 +52,13 @@ def make_plan(lesson: Lesson, effort: str, settings: Search) -> Plan:
     bins = min(plan.bins, MOST_BIN_INPUTS // max(numbers, 1))
     plan = replace(
         plan,
-        population=max(4, round(plan.population / (length**0.4 * breadth**0.5))),
+        population=max(min(4, plan.population), round(plan.population / (length**0.4 * breadth**0.5))),
         members=max(2, round(plan.members / length**0.25)),
         steps=round(plan.steps * min(length**0.5, 12)),
+        healing=round(plan.healing * min(length**0.5, 4)),
         width=int(np.clip(8 * round(max(plan.width * length**0.5, outputs) / 8), plan.width, 3 * plan.width)),
         bins=bins if bins >= 3 else 0,
         batch=plan.batch * (2 if length > 4 else 1),
     )
     given = {name: getattr(settings, name) for name, value in values(settings).items() if value is not None}
-    return replace(plan, **({"members": 1} if "hidden" in given else {}) | given)
+    return replace(replace(plan, members=1) if "hidden" in given else plan, **given)

@@ -4,60 +4,35 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
-from numpy.random import Generator
 
 from nnes.network import Array, Network, Signals
-from nnes.training.examples import Examples
-from nnes.training.search.committee import brier
 from nnes.training.search.surgery import assemble
-
-TOLERANCE = 0.004  # the squared change in beliefs that pruning may cause, as a share of the held-out squared error
-LARGEST_CHANGE = 0.15  # in any probe's belief, so that a rare class is not averaged away
-MIXING = 0.25  # of the facts of half the probes come from other cases
-
-
-def pruned(network: Network, examples: Examples, error: float, rng: Generator) -> tuple[Network, Array]:
-    """The smaller network, and the inputs (inputs,) that it keeps. `network` has one member, and centred inputs."""
-    count = int(np.clip(12 * max(network.shape.hidden, default=0), 600, 4000))
-    fitting, checking = (_probes(examples, count, rng) for _ in range(2))
-    beliefs = examples.cost.beliefs(network.forward(checking)[0])
-    depth = len(network.shape.hidden)
-
-    def faithful(smaller: Network, stage: int) -> bool:
-        outputs = smaller.forward(checking)[0]
-        return bool(
-            brier(examples.cost, outputs, beliefs) <= TOLERANCE * error * stage / (depth + 1)
-            and abs(examples.cost.slope(outputs, beliefs)).max() <= LARGEST_CHANGE
-        )
-
-    for stage, layer in enumerate(reversed(range(depth)), 1):
-        network = _smallest(network, *_neuron_cuts(network, layer, fitting), lambda cut, at=stage: faithful(cut, at))
-    network = _smallest(network, *_input_cuts(network, fitting), lambda cut: faithful(cut, depth + 1))
-    kept = _input_weights(network) > 0
-    kept[0] |= not kept.any()  # a network needs an input, even to ignore
-    layers = list(network.layers)
-    for index in network.shape.readers:
-        layers[index] = layers[index][..., np.append(kept, True)]
-    return assemble(layers, depth), kept
-
 
 Cuts = tuple[Callable[[int], Network], int]  # the network with so many parts left, and the most that can be
 
 
-def _smallest(whole: Network, cut: Callable[[int], Network], most: int, good: Callable[..., bool]) -> Network:
-    count = bisect_left(range(most + 1), True, lo=1, key=lambda count: good(cut(count)))
+def pruned(network: Network, probes: Array, harm: Callable[[Network], float]) -> Network:
+    """The fewest neurons, layer by layer, and then the fewest inputs, that keep the harm done within 1.
+
+    `network` has one member and centred inputs. It keeps its inputs; those that are cut have no weight.
+    """
+    depth = len(network.shape.hidden)
+    for stage, layer in enumerate(reversed(range(depth)), 1):
+        network = _smallest(network, _neuron_cuts(network, layer, probes), harm, stage / (depth + 1))
+    return _smallest(network, _input_cuts(network, probes), harm, 1)
+
+
+def inputs_read(network: Network) -> Array:
+    """(inputs,): those with any weight, or else the first, since a network needs an input even to ignore."""
+    read = _input_weights(network) > 0
+    read[0] |= not read.any()
+    return read
+
+
+def _smallest(whole: Network, cuts: Cuts, harm: Callable[[Network], float], allowed: float) -> Network:
+    cut, most = cuts
+    count = bisect_left(range(most + 1), True, lo=1, key=lambda count: harm(cut(count)) <= allowed)
     return cut(count) if count <= most else whole
-
-
-def _probes(examples: Examples, count: int, rng: Generator) -> Array:
-    """Inputs (inputs + 1, count) of real cases, rare classes as often as common ones, and of mixtures of cases."""
-    chances = np.ones(len(examples))
-    for target, truth in zip(examples.targets, examples.truth, strict=True):
-        if target.labels:
-            chances += len(truth) / target.width / np.bincount(truth.astype(int))[truth.astype(int)]
-    facts = examples.facts[:, rng.choice(len(examples), count, p=chances / chances.sum())]
-    mixed = rng.random(facts.shape) < MIXING * (np.arange(count) % 2)
-    return examples.centred(np.where(mixed, rng.permuted(facts, axis=1), facts))
 
 
 def _neuron_cuts(network: Network, depth: int, probes: Array) -> Cuts:
@@ -81,7 +56,7 @@ def _neuron_cuts(network: Network, depth: int, probes: Array) -> Cuts:
 
 
 def _most_telling(covariance: Array, weights: Array) -> tuple[list[int], Array]:
-    """Order neurons by how much of the weighted sums each explains beyond those before it (a pivoted Cholesky factor)."""
+    """Order neurons by how much of the weighted sums each adds to those before it: a pivoted Cholesky factor."""
     left, unexplained = covariance.diagonal().copy(), weights @ covariance
     floor = 1e-4 * left + 1e-10  # a near copy of earlier neurons would need huge weights
     order: list[int] = []

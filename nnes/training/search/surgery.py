@@ -9,7 +9,7 @@ from nnes.network import Array, Network, Shape
 
 
 def assemble(layers: Sequence[Array], depth: int) -> Network:
-    """A network from `depth` hidden layers, the output layer and perhaps a shortcut, each (members, neurons, weights)."""
+    """From `depth` hidden layers, the output layer and perhaps a shortcut, each (members, neurons, weights)."""
     hidden = tuple(layer.shape[1] for layer in layers[:depth])
     shape = Shape(layers[0].shape[2] - 1, hidden, layers[depth].shape[1], shortcut=len(layers) > depth + 1)
     return Network(shape, np.hstack([layer.reshape(len(layer), -1) for layer in layers], dtype=np.float32))
@@ -33,6 +33,14 @@ def with_inputs(network: Network, old: Array) -> Network:
     return assemble(layers, len(network.shape.hidden))
 
 
+def keeping_inputs(network: Network, kept: Array) -> Network:
+    """Without the inputs that `kept` (inputs,) leaves out, as if they were zero."""
+    layers = list(network.layers)
+    for index in network.shape.readers:
+        layers[index] = layers[index][..., np.append(kept, True)]
+    return assemble(layers, len(network.shape.hidden))
+
+
 def deepened(network: Network) -> Network:
     """One more hidden layer, which passes the last one on: a ReLU leaves another's output as it is."""
     *hidden, output = network.layers
@@ -48,7 +56,7 @@ def scaled(network: Network, factors: Array | float) -> Network:
 
 
 def summed(networks: Sequence[Network]) -> Network:
-    """One network whose outputs are the sum of these. Their neurons stand side by side; linear ones become a shortcut."""
+    """One network that gives the sum of these. Their neurons stand side by side; linear ones become a shortcut."""
     depth = max(len(network.shape.hidden) for network in networks)
     lines = [network.layers[0] for network in networks if not network.shape.hidden]
     line = [np.sum(lines, axis=0)] if lines else []

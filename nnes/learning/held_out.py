@@ -1,0 +1,88 @@
+"""One set of held-out answers gives an expert its calibration, its intervals and its scores."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nnes.encoding.columns import Target
+from nnes.encoding.outputs import Verdicts, interpret, to_beliefs
+from nnes.errors import listing
+from nnes.learning.calibration import calibrated
+from nnes.learning.scores import Score, score_beside, trivial_beliefs
+from nnes.network import Array
+from nnes.reasoning.engine import Engine
+from nnes.training.lesson import Lesson, Splits, Trained
+
+MOST_PAIRS = 1000  # of desired and held-out values, kept for plots
+LEARNING_CURVE = 0.7  # the error that comes from too few cases falls as their number to this power
+POOR_RECALL = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    lesson: Lesson
+    splits: Splits
+    trained: Trained
+
+    @cached_property
+    def truth(self) -> Array:
+        """(targets, tested cases)."""
+        return self.lesson.truth[:, self.splits.tested]
+
+    @cached_property
+    def verdicts(self) -> list[Verdicts]:
+        targets = calibrated(self.trained.targets, self.trained.held_out, self.truth)
+        return interpret(targets, to_beliefs(targets, self.trained.held_out.copy()))
+
+    def targets(self, alike: bool) -> tuple[Target, ...]:
+        """The calibrated targets of the final network. `alike` says that new cases will be like the learned ones.
+
+        That network then errs less than the held-out ones did, since it saw more cases. How far its error on its own
+        cases lies below the held-out error shows how much of the interval more cases can narrow.
+        """
+        targets = tuple(each.target for each in self.verdicts)
+        if not alike or not any(target.is_number for target in targets):
+            return targets
+        engine = Engine(self.trained.encoding, self.trained.network, targets)
+        fitted = interpret(targets, engine.believe(self.lesson.facts[:, self.splits.tested]))
+        return tuple(map(self._narrowed, self.verdicts, fitted, self.truth))
+
+    def _narrowed(self, held_out: Verdicts, fitted: Verdicts, truth: Array) -> Target:
+        target = held_out.target
+        if not target.margin:
+            return target
+        curable = max(0, 1 - abs(fitted.values - truth).mean() / abs(held_out.values - truth).mean())
+        return replace(target, margin=float(target.margin * self.splits.train.mean() ** (LEARNING_CURVE * curable)))
+
+    def scores(self, linear: Trained) -> dict[str, Score]:
+        lines = replace(self, trained=linear).verdicts
+        return {
+            ours.target.name: score_beside(ours, truth[self.splits.tested], self._trivial(ours.target, truth), line)
+            for ours, line, truth in zip(self.verdicts, lines, self.lesson.truth, strict=True)
+        }
+
+    def _trivial(self, target: Target, truth: Array) -> Verdicts:
+        guesses = np.hstack([trivial_beliefs(target, truth[train]) for train in self.splits.train])
+        return Verdicts(target, guesses[:, self.splits.test[:, self.splits.tested].argmax(axis=0)])
+
+    def pairs(self) -> dict[str, Array]:
+        stride = -(-self.truth.shape[1] // MOST_PAIRS)
+        return {
+            each.target.name: np.stack([row, each.values])[:, ::stride]
+            for each, row in zip(self.verdicts, self.truth, strict=True)
+            if each.target.is_number
+        }
+
+
+def score_notes(scores: Mapping[str, Score], weighted: bool) -> Iterator[str]:
+    for target, score in scores.items():
+        recalls = {label: each["recall"] for label, each in score.get("classes", {}).items()}
+        if untested := [label for label, recall in recalls.items() if recall is None]:
+            yield f"{listing(untested)} could not be tested: too few cases to hold one out. They were learned from."
+        if not score["skilled"]:
+            yield f"On held-out cases the expert was no better at {target} than the trivial guess, beyond luck."
+        if missed := [label for label, recall in recalls.items() if recall is not None and recall < POOR_RECALL]:
+            remedy = " If they matter more, try --class-weight balanced." * (not weighted)
+            yield f"Most held-out cases of {listing(missed)} were missed.{remedy}"

@@ -1,0 +1,77 @@
+"""Between equally good experts the smaller wins: find a small network that answers as a large one does."""
+
+import numpy as np
+from numpy.random import Generator
+
+from nnes.network import Array, Network
+from nnes.training.adam import Adam
+from nnes.training.descent import batches, cosine
+from nnes.training.examples import Examples
+from nnes.training.gradient import Gradient
+from nnes.training.search.committee import brier
+from nnes.training.search.pruning import inputs_read, pruned
+from nnes.training.search.surgery import keeping_inputs
+
+# Each is a mean squared change in beliefs, as a share of the held-out squared error.
+CAREFUL, BOLD = 0.003, (0.15, 0.04)
+HEALED_CLASS, HEALED_VALUE = 0.03, 0.01  # most changes in a probability leave the label alone
+SMALL_ENOUGH = 2500  # weights; below that, reading the facts takes longer than the network does
+LARGEST_CHANGE = 0.15  # in any one probe's belief under careful pruning, so that a rare class is not averaged away
+MIXING = 0.25  # of the facts of half the probes come from other cases
+BATCH, RATE, MOST_PROBE_INPUTS = 256, 0.005, 4_000_000
+
+
+def shrunk(network: Network, examples: Examples, error: float, steps: int, rng: Generator) -> tuple[Network, Array]:
+    """A smaller network, and the inputs (inputs,) that it keeps. `error` is the held-out Brier score.
+
+    Careful pruning changes next to nothing. Where that leaves much, bold pruning and then `steps` of imitation may
+    heal to the same answers.
+    """
+    count = int(np.clip(12 * max(network.shape.hidden, default=0), 600, 4000))
+    fitting, checking = (_probes(examples, count, rng) for _ in range(2))
+    cost = examples.cost
+    beliefs = cost.beliefs(network.forward(checking)[0])
+
+    def change(outputs: Array) -> float:
+        return float(brier(cost, outputs, beliefs)) / max(error, 1e-12)
+
+    def careful_harm(cut: Network) -> float:
+        outputs = cut.forward(checking)[0]
+        return change(outputs) / CAREFUL if abs(cost.slope(outputs, beliefs)).max() <= LARGEST_CHANGE else np.inf
+
+    careful = pruned(network, fitting, careful_harm)
+    kept = inputs_read(careful)
+    smallest = keeping_inputs(careful, kept)
+    for boldness in BOLD if steps and smallest.shape.size > SMALL_ENOUGH else ():
+        bold = pruned(careful, fitting, lambda cut, allowed=boldness: change(cut.forward(checking)[0]) / allowed)
+        read = inputs_read(bold)
+        pupil = _imitating(keeping_inputs(bold, read), read, network, examples, steps, rng)
+        if change(pupil.forward(checking[np.append(read, True)])[0]) <= (
+            HEALED_VALUE if examples.values else HEALED_CLASS
+        ):
+            return pupil, read
+    return smallest, kept
+
+
+def _imitating(
+    pupil: Network, read: Array, teacher: Network, examples: Examples, steps: int, rng: Generator
+) -> Network:
+    """Train the pupil, which sees the inputs marked in `read`, on the teacher's beliefs."""
+    probes = _probes(examples, max(BATCH, min(30 * steps, MOST_PROBE_INPUTS // len(read))), rng)
+    beliefs = examples.cost.beliefs(teacher.forward(probes)[0])
+    inputs = np.ascontiguousarray(probes[np.append(read, True)].T)
+    gradient, adam = Gradient(pupil, examples.cost, BATCH), Adam(pupil.weights)
+    for step, cases in zip(range(steps), batches(len(inputs), BATCH, rng), strict=False):
+        adam.step(gradient(inputs[cases].T, beliefs[:, cases], 1 / BATCH), cosine(RATE, step / steps))
+    return pupil
+
+
+def _probes(examples: Examples, count: int, rng: Generator) -> Array:
+    """Inputs (inputs + 1, count) of real cases, rare classes more often than they come, and of mixtures of cases."""
+    chances = np.ones(len(examples))
+    for target, truth in zip(examples.targets, examples.truth, strict=True):
+        if target.labels:
+            chances += len(truth) / target.width / np.bincount(truth.astype(int))[truth.astype(int)]
+    facts = examples.facts[:, rng.choice(len(examples), count, p=chances / chances.sum())]
+    mixed = rng.random(facts.shape) < MIXING * (np.arange(count) % 2)
+    return examples.centred(np.where(mixed, rng.permuted(facts, axis=1), facts))
