@@ -24,7 +24,7 @@ NAME = "made-up"
 
 # Each writer is a real process. Forking them from one that has done its imports makes hundreds affordable.
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["benchmarks.durability", "nnes.knowledge.store", "nnes.tables.columns"])
+processes.set_forkserver_preload(["nnes.knowledge.store", "nnes.tables.columns"])
 
 
 def made_up_cases(rows: int, seed: int) -> pl.DataFrame:

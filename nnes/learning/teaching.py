@@ -63,15 +63,15 @@ def teach(expert: Expert, cases: Any, key: str | None = None, progress: Progress
 
 
 def reword(expert: Expert, recipe: Recipe) -> Expert:
-    """The same weights, with a recipe's questions, units, costs, meanings and advice."""
+    """The same weights, with a recipe's questions, units, costs, meanings and advice for the columns that it words."""
     names = Labels(expert.record.columns)
-    wording = {}
+    wording = dict(expert.wording)
     for name, words in recipe.wording.items():
         if (index := names.find(name)) is not None:
             wording[names.labels[index]] = words
         elif name not in recipe.ignore:
             raise RecipeError(f"{expert.name or 'The expert'} has no column '{name}'. {choices(name, names.labels)}")
-    return replace(expert, wording=wording, about=recipe.about)
+    return replace(expert, wording=wording, about=recipe.about or expert.about)
 
 
 def _learn_again(expert: Expert, book: Casebook, origin: str, progress: Progress) -> Expert:

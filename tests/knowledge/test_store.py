@@ -1,6 +1,7 @@
 import json
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pumps
@@ -8,7 +9,7 @@ import pytest
 
 import nnes
 from nnes.errors import KnowledgeError, UsageError
-from nnes.knowledge.schema import PARTS
+from nnes.knowledge.schema import PARTS, metadata
 from nnes.knowledge.store import OvertakenError
 from nnes.learning.teaching import teach
 
@@ -185,3 +186,12 @@ def test_a_backup_goes_there_and_back(kb, location):
     assert kb.names() == ["pumps"]
     assert kb.versions("pumps") == before
     assert pumps.knowledge(kb.load("pumps@2")) == pumps.knowledge(pumps.expert(1))
+
+
+def test_the_manual_names_every_column_and_its_query_runs(kb, sql):
+    page = (Path(__file__).parents[2] / "docs/formats.md").read_text()
+    for table in metadata.tables.values():
+        (row,) = [line for line in page.splitlines() if f"`{table.name}`" in "".join(line.split("|")[1:2])][:1]
+        assert all(f"`{column.name}`" in row for column in table.columns if not column.primary_key), table.name
+    kb.save("pumps", pumps.expert())
+    assert "heat" in dict(sql(page.partition("```sql")[2].partition("```")[0]))

@@ -6,8 +6,10 @@ import pumps
 import pytest
 
 import nnes
-from nnes.learning.teaching import teach
+from nnes.learning.recipe import Recipe
+from nnes.learning.teaching import reword, teach
 from nnes.learning.teaching_merge import unpaired
+from nnes.reasoning.wording import Wording
 
 
 def counts(taught):
@@ -154,3 +156,11 @@ def test_a_starter_recipe_rewords_without_training_and_learns_the_same(cli):
     assert (second.words("heat").question, second.record.work) == ("How hot?", first.record.work)
     assert first.network.weights.tobytes() == second.network.weights.tobytes() == third.network.weights.tobytes()
     assert cli("learn pumps.csv --write-recipe pumps.yaml").code == 1
+
+
+def test_rewording_leaves_other_columns_alone_and_refuses_a_stranger(shipped):
+    worded = reword(shipped("iris"), Recipe(wording={"Petal length": Wording("How long?")}))
+    assert worded.words("petal_length").question == "How long?"
+    assert (worded.words("species"), worded.about) == (shipped("iris").words("species"), shipped("iris").about)
+    with pytest.raises(nnes.Error, match="no column 'stem'"):
+        reword(worded, Recipe(wording={"stem": Wording("How long?")}))
