@@ -1,5 +1,6 @@
 """Repeat the published experiments: `python -m benchmarks.paper [a] [b] [cases] [pygad]`."""
 
+import os
 import sys
 import time
 import timeit
@@ -111,7 +112,7 @@ def cases():
     ]
     for name, settings in {"thesis preset": {"preset": "thesis"}, "straight line": {"method": "linear"}}.items():
         fitted = nnes.evaluate(nnes.learn("flood", **settings), floods).score["rmse"]
-        left_out = nnes.evaluate("flood", folds="loo", **settings).score["rmse"]
+        left_out = nnes.evaluate("flood", folds="loo", jobs=os.cpu_count(), **settings).score["rmse"]
         rows.append([f"Floods, {name}: RMSE fitted, and leave-one-out", f"{fitted:.0f} cm, {left_out:.0f} cm"])
     show("Worked cases", ["case", "result"], rows)
 

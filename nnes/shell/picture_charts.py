@@ -41,7 +41,7 @@ def save(charts: Sequence[Chart], heading: str, path: Path) -> list[str]:
 
 
 def _figure(charts: Sequence[Chart], heading: str) -> Any:
-    columns = math.ceil(math.sqrt(len(charts)))
+    columns = len(charts) if len(charts) <= 3 else math.ceil(math.sqrt(len(charts)))
     rows = math.ceil(len(charts) / columns)
     classes = max((len(chart.labels) for chart in charts if isinstance(chart, Confusion)), default=0)
     height = 4 + min(classes, MOST_LABELLED) / 8

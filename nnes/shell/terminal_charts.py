@@ -79,10 +79,13 @@ def _show_graph(screen: Screen, graph: Graph) -> None:
 
 
 def _mark_axes(figure: Any, graph: Graph) -> None:
-    across = _round_ticks(np.concatenate([each.x for each in graph.series]))
-    figure.ruler("x").ticks(across.tolist(), [plain(tick, 10) for tick in across])
-    up = np.array(graph.log_ticks or _round_ticks(graph.heights))
-    figure.ruler("y").ticks((np.log10(up) if graph.log_ticks else up).tolist(), [plain(tick, 10) for tick in up])
+    """Left to itself, plotext would mark odd numbers, and stretch an axis to zero."""
+    places = np.concatenate([each.x for each in graph.series])
+    for axis, numbers, log_ticks in [("x", places, []), ("y", graph.heights, graph.log_ticks)]:
+        scale, ticks = np.log10 if log_ticks else np.asarray, log_ticks or _round_ticks(numbers)
+        figure.ruler(axis).ticks(scale(ticks).tolist(), [plain(tick, 10) for tick in ticks])
+        if np.ptp(numbers):
+            figure.ruler(axis).lim(*scale([numbers.min(), numbers.max()]).tolist())
 
 
 def _round_ticks(numbers: Array) -> Array:

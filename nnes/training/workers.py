@@ -3,10 +3,11 @@
 Each job carries its own seed, so the results are the same wherever it runs.
 """
 
+import logging
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -52,13 +53,21 @@ def run_all(
 ) -> list[Result]:
     """Each job's result, in the jobs' order. For an executor, the function and the jobs must be picklable."""
     call = partial(_on_one_thread, function)
-    futures = [executor.submit(call, job) for job in jobs] if executor else []
-    finishing = (future.result() for future in as_completed(futures)) if executor else map(call, jobs)
-    results = []
-    for done in range(len(jobs)):
-        progress(stage, done / len(jobs))
-        results.append(next(finishing))
-    return [future.result() for future in futures] or results
+    if executor is None:
+        results = []
+        for done, job in enumerate(jobs):
+            progress(stage, done / len(jobs))
+            results.append(call(job))
+        return results
+    futures = [executor.submit(call, job) for job in jobs]
+    pending = set(futures)
+    while pending:
+        progress(stage, 1 - len(pending) / len(jobs))
+        # In short spells, because once polars is loaded, Ctrl-C cannot break into an endless wait.
+        finished, pending = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED)
+        for future in finished | {each for each in pending if each.cancelled()}:
+            future.result()  # the first failure ends them all
+    return [future.result() for future in futures]
 
 
 def _on_one_thread(function: Callable[[Job], Result], job: Job) -> Result:
@@ -87,6 +96,7 @@ def _local_processes(count: int) -> Iterator[Executor]:
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
     distributed = import_extra("distributed", "dask")
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it would print each failure as a traceback
     try:
         client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -102,3 +112,5 @@ def _cluster(address: str) -> Iterator[Executor]:
             yield client.get_executor(pure=False)
         except distributed.KilledWorker as error:
             raise WorkerError("A job killed each worker that tried it. Do they have nnes, and the memory?") from error
+        except CancelledError as error:
+            raise WorkerError(f"The scheduler at {address} was lost. Start it again, and run this again.") from error

@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import signal
 import socket
+import threading
 import time
 from pathlib import Path
 
@@ -35,19 +37,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(alone, monkeypatch)
             busy = [each for each in cluster.scheduler.workers.values() if each.processing]
             if done and busy and not lost:
                 lost.append(cluster.workers[busy[0].name].process.process.pid)
-                os.kill(lost[0], 9)
+                os.kill(lost[0], signal.SIGKILL)
 
         shared = nnes.evaluate("iris", scheduler=cluster.scheduler_address, progress=lose_a_worker, **SHORT)
     assert lost
     assert shared == alone
 
 
-def test_an_interrupt_stops_the_processes():
-    def interrupt(stage, done):
-        raise KeyboardInterrupt
-
+def test_ctrl_c_stops_the_processes():
+    ctrl_c = threading.Timer(0.3, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
     with pytest.raises(KeyboardInterrupt), workers(2) as executor:
-        run_all(time.sleep, [3600] * 4, executor, interrupt)
+        ctrl_c.start()
+        run_all(time.sleep, [3600] * 4, executor)
     assert not multiprocessing.active_children()
 
 
