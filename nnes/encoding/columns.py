@@ -75,9 +75,7 @@ class Attribute(Column):
         if given is None or (isinstance(given, float | np.floating) and given != given):
             return UNKNOWN
         text = given if isinstance(given, str) else spell(given)
-        return (
-            self._parse_label(text) if self.labels else self._parse_number(text, self.decimal if "," in text else None)
-        )
+        return self._parse_label(text) if self.labels else self._parse_number(text)
 
     def _parse_label(self, text: str) -> float:
         code = self.finder.find(text)
