@@ -120,7 +120,7 @@ def test_an_expert_with_nan_weights_is_not_stored(kb):
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE neurons SET weights = replace(weights, '1', '2') WHERE version = 2 AND position = 3",
+        "UPDATE neurons SET weights = replace(weights, '1', '2') WHERE version = 2",
         "DELETE FROM neurons WHERE version = 2 AND position = 0",
         "UPDATE classes SET position = 9 WHERE version = 2 AND position = 0",
         "UPDATE ramps SET gain = gain * 2 WHERE version = 2",
