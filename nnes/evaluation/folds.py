@@ -81,7 +81,7 @@ def fold_table(source: Any, folding: Folding, options: Mapping[str, Any]) -> Fol
     table, recipe = gather(source, **options)
     settings = resolve(recipe.settings)
     prepared = prepare(table, recipe, settings)
-    targets = with_stakes(prepared.lesson.targets, prepared.lesson.truth, settings.class_weight)
+    targets = with_stakes(prepared.lesson, settings.class_weight).targets
     splits = _splits(prepared, settings, folding)
     return Folded(prepared, settings, targets, splits, _describe(len(splits), settings, folding))
 
