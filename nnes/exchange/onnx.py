@@ -1,0 +1,169 @@
+"""An expert as one ONNX graph, from raw values to labels, probabilities and values.
+
+As in the network itself, cases run along the last axis, so that every operator works on long rows. ONNX has no cheap
+way to raise an error or to average over an unknown fact, so a case that lacks one is left unanswered: NaN, or no label.
+"""
+
+import json
+import math
+import os
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nnes.encoding.columns import BLANK, Attribute, Target
+from nnes.encoding.inputs import Encoding, Ramp
+from nnes.encoding.outputs import spans
+from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Tensor
+from nnes.files import writing
+from nnes.network import Array, Network
+from nnes.reasoning.expert import Expert
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+FIRST_AXIS = np.array([0])
+HALF, ONE, CAP = (np.array(number, np.float32) for number in (0.5, 1, 30))
+
+ACTIVATIONS: dict[str, Callable[[Graph, Tensor], Tensor]] = {
+    "relu": lambda node, x: node("Relu", x),
+    "sigmoid": lambda node, x: node("Sigmoid", x),
+    "bipolar": lambda node, x: node("Tanh", node("Mul", x, HALF)),
+    "softsign": lambda node, x: node("Softsign", x),
+    "saturating": lambda node, x: node("Sub", ONE, ACTIVATIONS["exponential"](node, node("Neg", x))),
+    "exponential": lambda node, x: node("Exp", node("Min", x, CAP)),
+    "identity": lambda node, x: x,
+}
+
+Block = tuple[Tensor, Array]  # some of a layer's inputs (rows, cases), and the gain (rows,) that each is still owed
+
+
+def write_onnx(expert: Expert, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+    with writing(path, overwrite) as draft:
+        draft.write_bytes(to_onnx(expert).SerializeToString())
+
+
+def to_onnx(expert: Expert) -> "ModelProto":
+    """The model has an input (cases,) for each attribute, by its name: text for a category, doubles for a number."""
+    node = Graph((each.name, DOUBLE if each.is_number else STRING) for each in expert.attributes)
+    facts = _Facts(node, expert.encoding)
+    outputs = _forward(node, expert.network, facts.inputs())
+    void = facts.void()
+    for target, span in zip(expert.targets, spans(expert.targets), strict=True):
+        own = _rows(node, outputs, range(span.start, span.stop), expert.network.shape.outputs)
+        (_give_value if target.is_number else _give_class)(node, target, own, void)
+    return node.model(_metadata(expert))
+
+
+class _Facts:
+    """The way from the graph's raw values to the network's inputs."""
+
+    def __init__(self, node: Graph, encoding: Encoding) -> None:
+        self.node, self.encoding = node, encoding
+        self.codes = {each.name: self._code(each) for each in encoding.attributes if each.labels}
+        self.totals: list[Tensor] = []  # (cases,) each; finite where the facts are
+
+    def inputs(self) -> list[Block]:
+        ramps, flags = self.encoding.ramps, self.encoding.flags
+        return ([self._ramps(ramps)] if ramps else []) + ([self._flags()] if flags else [])
+
+    def void(self) -> Tensor:
+        """(cases,): NaN where a fact is unusable, else 0. Runtimes may lose a NaN in a layer, so this goes around."""
+        total = reduce(lambda left, right: self.node("Add", left, right), self.totals)
+        return self.node("Sub", total, total)
+
+    def _ramps(self, ramps: Sequence[Ramp]) -> Block:
+        node, (_, origin, gain, low, high) = self.node, np.array(ramps).T[..., None]
+        numbers = self._stack([ramp.attribute for ramp in ramps], self._number, np.float64)
+        # The origin comes off in doubles, or a timestamp would lose its last digits. The weights take over the gain.
+        shifted = node("Cast", node("Sub", numbers, origin), to=FLOAT)
+        return node("Min", node("Max", shifted, _floats(low / gain)), _floats(high / gain)), gain[:, 0]
+
+    def _flags(self) -> Block:
+        node, flags = self.node, self.encoding.flags
+        codes = self._stack([flag.attribute for flag in flags], self._flagged, np.float32)
+        wanted = _floats([[1 if flag.code == BLANK else flag.code] for flag in flags])
+        return node("Cast", node("Equal", codes, wanted), to=FLOAT), np.ones(len(flags))
+
+    def _stack(self, sources: list[int], read: Callable[[Attribute], Tensor], dtype: type) -> Tensor:
+        """(sources, cases). Each attribute is read once, however many inputs it feeds."""
+        node, (distinct, positions) = self.node, np.unique(sources, return_inverse=True)
+        rows = [node("Unsqueeze", read(self.encoding.attributes[index]), FIRST_AXIS) for index in distinct]
+        stack = node("Concat", *rows, axis=0)
+        self.totals.append(node("Cast", node("MatMul", np.ones(len(rows), dtype), stack), to=FLOAT))  # a quick sum
+        return _rows(node, stack, positions.tolist(), len(rows))
+
+    def _number(self, attribute: Attribute) -> Tensor:
+        node, name = self.node, attribute.name
+        if attribute.labels:
+            return node("Cast", self.codes[name], to=DOUBLE)
+        return node("Where", node("IsNaN", name), np.array(attribute.typical), name) if attribute.blank else name
+
+    def _flagged(self, attribute: Attribute) -> Tensor:
+        """A category's code, or 1 for a blank number."""
+        return self.codes.get(attribute.name) or self.node("Cast", self.node("IsNaN", attribute.name), to=FLOAT)
+
+    def _code(self, attribute: Attribute) -> Tensor:
+        codes = [float(code) for code in range(len(attribute.labels))]
+        table = {"keys_strings": attribute.labels, "values_floats": codes, "default_float": math.nan}
+        return self.node("LabelEncoder", attribute.name, domain=ML, **table)
+
+
+def _forward(node: Graph, network: Network, inputs: list[Block]) -> Tensor:
+    """The outputs (outputs, cases)."""
+    shape, layers, feed = network.shape, [layer[0] for layer in network.layers], inputs
+    for layer in layers[: len(shape.hidden)]:
+        feed = [(ACTIVATIONS[shape.activation](node, _layer(node, layer, feed)), np.ones(len(layer)))]
+    last = layers[len(shape.hidden)]
+    if shape.shortcut:  # which is the last layer reading the inputs as well
+        shortcut = layers[-1]
+        last, feed = np.hstack([last[:, :-1], shortcut[:, :-1], last[:, -1:] + shortcut[:, -1:]]), feed + inputs
+    return ACTIVATIONS[shape.output_activation](node, _layer(node, last, feed))
+
+
+def _layer(node: Graph, weights: Array, feed: list[Block]) -> Tensor:
+    """One product for each block, summed onto the thresholds, which spares joining the blocks."""
+    total, start = node("Identity", _floats(weights[:, -1:])), 0
+    for block, gain in feed:
+        total = node("Gemm", _floats(weights[:, start : start + len(gain)] * gain), block, total)
+        start += len(gain)
+    return total
+
+
+def _give_class(node: Graph, target: Target, outputs: Tensor, void: Tensor) -> None:
+    # Spelt out, because the Softmax operator works a case at a time, which is slow for a few classes.
+    scores = node("Mul", outputs, _floats(target.sharpness))
+    odds = node("Exp", node("Sub", scores, node("ReduceMax", scores, FIRST_AXIS)))
+    beliefs = node("Div", odds, node("Add", node("ReduceSum", odds, FIRST_AXIS), void))
+    weighed = node("Mul", odds, _floats(target.stakes)[:, None]) if target.stakes else odds
+    codes = node("Where", node("IsNaN", void), np.array(target.width), node("ArgMax", weighed, axis=0, keepdims=0))
+    node.give(node("Gather", np.array([*target.labels, ""], object), codes, name=f"{target.name}_predicted"), STRING)
+    node.give(node("Transpose", beliefs, name=f"{target.name}_probabilities"), FLOAT, (CASES, target.width))
+
+
+def _give_value(node: Graph, target: Target, outputs: Tensor, void: Tensor) -> None:
+    belief = node("Cast", node("Add", node("Squeeze", outputs, FIRST_AXIS), void), to=DOUBLE)
+    scaled = node("Mul", belief, np.array(target.scale, float))
+    for ending, shift in {"predicted": 0, "low": -target.margin, "high": target.margin}.items():
+        node.give(node("Add", scaled, np.array(target.centre + shift, float), name=f"{target.name}_{ending}"), DOUBLE)
+
+
+def _rows(node: Graph, tensor: Tensor, wanted: Sequence[int], count: int) -> Tensor:
+    """Some of a tensor's `count` rows."""
+    return tensor if list(wanted) == list(range(count)) else node("Gather", tensor, np.array(wanted))
+
+
+def _floats(numbers: object) -> Array:
+    return np.asarray(numbers, np.float32)
+
+
+def _metadata(expert: Expert) -> dict[str, str]:
+    """What a caller needs, and cannot see in the inputs and outputs."""
+    return {
+        "expert": expert.name,
+        "version": str(expert.version or ""),
+        "classes": json.dumps({each.name: each.labels for each in expert.targets if each.labels}),
+        "values": json.dumps({each.name: each.labels for each in expert.attributes if each.labels}),
+    }
