@@ -9,7 +9,7 @@ from nnes.training.examples import Examples, chunks, numbers_of, spaced, standar
 from nnes.training.lesson import Lesson, Splits, Trained
 
 MOST_CASES = 50_000  # a line is settled long before
-MOST_SOLVED = 2000  # inputs; past that, descent is cheaper than solving
+MOST_SOLVED = 1200  # inputs; past that, descent is cheaper than solving
 
 
 def train_linear(lesson: Lesson, splits: Splits) -> Trained:
@@ -19,30 +19,30 @@ def train_linear(lesson: Lesson, splits: Splits) -> Trained:
     seen = np.vstack([splits.train, np.ones(len(lesson), bool)])  # the last member is the one that answers
     shape = Shape(examples.encoding.size, (), examples.outputs)
     network = Network(shape, np.zeros((len(seen), shape.size), np.float32))
-    solvable = examples.values and shape.inputs <= MOST_SOLVED
-    if examples.cost.classes or not solvable:
+    if not solve(network, examples, seen):
         _descend(network, examples, seen)
-    if solvable:
-        network.layers[0][:, examples.values] = least_squares(examples, seen, np.arange(shape.inputs + 1))
     held_out = examples.held_out(Network(shape, network.weights[:-1]), splits)[0]
     final = examples.uncentred(Network(shape, network.weights[-1:]))
     return Trained(examples.encoding, examples.targets, final, held_out)
 
 
-def least_squares(examples: Examples, seen: Array, inputs: Array) -> Array:
-    """Weights (members, value outputs, inputs) from the given inputs, for each member's cases in `seen`.
+def solve(network: Network, examples: Examples, seen: Array) -> bool:
+    """Fit a linear network by least squares, each member to its cases in `seen`, if it can be: say whether it was.
 
     A ridge that grows with the inputs per case is negligible on a long table, and keeps a wide one solvable.
     """
-    products = np.zeros((len(seen), len(inputs), len(inputs) + len(examples.values)))
+    size = network.shape.inputs + 1
+    if network.shape.hidden or examples.cost.classes or size > MOST_SOLVED:
+        return False
+    products = np.zeros((len(seen), size, size + examples.outputs))
     for chunk in chunks(spaced(len(examples), MOST_CASES)):
-        given, desired = examples.take(chunk)
-        both = np.vstack([given[inputs], desired[examples.values]], dtype=float)
+        both = np.vstack(examples.take(chunk), dtype=float)
         for member, mine in enumerate(seen[:, chunk]):
             own = both[:, mine]
-            products[member] += own[: len(inputs)] @ own.T
-    ridge = 1e-3 + 5 * (len(inputs) / len(examples)) ** 2
-    return np.linalg.solve(products[..., : len(inputs)] + ridge * np.eye(len(inputs)), products[..., len(inputs) :]).mT
+            products[member] += own[:size] @ own.T
+    ridge = (1e-3 + 5 * (size / len(examples)) ** 2) * np.eye(size)
+    network.layers[0][:] = np.linalg.solve(products[..., :size] + ridge, products[..., size:]).mT
+    return True
 
 
 def _descend(network: Network, examples: Examples, seen: Array) -> None:

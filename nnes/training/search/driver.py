@@ -58,6 +58,7 @@ def train_default(lesson: Lesson, splits: Splits, plan: Plan, line: Trained, run
     )
     history = islands[0].history
     curves = {"ga_best": history[:, 0], "ga_mean": history[:, 1], "bp_error": nursery.curve()}
+    curves = {name: curve for name, curve in curves.items() if len(curve)}
     work = {
         "ga_evaluations": len(candidates),
         "bp_epochs": round(nursery.epochs + sum(each.epochs for each in islands)),

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from nnes.network import Array, Network, Shape
 from nnes.training.descent import Descent, cosine
 from nnes.training.lesson import Progress, refuse_divergence
+from nnes.training.linear import solve
 from nnes.training.search.features import Features
 from nnes.training.search.genomes import Genome
 from nnes.training.search.plan import Plan
@@ -41,7 +42,8 @@ class Nursery:
             seconds = (deadline - time.time()) * work[index] / work[index:].sum()
             weights = np.vstack([self._first_weights(genome, len(seen)) for genome in brood])
             network = Network(self._shape(brood[0]), weights)
-            for done in self._descend(network, brood, seen, steps, seconds):
+            plain_line = not brood[0].binned and solve(network, self.features.plain, np.tile(seen, (len(brood), 1)))
+            for done in () if plain_line else self._descend(network, brood, seen, steps, seconds):
                 progress("", (work[:index].sum() + done * work[index]) / work.sum())
             refuse_divergence(weights)
             for genome, own in zip(brood, np.split(weights, len(brood)), strict=True):
@@ -49,8 +51,8 @@ class Nursery:
         return [trained[genome] for genome in genomes]
 
     def curve(self) -> Array:
-        """The mean training cost through the last call of `train` on a single split."""
-        return np.mean(self.curves, axis=0)
+        """The mean training cost through the last call of `train` on a single split; none for a solved line."""
+        return np.mean(self.curves, axis=0) if self.curves else np.empty(0)
 
     def _descend(
         self, network: Network, brood: list[Genome], seen: Array, steps: int, seconds: float
