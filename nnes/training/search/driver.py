@@ -5,19 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnes.network import Array, Network
+from nnes.network import Array, Network, Shape
 from nnes.training.lesson import Lesson, Progress, Run, Splits, Trained, silent
-from nnes.training.search.committee import Candidate, brier, candidate, choose, costs, honest_outputs
+from nnes.training.search.committee import Candidate, Jury
 from nnes.training.search.features import Features, past_the_record
 from nnes.training.search.genomes import Genome, children, founders, strangers
 from nnes.training.search.nursery import Nursery
 from nnes.training.search.plan import Plan
 from nnes.training.search.shrinking import shrunk
 from nnes.training.search.surgery import scaled, summed
-from nnes.training.threads import one_thread
 from nnes.training.workers import run_all
 
-SEARCHING, FINISHING = 0.65, 0.7  # shares of the time that is left
+SEARCHING, SCHOOLING, FINISHING = 0.55, 0.6, 0.6  # shares of the time that is left
 FINAL_STEPS = 1.5  # times a genome's
 
 
@@ -41,35 +40,33 @@ class Evolved:
 
 def train_default(lesson: Lesson, splits: Splits, plan: Plan, line: Trained, run: Run) -> Trained:
     """`line` is the linear model of the same lesson."""
-    features, rng = Features(lesson, plan.bins), np.random.default_rng(run.seed)
-    examples, desired = features.full, features.full.desired(splits.tested)
+    features = Features(lesson, plan.bins)
+    examples, nursery = features.full, Nursery(features, plan, np.random.default_rng(run.seed))
+    jury = Jury(features, splits, plan.members)
     islands = _search(lesson, splits, plan, features, run)
     candidates = [each for island in islands for each in island.candidates]
-    held_out = honest_outputs(candidates, plan.members, examples.cost, desired)
-    chosen = choose(candidates, plan.members, examples.cost, desired, np.arange(desired.shape[1]))
-    nursery = Nursery(features, plan, rng)
-    network, encoding = _merged([candidates[index] for index in chosen], nursery, run), examples.encoding
+    if plan.schooling:
+        candidates += _schooled(jury.choose(candidates), jury, nursery, run)
+    held_out = jury.honest_outputs(candidates)
+    network = _merged(jury.choose(candidates), nursery, run)
     run.progress("Pruning", 0.95)
-    error, kept = float(brier(examples.cost, held_out, desired)), np.ones(encoding.size, bool)
+    kept = np.ones(examples.encoding.size, bool)
     if plan.hidden is None:
-        network, kept = shrunk(network, examples, error, plan.healing if time.time() < run.deadline - 1 else 0, rng)
-    encoding, network = past_the_record(
-        encoding.keeping(kept), examples.uncentred(network, kept), line, examples.values
-    )
-    history = islands[0].history
-    curves = {"ga_best": history[:, 0], "ga_mean": history[:, 1], "bp_error": nursery.curve()}
-    curves = {name: curve for name, curve in curves.items() if len(curve)}
-    work = {
-        "ga_evaluations": len(candidates),
-        "bp_epochs": round(nursery.epochs + sum(each.epochs for each in islands)),
-    }
+        healing = plan.healing if time.time() < run.deadline - 1 else 0
+        network, kept = shrunk(network, examples, jury.error(held_out), healing, nursery.rng)
+    encoding, network = examples.encoding.keeping(kept), examples.uncentred(network, kept)
+    encoding, network = past_the_record(encoding, network, line, examples.values)
+    best, mean = islands[0].history.T
+    curves = {"ga_best": best, "ga_mean": mean} | ({"bp_error": nursery.curve()} if nursery.curves else {})
+    epochs = nursery.epochs + sum(island.epochs for island in islands)
+    work = {"ga_evaluations": len(candidates), "bp_epochs": round(epochs)}
     return Trained(encoding, examples.targets, network, held_out, curves, work, plan.as_settings())
 
 
 def _search(lesson: Lesson, splits: Splits, plan: Plan, features: Features, run: Run) -> list[Evolved]:
     seconds = SEARCHING * (run.deadline - time.time()) / plan.islands
     islands = [Island(lesson, splits, plan, (run.seed, number), seconds) for number in range(plan.islands)]
-    progress = _within(run.progress, "Evolving", 0, 0.8)
+    progress = _within(run.progress, "Evolving", 0, 0.4 if plan.schooling else 0.8)
     if len(islands) == 1:
         return [evolve(islands[0], progress, features)]
     return run_all(evolve, islands, run.executor, progress, "Evolving")
@@ -79,53 +76,57 @@ def evolve(island: Island, progress: Progress = silent, features: Features | Non
     """Each generation, BP trains the newborn on every split, held-out cases judge them, and the worst give way."""
     plan, splits, rng = island.plan, island.splits, np.random.default_rng(island.seed)
     deadline, features = time.time() + island.seconds, features or Features(island.lesson, plan.bins)
-    nursery, desired = Nursery(features, plan, rng), features.full.desired(splits.tested)
+    nursery, jury = Nursery(features, plan, rng), Jury(features, splits, plan.members)
     candidates, history, newborn = [], [], founders(plan, features.has_bins, rng)
-    with one_thread():
-        for generation in range(plan.generations):
-            watch = _within(
-                progress, f"Generation {generation + 1}", *np.divide([generation, generation + 1], plan.generations)
-            )
-            trained = nursery.train(newborn, splits.train, plan.steps, deadline, watch)
-            candidates += [candidate(each, features.examples(each.binned), splits, desired) for each in trained]
-            fitness = costs(candidates, features.full.cost, desired)
-            living = np.argsort(fitness, kind="stable")[: plan.population]
-            history.append((fitness[living[0]], fitness[living].mean()))
-            if time.time() > deadline:
-                break
-            newborn = _offspring([candidates[index].genome for index in living], fitness[living], nursery)
+    for number in range(1, plan.generations + 1):
+        watch = _within(progress, f"Generation {number}", (number - 1) / plan.generations, number / plan.generations)
+        candidates += map(jury.judge, nursery.train(newborn, splits.train, plan.steps, deadline, watch))
+        living = sorted(candidates, key=lambda each: each.cost)[: plan.population]
+        history.append((living[0].cost, np.mean([each.cost for each in living])))
+        if time.time() > deadline:
+            break
+        newborn = _offspring(living, nursery)
     return Evolved(candidates, np.array(history), nursery.epochs)
 
 
-def _offspring(parents: list[Genome], fitness: Array, nursery: Nursery) -> list[Genome]:
+def _offspring(parents: list[Candidate], nursery: Nursery) -> list[Genome]:
     plan, has_bins, count = nursery.plan, nursery.features.has_bins, -(-nursery.plan.population // 2)
     if plan.search == "none":
         return founders(plan, has_bins, nursery.rng)[:count]
     if plan.search == "random":
         return strangers(plan, has_bins, count, nursery.rng)
-    return children(parents, fitness, count, plan, has_bins, nursery.rng)
+    costs = np.array([each.cost for each in parents])
+    return children([each.genome for each in parents], costs, count, plan, has_bins, nursery.rng)
+
+
+def _schooled(committee: list[Candidate], jury: Jury, nursery: Nursery, run: Run) -> list[Candidate]:
+    """The committee after much more BP on the same splits. Networks with many bins get fewer steps for their cost."""
+    genomes, features, plan = [replace(member.genome) for member in committee], nursery.features, nursery.plan
+    usual = Shape(features.plain.encoding.size, (plan.width,) * 2, features.plain.outputs).size
+    thrift = np.clip(usual / np.mean([member.network.shape.size for member in committee]), 0.4, 1)
+    progress, steps = _within(run.progress, "Training the best", 0.4, 0.85), round(thrift * plan.schooling)
+    return list(map(jury.judge, nursery.train(genomes, jury.splits.train, steps, _after(SCHOOLING, run), progress)))
 
 
 def _merged(committee: list[Candidate], nursery: Nursery, run: Run) -> Network:
-    """Each seat goes on from a different split's weights, now on every case."""
-    seats = []
-    for seat, member in enumerate(committee):
-        network = member.genome.network
-        assert network is not None
-        seats.append(
-            replace(member.genome, network=Network(network.shape, network.weights[[seat % len(network.weights)]]))
+    """Each seat goes on from a different split's weights, now on every case; then they become one network."""
+    seats = [
+        replace(
+            member.genome, network=Network(member.network.shape, member.network.weights.take([seat], 0, mode="wrap"))
         )
-    features, steps = nursery.features, round(FINAL_STEPS * nursery.plan.steps)
-    deadline = time.time() + FINISHING * (run.deadline - time.time())
-    progress = _within(run.progress, "Training the committee", 0.8, 0.95)
-    trained = nursery.train(seats, np.ones((1, len(features.full)), bool), steps, deadline, progress)
-    return summed(
-        [
-            scaled(features.with_bins(genome.network), member.factors / len(committee))
-            for genome, member in zip(trained, committee, strict=True)
-            if genome.network
-        ]
-    )
+        for seat, member in enumerate(committee)
+    ]
+    features, plan = nursery.features, nursery.plan
+    nursery.gentle, steps = bool(plan.schooling), round(plan.steps * (1 if plan.schooling else FINAL_STEPS))
+    progress = _within(run.progress, "Training the committee", 0.85, 0.95)
+    trained = nursery.train(seats, np.ones((1, len(features.full)), bool), steps, _after(FINISHING, run), progress)
+    networks = [features.with_bins(genome.network) for genome in trained if genome.network]
+    return summed([scaled(each, member.factors / len(seats)) for each, member in zip(networks, committee, strict=True)])
+
+
+def _after(share: float, run: Run) -> float:
+    """When that share of the time left will be gone."""
+    return time.time() + share * (run.deadline - time.time())
 
 
 def _within(progress: Progress, stage: str, start: float, end: float) -> Progress:

@@ -51,6 +51,7 @@ FOR_VALUES = (
     (1, True, 8, 0.5, 0.5, 10, 1),
 )
 MUTATION, MUTATION_SPREAD, GROWTH = 0.7, 0.8, 0.3
+WIDEST_DOUBLED = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,7 @@ def _grown(genome: Genome, plan: Plan, has_bins: bool, rng: Generator) -> Genome
     if plan.hidden is None and genome.hidden:
         options += [replace(genome, hidden=genome.hidden * 2)] * (len(genome.hidden) == 1)
         options += [replace(genome, hidden=tuple(2 * units for units in genome.hidden))] * (
-            genome.hidden[0] == plan.width
+            genome.hidden[0] == plan.width <= WIDEST_DOUBLED
         )
     return options[rng.integers(len(options))] if options else genome
 

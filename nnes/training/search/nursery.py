@@ -19,6 +19,7 @@ from nnes.training.search.surgery import deepened, newborn, scaled, summed
 
 SHRINK_EVERY = 4  # steps; more often costs time and changes nothing
 LINEAR_PACE, LINEAR_STEPS = 5.0, 0.4  # a linear network's cost is convex, so it can hurry
+GENTLE_PACE = 0.15
 CURVE_POINTS = 40
 
 
@@ -27,6 +28,7 @@ class Nursery:
     features: Features
     plan: Plan
     rng: Generator
+    gentle: bool = False  # go on from well-trained weights without shaking them
     epochs: float = 0.0  # of all the networks trained so far
     curves: list[Array] = field(default_factory=list)  # each structure's training cost, in the last call of `train`
 
@@ -51,8 +53,8 @@ class Nursery:
         return [trained[genome] for genome in genomes]
 
     def curve(self) -> Array:
-        """The mean training cost through the last call of `train` on a single split; none for a solved line."""
-        return np.mean(self.curves, axis=0) if self.curves else np.empty(0)
+        """The mean training cost through the last call of `train` on a single split."""
+        return np.mean(self.curves, axis=0)
 
     def _descend(
         self, network: Network, brood: list[Genome], seen: Array, steps: int, seconds: float
@@ -61,8 +63,12 @@ class Nursery:
         examples, linear = self.features.examples(brood[0].binned), not network.shape.hidden
         genes = np.exp([genome.genes for genome in brood], dtype=np.float32).repeat(len(seen), axis=0)
         prior, decay, sparsity, bin_prior, pace = genes.T[..., None]
+        decay, sparsity = decay * self.plan.leniency, sparsity * self.plan.leniency
         exposure = self._exposure(network, brood[0].binned, bin_prior)
-        pull, pace = exposure * (prior / len(examples)), pace * self.plan.learning_rate * (LINEAR_PACE if linear else 1)
+        pull, pace = (
+            exposure * (prior / len(examples)),
+            pace * self.plan.learning_rate * (GENTLE_PACE if self.gentle else LINEAR_PACE if linear else 1),
+        )
         steps = max(1, round(steps * LINEAR_STEPS)) if linear else steps
         descent = Descent(network, examples, np.tile(seen, (len(brood), 1)), self.plan.batch, self.rng)
         scratch, started, curve = np.empty_like(pull), time.time(), []
@@ -111,6 +117,8 @@ class Nursery:
             network = deepened(network)
         if network.shape != shape:
             network = summed([network, scaled(newborn(network.shape, members, spread, self.rng), 0.1)])
+        if self.gentle:
+            return network.weights
         # Mutating the weights wakes the neurons and inputs that the mother's penalties put out.
         return 0.8 * network.weights + 0.3 * newborn(shape, members, spread, self.rng).weights
 

@@ -10,6 +10,7 @@ from nnes.training.lesson import Lesson
 from nnes.training.search.settings import Search
 
 SMALL = 2000  # cases; a longer table gets wider networks and more steps, and fewer genomes
+LONG = 2  # times that
 MOST_BIN_INPUTS = 320
 PLAIN_INPUTS = 150  # a wider table gets fewer genomes
 
@@ -22,6 +23,8 @@ class Plan:
     steps: int
     width: int  # of a founder's hidden layers
     healing: int  # steps for a boldly pruned network to recover in
+    schooling: int = 0  # further steps for the chosen few, on a table too long for every genome to finish
+    leniency: float = 1.0  # scales weight decay and sparsity, which many cases need less of
     islands: int = 1  # independent searches, whose genomes meet in the committee
     bins: int = 8
     batch: int = 128
@@ -54,7 +57,9 @@ def make_plan(lesson: Lesson, effort: str, settings: Search) -> Plan:
         plan,
         population=max(min(4, plan.population), round(plan.population / (length**0.4 * breadth**0.5))),
         members=max(2, round(plan.members / length**0.25)),
-        steps=round(plan.steps * min(length**0.5, 12)),
+        steps=(steps := round(plan.steps * min(length**0.35, 9))),
+        schooling=round(steps * min(2 * length**0.33, 12)) if length > LONG else 0,
+        leniency=length**-0.4,
         healing=round(plan.healing * min(length**0.5, 4)),
         width=int(np.clip(8 * round(max(plan.width * length**0.5, outputs) / 8), plan.width, 3 * plan.width)),
         bins=bins if bins >= 3 else 0,
