@@ -16,6 +16,7 @@ from nnes.reasoning.importance import weightiest
 
 MOST_CHANGES = 8
 ROUGH_DRAWS = 32  # enough to rank moves; the one that is chosen is then checked in full
+WORK = 4000  # attributes to try changing, times all the attributes
 MOST_CHECKED = 12
 EASING = 16  # stops on the way back from a changed number to its own
 
@@ -45,7 +46,8 @@ class ChangeSearch:
     def _moves(self) -> list[Move]:
         """Every move worth trying, shortest first."""
         sizes: dict[Move, float] = {}
-        for index in weightiest(self.answer.expert, ~np.isnan(self.answer.facts[:, 0])):
+        known = ~np.isnan(self.answer.facts[:, 0])
+        for index in weightiest(self.answer.expert, known)[: max(2 * MOST_CHANGES, WORK // len(known))]:
             facts = self._choices(index)
             sizes.update(zip(((index, fact) for fact in facts.tolist()), self._sizes(index, facts), strict=True))
         return sorted(sizes, key=sizes.__getitem__)

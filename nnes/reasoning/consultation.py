@@ -14,8 +14,7 @@ from nnes.reasoning.outlook import Outlook
 if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
 
-# The risk of a changed answer at which to stop. It grows with the questions that stopping spares.
-LEAST_RISK, RISK_PER_QUESTION, MOST_RISK = 0.005, 0.001, 0.02
+SETTLED = 0.01  # the risk of a changed answer at which to stop asking
 LEAST_COST = 1e-6
 
 
@@ -64,7 +63,7 @@ class Consultation:
 
     @property
     def settled(self) -> bool:
-        return self.risk <= min(LEAST_RISK + RISK_PER_QUESTION * self._outlook.open.sum(), MOST_RISK)
+        return self.risk <= SETTLED
 
     def next_question(self) -> Question | None:
         """The question that tells most for its cost, or None once the answer has settled."""

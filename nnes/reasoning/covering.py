@@ -1,6 +1,6 @@
 """The search for an ordered rule list: draft it by sequential covering, then polish and prune it as a whole."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,7 @@ class Covering:
     specimens: Specimens
     outcomes: Array  # bits (outcomes, specimens): those for which each outcome is right
     price: float  # of each rule and each condition, in specimens put right
+    tick: Callable[[], None]  # called now and then, to show that the search goes on
 
     def best_list(self, most: int) -> list[Body]:
         drafts = [list(self._cover(boldness, most + SPARE_RULES)) for boldness in BOLDNESS]
@@ -32,6 +33,7 @@ class Covering:
         """Find the best rule, set aside the specimens that it covers, and go on with the rest."""
         left, grow = self.specimens.all, self.specimens.grow
         for _ in range(most - 1):
+            self.tick()
             contenders = np.argsort(-tally(self.outcomes & left))[:CONTENDERS].tolist()
             (_, body), outcome = max(
                 (grow(self.outcomes[each], left, boldness, LEAST_GAIN), each) for each in contenders
@@ -74,20 +76,23 @@ class Covering:
     def _pruned(self, draft: Draft, most: int) -> Draft:
         """Drop the least useful rule, for as long as there are too many or it does not pay its way."""
         while len(draft) > 1:
+            self.tick()
             shorter = max((draft[:place] + draft[place + 1 :] for place in range(len(draft) - 1)), key=self._worth)
             if len(draft) <= most and self._worth(shorter) < self._worth(draft):
                 break
             draft = shorter
-        return [(body, int(right.argmax())) for (body, _), right in zip(draft, self._rights(draft), strict=True)]
+        decided = zip(draft, self._decided(draft), strict=True)
+        return [(body, int(tally(self.outcomes & own).argmax())) for (body, _), own in decided]
 
     def _worth(self, draft: Draft) -> float:
-        """How many a list gets right if each rule gives its commonest outcome, less the price of its parts."""
-        return float(self._rights(draft).max(axis=1).sum()) - self.price * sum(1 + len(body) for body, _ in draft)
+        """How many a list gets right, with the best outcome for its last rule, less the price of its parts."""
+        decided, outcomes = self._decided(draft), [outcome for _, outcome in draft[:-1]]
+        right = tally(decided[:-1] & self.outcomes[outcomes]).sum() + tally(decided[-1] & self.outcomes).max()
+        return float(right) - self.price * sum(1 + len(body) for body, _ in draft)
 
-    def _rights(self, draft: Draft) -> Array:
-        """(rules, outcomes): for how many of the specimens that a rule decides each outcome is right."""
+    def _decided(self, draft: Draft) -> Array:
         reached = self._reached(draft)
-        return tally((reached[:-1] & ~reached[1:])[:, None] & self.outcomes)
+        return reached[:-1] & ~reached[1:]
 
     def _reached(self, draft: Draft) -> Array:
         """Bits (rules + 1, specimens): those that no earlier rule has decided."""

@@ -73,7 +73,7 @@ class Expert:
         """The reasons for the answer to one case."""
         return self.ask(facts).reasons
 
-    def rules(self, most: int = 25, progress: Callable[[str, float], None] | None = None) -> "Rules":
+    def rules(self, most: int = 25, progress: Callable[[str, None], None] = lambda *_: None) -> "Rules":
         """For each target, an ordered list of at most `most` IF-THEN rules that answers much as the network does."""
         from nnes.reasoning.rules import extract
 

@@ -9,8 +9,8 @@ from nnes.network import Array
 from nnes.reasoning.bins import Bins
 
 BLUR = 0.2  # of a bin's count goes to each neighbour along a number
-DOUBT = 0.5  # imagined cases in each group that are like the cases at large
-TEMPER = 1.0
+DOUBT = 0.4  # imagined cases in each group that are like the cases at large
+TEMPER = 0.25  # facts are not truly independent within a group, so n of them count as n ** (1 - TEMPER)
 FINENESS = 64  # quantiles kept of each attribute in each group
 NAT = 16  # log likelihoods are whole sixteenths, so that they add up alike in any batch
 MISMATCH = 8  # the gap to a value that a group lacks; one standard deviation along a number counts the same
@@ -38,15 +38,15 @@ class Groups:
         return self._by_attribute(counts)
 
     def odds(self, facts: Array) -> Array:
-        """(cases, groups): how likely each group is, given the known facts, beside the likeliest."""
-        likelihoods, priors = self._logs
-        logs = sum_over_facts(likelihoods, self.bins.find(facts)) + priors
+        """(cases, groups): how likely each group is, given the known facts, in proportion to the others."""
+        bins = self.bins.find(facts)
+        logs, known = sum_over_facts(self._logs, bins), (bins < len(self.bins)).sum(axis=0).clip(1)
         logs -= logs.max(axis=1, keepdims=True)
-        return np.exp(logs * np.float32(TEMPER / NAT))
+        return np.exp(logs * (known[:, None] ** -TEMPER / NAT).astype(np.float32)) * self._sizes
 
     def pick(self, facts: Array, levels: Array) -> Array:
         """(cases, picks): for each case, the groups at some `levels` (cases or 1, picks) of its cumulative odds."""
-        ladder = (self.odds(facts) * 2**20).astype(np.int64).cumsum().reshape(-1, len(self))  # through all the cases
+        ladder = (self.odds(facts) * 2**30).astype(np.int64).cumsum().reshape(-1, len(self))  # through all the cases
         floors = np.append(0, ladder[:-1, -1])[:, None]
         heights = floors + (levels * (ladder[:, -1:] - floors)).astype(np.int64)
         return ladder.ravel().searchsorted(heights, side="right") % len(self)
@@ -93,9 +93,12 @@ class Groups:
         return np.where(np.isinf(numbers), numbers, numbers.clip(attribute.low, attribute.high))
 
     @cached_property
-    def _logs(self) -> tuple[Array, Array]:
-        priors = np.rint(NAT * np.log(self.counts.sum(axis=1)) / TEMPER).astype(np.float32)
-        return _lookup(NAT * np.log(self.shares).clip(-15, 0)), priors
+    def _logs(self) -> Array:
+        return _lookup(NAT * np.log(self.shares).clip(-15, 0))
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return (self.counts.sum(axis=1) / self.counts.sum()).astype(np.float32)
 
     def _by_attribute(self, counts: Array) -> Array:
         """Counts (groups, bins) as shares of their attribute's."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from nnes.reasoning.specimens import Specimens, bits, specimen_facts
 if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
 
-LEVELS = 12  # of a value, for rules to aim at
+LEVELS = 8  # of a value, for rules to aim at
 CLOSE = 0.7  # of a value's margin
 CASE_PRICE, LEAST_PRICE = 0.4, 0.0004  # a rule or a condition must put right so many cases, and this share of them
 MOST_CASES = 4000
@@ -44,6 +45,7 @@ class RuleList:
     target: str
     rules: tuple[Rule, ...]
     agreement: float  # with the network, on held-out cases
+    rmse: float | None  # between a value's rules and the network, on those
 
     def beliefs(self, facts: Array) -> Array:
         beliefs = np.hstack([rule.verdict.beliefs for rule in self.rules])
@@ -68,19 +70,19 @@ def agrees(network: Verdicts, other: Verdicts) -> Array:
     return (network.intervals[:, 0] <= other.values) & (other.values <= network.intervals[:, 1])
 
 
-def extract(expert: "Expert", most: int, progress: Callable[[str, float], None] | None = None) -> Rules:
+def extract(expert: "Expert", most: int, progress: Callable[[str, None], None]) -> Rules:
+    """Find the rules on imagined cases and on three quarters of the real ones, and test them on the rest."""
     if not 1 <= most <= LIMIT:
         raise UsageError(f"A list has from 1 to {LIMIT} rules, not {most}.")
     cases = expert.background.imagine(MOST_CASES) if expert.cases is None else expert.solved.sample(MOST_CASES)
     tested = max(1, cases.shape[1] // HELD_OUT)
-    lists: list[RuleList] = []
     facts = specimen_facts(expert, cases[:, tested:])
     conditions = [each for index in weightiest(expert) for each in conditions_on(expert, index, facts[index])]
-    specimens, price = Specimens(facts, conditions), facts.shape[1] * max(LEAST_PRICE, CASE_PRICE / cases.shape[1])
+    specimens, lists = Specimens(facts, conditions), []
+    price = specimens.count * max(LEAST_PRICE, CASE_PRICE / max(1, expert.record.rows))
     for on_specimens, on_cases in zip(expert.judge(facts), expert.judge(cases), strict=True):
-        if progress:
-            progress(f"Finding rules for {on_cases.target.name}", (len(lists) + 0.5) / len(expert.targets))
-        covering = Covering(specimens, bits(_outcomes(on_specimens)), price)
+        tick = partial(progress, f"Finding rules for {on_cases.target.name}", None)
+        covering = Covering(specimens, bits(_outcomes(on_specimens)), price, tick)
         bodies = [specimens.named(body) for body in covering.best_list(most)]
         answers = _conclusions(on_specimens, _deciders(bodies, facts), len(bodies))
         lists.append(_scored(bodies, answers, _deciders(bodies, cases), on_cases, tested))
@@ -116,9 +118,11 @@ def _scored(
 ) -> RuleList:
     """The rules with their record on some cases, of which the first `tested` were held out."""
     target, rules = network.target, []
-    right = agrees(network, Verdicts(target, answers[:, deciders]))
+    given = Verdicts(target, answers[:, deciders])
+    right = agrees(network, given)
     for place, conditions in enumerate(bodies):
         decided = deciders == place
         agreement = float(right[decided].mean()) if decided.any() else None
         rules.append(Rule(conditions, Verdicts(target, answers[:, [place]]), float(decided.mean()), agreement))
-    return RuleList(target.name, tuple(rules), float(right[:tested].mean()))
+    rmse = float(np.mean((given.values - network.values)[:tested] ** 2) ** 0.5) if target.is_number else None
+    return RuleList(target.name, tuple(rules), float(right[:tested].mean()), rmse)

@@ -47,6 +47,10 @@ def show_answer(screen: Screen, answer: Answer) -> None:
 def show_unknown(screen: Screen, answer: Answer) -> None:
     if answer.unknown:
         screen.say((f"Unknown, and averaged over: {listing(answer.unknown, most=8)}", "dim"))
+    show_most_helpful(screen, answer)
+
+
+def show_most_helpful(screen: Screen, answer: Answer) -> None:
     if name := answer.most_helpful:
         screen.say("It would help most to know ", (name, "bold"), f". {answer.expert.words(name).question}".rstrip())
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from nnes.errors import FactError, UsageError
 from nnes.reasoning.consultation import Consultation, Question
-from nnes.shell.answers import headline, leaders, show_answer
+from nnes.shell.answers import headline, leaders, show_answer, show_most_helpful
 from nnes.shell.command import facts_of
 from nnes.shell.formats import chance, count, title
 from nnes.shell.questions import Menu
@@ -49,13 +49,15 @@ class Interview:
     def conclude(self) -> None:
         talk, screen = self.talk, self.screen
         asked = f"After {count(len(talk.asked), 'question')}, of {len(talk.expert.attributes):,} attributes"
-        outlook = "more facts are unlikely to change the answer" if talk.risk else "the answer has settled"
+        outlook = "further questions are unlikely to change the answer" if talk.risk else "the answer has settled"
         if not talk.settled:
             outlook = f"the chance that more facts would change the answer is {chance(talk.risk)}"
         show_reasons(screen, talk.answer.reasons)
         screen.say()
         screen.say((f"{asked}, {outlook}.", "dim"))
         show_answer(screen, talk.answer)
+        if not talk.settled or talk.answer.most_helpful in talk.asked:
+            show_most_helpful(screen, talk.answer)
         screen.note(*talk.answer.notes)
 
     def _put(self, question: Question) -> str | None:

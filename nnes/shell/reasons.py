@@ -155,6 +155,8 @@ def show_rules(screen: Screen, expert: Expert, rules: Rules) -> None:
         cases = count(rules.tested, "imagined case" if rules.imagined else "held-out case")
         within = f", to within {amount(target.margin, target, expert.words(target.name).unit)}," * target.is_number
         screen.say(f"They agree with the network{within} on ", (percent(rule_list.agreement), "bold"), f" of {cases}.")
+        if rule_list.rmse is not None:
+            screen.say(f"Their RMSE against it is {amount(rule_list.rmse, target, expert.words(target.name).unit)}.")
         if rule_list is not rules.lists[-1]:
             screen.say()
 

@@ -24,6 +24,7 @@ def rules(call: Call) -> None:
         "version": expert.version,
         "rules": per_target({each.target: [rule.as_dict() for rule in each.rules] for each in found.lists}),
         "agreement": per_target({each.target: each.agreement for each in found.lists}),
+        "rmse": per_target({each.target: each.rmse for each in found.lists}),
         "tested": found.tested,
         "imagined": found.imagined,
     }
