@@ -1,4 +1,4 @@
-"""The smallest change to the known facts that alters an answer: fewest facts first, then the shortest move."""
+"""The smallest change to the facts that alters an answer: fewest facts first, then the shortest move."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from nnes.encoding.columns import BLANK
 from nnes.encoding.outputs import Verdicts
 from nnes.network import Array
 from nnes.reasoning.answers import Answer
@@ -28,6 +27,7 @@ class ChangeSearch:
     answer: Answer
     place: int  # of the target
     imagined: Array  # (attributes, cases)
+    free: Array  # bool (attributes,): the facts that may change
 
     def smallest(self) -> dict[int, float] | None:
         """Take the move that most weakens the answer, until one more can alter it. None if that never comes."""
@@ -46,8 +46,7 @@ class ChangeSearch:
     def _moves(self) -> list[Move]:
         """Every move worth trying, shortest first."""
         sizes: dict[Move, float] = {}
-        known = ~np.isnan(self.answer.facts[:, 0])
-        for index in weightiest(self.answer.expert, known)[: max(2 * MOST_CHANGES, WORK // len(known))]:
+        for index in weightiest(self.answer.expert, self.free)[: max(2 * MOST_CHANGES, WORK // len(self.free))]:
             facts = self._choices(index)
             sizes.update(zip(((index, fact) for fact in facts.tolist()), self._sizes(index, facts), strict=True))
         return sorted(sizes, key=sizes.__getitem__)
@@ -63,16 +62,17 @@ class ChangeSearch:
         attribute, own, row = self.answer.expert.attributes[index], self.answer.facts[index, 0], self.imagined[index]
         ranks = np.sort(row).searchsorted(np.append(facts, own)) / len(row)
         sizes = abs(ranks[:-1] - ranks[-1]) if attribute.is_number or attribute.ordered else np.ones(len(facts))
-        return np.where(facts == blank_of(attribute), 2, sizes)
+        return np.where(facts == blank_of(attribute), 3, sizes + np.isnan(own))
 
     def _eased(self, made: dict[int, float]) -> dict[int, float]:
         """Take each move back as far as it can go with the answer still altered."""
         for index in list(made):
             own, stops = self.answer.facts[index, 0], []
-            if self.answer.expert.attributes[index].is_number and BLANK not in (own, made[index]):
+            if self.answer.expert.attributes[index].is_number and np.isfinite([own, made[index]]).all():
                 stops = rounded(self.answer.expert, index, np.linspace(own, made[index], EASING)).tolist()
             made.update([next(self._altering(made, [(index, fact) for fact in [own, *stops]]), (index, made[index]))])
-        return {index: fact for index, fact in made.items() if fact != self.answer.facts[index, 0]}
+        own = self.answer.facts[:, 0]
+        return {index: fact for index, fact in made.items() if not np.array_equal(fact, own[index], equal_nan=True)}
 
     def _altering(self, made: Mapping[int, float], moves: Sequence[Move]) -> Iterator[Move]:
         return (move for move in dict.fromkeys(moves) if self._leads(made, [move], MOST_DRAWS)[0] < 0)

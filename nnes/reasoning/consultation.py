@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
 
 SETTLED = 0.01  # the risk of a changed answer at which to stop asking
+SETTLED_SHARE = 0.1  # or this share of the risk with no fact known, if that is less
 LEAST_COST = 1e-6
 
 
@@ -63,7 +65,15 @@ class Consultation:
 
     @property
     def settled(self) -> bool:
-        return self.risk <= SETTLED
+        """Whether more facts are unlikely to change the answer. It never is before anything has been asked or told."""
+        begun = self._given or self._replies or not self._outlook.open.any()
+        return bool(begun) and self.risk <= self._tolerance
+
+    @cached_property
+    def _tolerance(self) -> float:
+        """Where all but one class are rare, a small risk from the start would end the search before it found them."""
+        at_first = Outlook(self.expert.ask(), np.zeros(len(self._costs), bool)).risk
+        return min(SETTLED, at_first * SETTLED_SHARE)
 
     def next_question(self) -> Question | None:
         """The question that tells most for its cost, or None once the answer has settled."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 VOTERS = 5
 MOST_VOTERS = 20_000  # of the stored cases, evenly spread, so that answering a table does not take quadratic time
 ROOM = 200_000  # distances at a time
+TIE_BREAK = 1e-4  # the weight of a fact that the network ignores
 APART = 3  # standard deviations between two numbers that have nothing in common
 
 
@@ -45,7 +46,7 @@ class Neighbours:
 
     def most_like(self, facts: Array, count: int = 3) -> list[SimilarCase]:
         """The stored cases nearest to one case's facts (attributes, 1)."""
-        if np.isnan(facts[self._weights > 0]).all():
+        if np.isnan(facts).all():
             return []
         distances = self._distances(facts, self.expert.solved.facts)[0]
         nearest = np.argsort(distances, kind="stable")[:count].tolist()
@@ -54,7 +55,7 @@ class Neighbours:
     def _distances(self, facts: Array, stored: Array) -> Array:
         """(cases, stored cases), over the known facts."""
         total = np.zeros((facts.shape[1], stored.shape[1]), np.float32)
-        for index in np.flatnonzero((self._weights > 0) & ~np.isnan(facts).all(axis=1)).tolist():
+        for index in np.flatnonzero(~np.isnan(facts).all(axis=1)).tolist():
             total += self._weights[index] * self._differences(index, facts[index, :, None], stored[index])
         return total / (self._weights @ ~np.isnan(facts)).clip(1e-9)[:, None]
 
@@ -71,7 +72,7 @@ class Neighbours:
         facts = solved.facts[:, case]
         sizes = {
             index: self._weights[index] * self._differences(index, given[[index]], solved.facts[index])[case]
-            for index in np.flatnonzero((self._weights > 0) & ~np.isnan(given) & (given != facts)).tolist()
+            for index in np.flatnonzero(~np.isnan(given) & (given != facts)).tolist()
         }
         order = sorted(sizes, key=lambda index: -sizes[index])
         differences = named([expert.attributes[index] for index in order], facts[order])
@@ -80,7 +81,7 @@ class Neighbours:
 
     @cached_property
     def _weights(self) -> Array:
-        return self.expert.influence.astype(np.float32)
+        return (self.expert.influence + TIE_BREAK).astype(np.float32)
 
 
 def _vote(distances: Array, desired: Array) -> Array:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from nnes.encoding.columns import named
 from nnes.encoding.outputs import Verdicts, spans
 from nnes.network import Array
 from nnes.reasoning.answers import Answer, by_target
@@ -132,14 +133,17 @@ class Reasons:
         return CaseRule(conditions, agreement, len(right), _share(right))
 
     def _change(self, place: int) -> Change | None:
-        attributes, made = (
+        """Where changing the known facts is not enough, some unknown ones may have to turn out a certain way too."""
+        attributes, search = (
             self.answer.expert.attributes,
-            ChangeSearch(self.answer, place, self._specimens[0]).smallest(),
+            partial(ChangeSearch, self.answer, place, self._specimens[0]),
         )
+        made = search(self._known).smallest()
+        if not made and not self._known.all():
+            made = search(np.ones_like(self._known)).smallest()
         if not made:
             return None
-        facts = {attributes[index].name: attributes[index].value(fact) for index, fact in made.items()}
-        return Change(facts, self.answer.with_facts(made))
+        return Change(named([attributes[index] for index in made], made.values()), self.answer.with_facts(made))
 
     @property
     def _known(self) -> Array:

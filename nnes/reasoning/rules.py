@@ -98,7 +98,8 @@ def _outcomes(verdicts: Verdicts) -> Array:
     """(outcomes, cases): whether each class is the verdict, or each of a few values is close to it."""
     if not verdicts.target.is_number:
         return verdicts.codes == np.arange(verdicts.target.width)[:, None]
-    levels, apart = np.linspace(*np.quantile(verdicts.values, [0.02, 0.98]), LEVELS, retstep=True)
+    low, high = np.quantile(verdicts.values, [0.02, 0.98])
+    levels, apart = np.linspace(low, high, LEVELS, retstep=True)
     return abs(verdicts.values - levels[:, None]) <= max(apart / 2, CLOSE * verdicts.target.margin)
 
 

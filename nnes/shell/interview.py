@@ -106,11 +106,18 @@ class Interview:
             raise FactError("Type a reply, or unknown if you cannot find it out.")
         if "=" not in typed or menu.offers(typed):
             self.talk.tell(menu.question.attribute, menu.reply(typed))
+            self._query_range(menu.question)
             return
         facts = facts_of(self.talk.expert, split(typed))
         self.talk.expert.parse(facts)  # take all of them, or none
         for attribute, reply in facts.items():
             self.talk.tell(attribute, reply)
+
+    def _query_range(self, question: Question) -> None:
+        """A slipped decimal point is best caught at once."""
+        fact = self.talk.answer.known.get(question.attribute)
+        if question.range and isinstance(fact, float) and not question.range[0] <= fact <= question.range[1]:
+            self.screen.say(("  That is outside the learned range. If it was a slip, say back.", "yellow"))
 
     def _show_leaders(self) -> None:
         self.screen.say(("  So far: ", "dim"), leaders(self.talk.answer))

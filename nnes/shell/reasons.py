@@ -11,7 +11,7 @@ from nnes.reasoning.neighbours import SimilarCase
 from nnes.reasoning.reasons import CaseRule, Grounds, Reasons
 from nnes.reasoning.rules import RuleList, Rules
 from nnes.shell.answers import headline, interval_text, verdict_text
-from nnes.shell.formats import amount, count, percent
+from nnes.shell.formats import amount, chance, count, percent
 from nnes.shell.screen import Part, Screen
 
 MOST_BARS = 8
@@ -70,7 +70,8 @@ def _show_pushes(screen: Screen, reasons: Reasons, grounds: Grounds) -> None:
     rows: list[Sequence[Part]] = [[("  with no facts", "dim"), (_size(grounds.start, target), "dim"), ""]]
     for label, push, bar in zip(labels, pushes, _bars(pushes), strict=True):
         rows.append([f"  {label}", _signed(push, target), bar])
-    total = _size(grounds.start + sum(pushes), target)
+    end = grounds.start + sum(pushes)
+    total = chance(end) if target.labels and end > 0.999 else _size(end, target)
     rows.append([("  the answer" if target.is_number else "  confidence", "bold"), (total, "bold"), ""])
     screen.table(None, rows, align="lrl")
 
@@ -116,34 +117,31 @@ def _record(rule: CaseRule) -> str:
 def _show_change(screen: Screen, reasons: Reasons, grounds: Grounds) -> None:
     _heading(screen, "The smallest change that alters the answer")
     if grounds.change is None:
-        screen.say("  None was found among the known facts.")
+        screen.say("  None was found within the learned ranges.")
         return
-    changed, known = grounds.change, reasons.answer.known
-    moves = [
-        f"{move} (not {value_text(changed.answer.expert, name, known[name])})"
-        for name, move in zip(changed.facts, facts_text(changed.answer.expert, changed.facts), strict=True)
-    ]
-    verdict = changed.answer.verdicts[reasons.grounds.index(grounds)]
-    screen.table(
-        None,
-        [(("  with", "cyan"), " and ".join(moves)), (("  it is", "cyan"), headline(changed.answer.expert, verdict))],
-    )
+    expert, known, facts = reasons.answer.expert, reasons.answer.known, grounds.change.facts
+    were = [f"not {value_text(expert, name, known[name])}" if name in known else "now unknown" for name in facts]
+    moves = " and ".join(f"{move} ({was})" for move, was in zip(facts_text(expert, facts), were, strict=True))
+    verdict = grounds.change.answer.verdicts[reasons.grounds.index(grounds)]
+    screen.table(None, [(("  with", "cyan"), moves), (("  it is", "cyan"), headline(expert, verdict))])
 
 
 def _show_similar(screen: Screen, expert: Expert, similar: Sequence[SimilarCase] | None) -> None:
     _heading(screen, "The most similar stored cases")
     if not similar:
         screen.say("  These need the cases, and this expert came without them." if similar is None else "  None.")
-    for case in similar or ():
-        solved = ", ".join(facts_text(expert, case.targets))
-        others = listing(facts_text(expert, case.differences), MOST_DIFFERENCES)
-        screen.say(
-            (f"  case {case.case}", "cyan"),
-            f"  {solved}",
-            (f"  ({f'but {others}' if others else 'alike in every fact that counts'})", "dim"),
-        )
-        if case.notes:
-            screen.say("    " + "; ".join(facts_text(expert, case.notes, ": ")))
+        return
+    screen.table(None, [_similar_row(expert, case) for case in similar])
+
+
+def _similar_row(expert: Expert, case: SimilarCase) -> Sequence[Part]:
+    others = listing(facts_text(expert, case.differences), MOST_DIFFERENCES)
+    remarks = [
+        *facts_text(expert, case.notes, ": "),
+        f"but with {others}" if others else "matches every known fact",
+    ]
+    solved = ", ".join(value_text(expert, name, value) for name, value in case.targets.items())
+    return (f"  case {case.case}", "cyan"), solved, "; ".join(remarks)
 
 
 def show_rules(screen: Screen, expert: Expert, rules: Rules) -> None:

@@ -31,6 +31,13 @@ def test_it_stops_at_a_fact_that_decides(pumps):
     assert pumps.ask({"heat": 21, "echo": 21, "oiled": "yes"}).most_helpful is None
 
 
+def test_a_rare_class_is_still_looked_for():
+    a, b = np.random.default_rng(0).random((2, 3000)) < 0.085
+    expert = nnes.learn({"a": a, "b": b, "state": np.where(a & b, "fault", "fine").tolist()}, method="linear")
+    assert expert.ask({}).confidence > 0.98
+    assert interviewed(expert, {"a": True, "b": True}).answer.value == "fault"
+
+
 def test_a_costly_fact_is_asked_for_last(pumps):
     case = {"heat": 95, "echo": 95, "oiled": "no", "noise": 0, "paint": "red"}
     first = pumps.consult().next_question().attribute

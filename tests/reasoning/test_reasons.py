@@ -38,8 +38,13 @@ def test_the_suggested_change_alters_the_answer(expert):
     for case, change in changes:
         before, after = expert.ask(case), expert.ask(case | change.facts)
         assert after.value == change.answer.value != before.value
-        assert change.facts.keys() <= case.keys()
         assert before.interval is None or not before.interval[0] <= after.value <= before.interval[1]
+
+
+def test_unknown_facts_join_a_change_only_where_the_known_ones_are_not_enough(pumps):
+    assert pumps.explain({"heat": 95, "oiled": "yes"}).change.facts == {"oiled": "no"}
+    change = pumps.explain({"paint": "red"}).change
+    assert change.answer.value == "failed" and "paint" not in change.facts
 
 
 def test_the_change_is_a_small_one(pumps):

@@ -99,6 +99,10 @@ def test_a_choice_can_be_given_however_it_is_spelt(piped, reply, mode):
     assert data["asked"] == ["mode"] and data["facts"].get("mode") == mode
 
 
+def test_a_number_outside_the_range_is_queried_at_once(piped):
+    assert "If it was a slip" in piped("consult flood base_level_cm=3000", 2000).out
+
+
 def test_back_takes_a_reply_back(piped):
     assert piped("consult flood --json", "back", 111, "back", "done").json["facts"] == {}
 
