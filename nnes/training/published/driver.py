@@ -60,7 +60,7 @@ class Trainer:
     def _evolve(self, seen: Array, stage: Stage) -> Evolution:
         settings, limit = self.settings, self.settings.weight_limit
         patterns = self.patterns if seen.all() else self.patterns.take(np.flatnonzero(seen))
-        first = laplace_within(limit, (settings.population, self.shape.size), self.rng)
+        first = self._first_population()
         judge, coding = patterns.judge(self.shape, len(first)), coding_for(settings, -limit, limit)
         return evolve(judge, first, coding, settings, self.rng, settings.error_goal or 0, stage)
 
@@ -76,6 +76,12 @@ class Trainer:
             curve, epochs = bp.curve(winner), int(bp.epochs[rivals].sum())
             fits.append(Fit(bp.best[winner], float(curve.min()), {"bp_error": curve}, epochs=epochs))
         return fits
+
+    def _first_population(self) -> Array:
+        limit, size = self.settings.weight_limit, (self.settings.population, self.shape.size)
+        if self.settings.first_population == "laplace":
+            return laplace_within(limit, size, self.rng)
+        return min(limit, 1) * self.rng.uniform(-1, 1, size)
 
     def _first_weights(self) -> Array:
         weights = self.rng.uniform(-1, 1, (1, self.shape.size))

@@ -90,6 +90,9 @@ class Published(Genetics):
         None, number(0), "The error to stop at (default: 5% of the trivial guess's for classes, 1% for values)"
     )
     weight_limit: float = option(10.0, number(0, 100, above=True), "The GA keeps each weight within plus or minus this")
+    first_population: str = option(
+        "even", one_of("even", "laplace"), "The GA starts within 1 of zero, as BP does; or with density exp(-|w|)"
+    )
     generations_per_weight: float | None = option(
         None, number(0, 1000, above=True), "In place of generations; the thesis suggests 5 to 10"
     )
@@ -136,7 +139,7 @@ NEEDS = {
     **dict.fromkeys(["rate_growth", "rate_shrink", "error_rise"], ("rate_rule", "adaptive")),
     **dict.fromkeys(["streak", "rate_change"], ("rate_rule", "streak")),
 }
-GA_ONLY = {*declared(Genetics), "weight_limit", "generations_per_weight"}
+GA_ONLY = {*declared(Genetics), "weight_limit", "first_population", "generations_per_weight"}
 BP_ONLY = {"first_weights", "epochs", "batch", "learning_rate", "rate_rule", "momentum", "bp_stall"}
 BP_ONLY |= {key for key, (choice, _) in NEEDS.items() if choice == "rate_rule"}
 
@@ -153,6 +156,7 @@ PRESETS = {
         selection="roulette",
         crossover=0.7,
         elite=0,
+        first_population="laplace",
         hidden=(4,),
         output_activation="identity",
         input_range=(0.1, 0.9),
