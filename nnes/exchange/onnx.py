@@ -5,7 +5,6 @@ way to raise an error or to average over an unknown fact, so a case that lacks o
 """
 
 import json
-import math
 import os
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -106,9 +105,11 @@ class _Facts:
         return self.codes.get(attribute.name) or self.node("Cast", self.node("IsNaN", attribute.name), to=FLOAT)
 
     def _code(self, attribute: Attribute) -> Tensor:
-        codes = [float(code) for code in range(len(attribute.labels))]
-        table = {"keys_strings": attribute.labels, "values_floats": codes, "default_float": math.nan}
-        return self.node("LabelEncoder", attribute.name, domain=ML, **table)
+        name, labels = attribute.name, attribute.labels
+        codes = [float(code) for code in range(len(labels))]
+        return self.node(
+            "LabelEncoder", name, domain=ML, keys_strings=labels, values_floats=codes, default_float=np.nan
+        )
 
 
 def _forward(node: Graph, network: Network, inputs: list[Block]) -> Tensor:
