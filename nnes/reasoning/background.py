@@ -60,9 +60,8 @@ class Background:
         places, cases = np.nonzero(np.isnan(facts[read]))
         levels = self._levels(count)[places[:, None], np.broadcast_to(turns, groups.shape)[cases]]
         ways = np.repeat(facts[..., None], turns.shape[1], axis=2)
-        ways[read[places], cases] = quantiles.take(
-            (places[:, None] * len(self.groups) + groups[cases]) * FINENESS + levels
-        )
+        rows = places[:, None] * len(self.groups) + groups[cases]
+        ways[read[places], cases] = quantiles.take(rows * FINENESS + levels)
         return ways
 
     def imagine(self, count: int) -> Array:

@@ -35,9 +35,8 @@ class Covering:
         for _ in range(most - 1):
             self.tick()
             contenders = np.argsort(-tally(self.outcomes & left))[:CONTENDERS].tolist()
-            (_, body), outcome = max(
-                (grow(self.outcomes[each], left, boldness, LEAST_GAIN), each) for each in contenders
-            )
+            rivals = ((grow(self.outcomes[each], left, boldness, LEAST_GAIN), each) for each in contenders)
+            (_, body), outcome = max(rivals)
             if not body:
                 break
             yield body, outcome
@@ -63,13 +62,14 @@ class Covering:
         def worth(body: Body) -> float:
             return float(net(specimens.covered(body, specimens.all))) - self.price * len(body)
 
+        def extended(stem: Body) -> Body:
+            return *stem, int(net(specimens.holds & specimens.covered(stem, specimens.all)).argmax())
+
         specimens = self.specimens
         while True:
             stems = [body, *(body[:place] + body[place + 1 :] for place in range(len(body)))]
-            grown = [
-                (*stem, int(net(specimens.holds & specimens.covered(stem, specimens.all)).argmax())) for stem in stems
-            ]
-            if (best := max((each for each in stems + grown if len(each) <= LONGEST), key=worth)) == body:
+            grown = [extended(stem) for stem in stems if len(stem) < LONGEST]
+            if (best := max(stems + grown, key=worth)) == body:
                 return body
             body = best
 

@@ -66,13 +66,12 @@ class Reasons:
     @cached_property
     def grounds(self) -> list[Grounds]:
         start, moves = pushes(self.answer)
-        pairs = zip(self.answer.verdicts, spans(self.answer.expert.targets), strict=True)
-        return [
-            Grounds(
-                verdict, *self._in_units(verdict, start[span], moves[:, span]), self._rule(place), self._change(place)
-            )
-            for place, (verdict, span) in enumerate(pairs)
-        ]
+        grounds = []
+        for place, span in enumerate(spans(self.answer.expert.targets)):
+            verdict = self.answer.verdicts[place]
+            in_units = self._in_units(verdict, start[span], moves[:, span])
+            grounds.append(Grounds(verdict, *in_units, self._rule(place), self._change(place)))
+        return grounds
 
     @property
     def start(self) -> Any:
@@ -134,16 +133,14 @@ class Reasons:
 
     def _change(self, place: int) -> Change | None:
         """Where changing the known facts is not enough, some unknown ones may have to turn out a certain way too."""
-        attributes, search = (
-            self.answer.expert.attributes,
-            partial(ChangeSearch, self.answer, place, self._specimens[0]),
-        )
+        search = partial(ChangeSearch, self.answer, place, self._specimens[0])
         made = search(self._known).smallest()
         if not made and not self._known.all():
             made = search(np.ones_like(self._known)).smallest()
         if not made:
             return None
-        return Change(named([attributes[index] for index in made], made.values()), self.answer.with_facts(made))
+        attributes = [self.answer.expert.attributes[index] for index in made]
+        return Change(named(attributes, made.values()), self.answer.with_facts(made))
 
     @property
     def _known(self) -> Array:
@@ -152,17 +149,15 @@ class Reasons:
     @cached_property
     def _specimens(self) -> tuple[Array, list[Verdicts]]:
         expert = self.answer.expert
-        facts = specimen_facts(
-            expert, self.answer.facts[:, :0] if expert.cases is None else expert.solved.sample(SPECIMENS)
-        )
+        real = self.answer.facts[:, :0] if expert.cases is None else expert.solved.sample(SPECIMENS)
+        facts = specimen_facts(expert, real)
         return facts, expert.judge(facts)
 
     @cached_property
     def _true_conditions(self) -> list[Condition]:
         expert, facts = self.answer.expert, self._specimens[0]
-        tried = (
-            each for index in weightiest(expert, self._known) for each in conditions_on(expert, index, facts[index])
-        )
+        known = weightiest(expert, self._known)
+        tried = (each for index in known for each in conditions_on(expert, index, facts[index]))
         return [each for each in tried if each.holds(self.answer.facts)[0]]
 
     def __repr__(self) -> str:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 LEVELS = 8  # of a value, for rules to aim at
 CLOSE = 0.7  # of a value's margin
-CASE_PRICE, LEAST_PRICE = 0.4, 0.0004  # a rule or a condition must put right so many cases, and this share of them
+CASE_PRICE, LEAST_PRICE = 0.25, 0.0004  # a rule or a condition must put right so many cases, and this share of them
 MOST_CASES = 4000
 HELD_OUT = 4  # one case in this many
 LIMIT = 100  # rules in a list; pruning takes the cube of their number

@@ -45,10 +45,9 @@ def summarise(encoding: Encoding, facts: Array, strata: Array, rng: Generator) -
 
 
 def _spread_evenly(attributes: Sequence[Attribute], count: int = 2 * SMALLEST_GROUP - 1) -> Array:
-    turns = np.arange(count)
-    return np.array(
-        [turns % len(a.labels) if a.labels else np.linspace(a.low, a.high, count) for a in attributes], float
-    )
+    lows, highs = np.array([(each.low, each.high) for each in attributes], float).T
+    labels = np.array([len(each.labels) for each in attributes])[:, None]
+    return np.where(labels, np.arange(count) % labels.clip(1), np.linspace(lows, highs, count, axis=1))
 
 
 def _choose_bins(attributes: tuple[Attribute, ...], facts: Array, used: Array) -> Bins:

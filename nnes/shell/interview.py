@@ -9,7 +9,7 @@ from nnes.reasoning.consultation import Consultation, Question
 from nnes.shell.answers import headline, leaders, show_answer, show_most_helpful
 from nnes.shell.command import facts_of
 from nnes.shell.formats import chance, count, title
-from nnes.shell.questions import Menu
+from nnes.shell.questions import BLANK, Menu
 from nnes.shell.reasons import facts_text, show_reasons, value_text
 from nnes.shell.screen import Screen
 from nnes.shell.words import split
@@ -23,6 +23,7 @@ COMMANDS = {
     "quit": "leave with no answer",
     "help": "this list. You can also give or correct any fact, as attr=value",
 }
+ALIASES = {"?": "unknown", "exit": "quit"}
 
 
 @dataclass
@@ -70,11 +71,7 @@ class Interview:
             except EOFError:
                 self.ended = True
                 return "done"
-            word = (
-                ""
-                if menu.offers(typed)
-                else {"?": "unknown", "exit": "quit"}.get(typed, typed.lower().removeprefix("/"))
-            )
+            word = "" if menu.offers(typed) else ALIASES.get(typed, typed.lower().removeprefix("/"))
             if word in ("done", "quit"):
                 return word
             try:
@@ -106,41 +103,31 @@ class Interview:
             raise FactError("Type a reply, or unknown if you cannot find it out.")
         if "=" not in typed or menu.offers(typed):
             self.talk.tell(menu.question.attribute, menu.reply(typed))
-            self._query_range(menu.question)
+            self._confirm(typed, menu.question)
             return
         facts = facts_of(self.talk.expert, split(typed))
         self.talk.expert.parse(facts)  # take all of them, or none
         for attribute, reply in facts.items():
             self.talk.tell(attribute, reply)
 
-    def _query_range(self, question: Question) -> None:
-        """A slipped decimal point is best caught at once."""
-        fact = self.talk.answer.known.get(question.attribute)
-        if question.range and isinstance(fact, float) and not question.range[0] <= fact <= question.range[1]:
+    def _confirm(self, typed: str, question: Question) -> None:
+        """A misread choice or a slipped decimal point is best caught at once."""
+        fact = self.talk.answer.known.get(question.attribute, "unknown")
+        if isinstance(fact, str) and (taken := fact or BLANK) != typed:
+            self.screen.say((f"  Taken as {taken}.", "dim"))
+        elif question.range and isinstance(fact, float) and not question.range[0] <= fact <= question.range[1]:
             self.screen.say(("  That is outside the learned range. If it was a slip, say back.", "yellow"))
 
     def _show_leaders(self) -> None:
         self.screen.say(("  So far: ", "dim"), leaders(self.talk.answer))
 
     def _show_why(self, attribute: str) -> None:
-        expert = self.talk.expert
+        expert, about = self.talk.expert, " about" * bool(self.talk.question(attribute).range)
         rows = [
-            (
-                f"  {value_text(expert, attribute, each.reply.value)}",
-                chance(each.chance),
-                leaders(each.answer, most=2),
-            )
+            (f"  {value_text(expert, attribute, each.reply.value)}", chance(each.chance), leaders(each.answer, most=2))
             for each in self.talk.why(attribute)
         ]
-        self.screen.table(
-            [
-                f"  If {attribute} is{' about' * bool(self.talk.question(attribute).range)}",
-                "chance",
-                "the answer would stand at",
-            ],
-            rows,
-            align="lrl",
-        )
+        self.screen.table([f"  If {attribute} is{about}", "chance", "the answer would stand at"], rows, align="lrl")
 
 
 def show_whatif(screen: Screen, talk: Consultation, facts: Mapping[str, Any]) -> None:

@@ -43,7 +43,7 @@ class Menu:
         if (place := Labels(names).find(self.numbered.get(typed, typed))) is not None:
             return self.replies[names[place]]
         begun = [name for name in names if self._begins(name, fold(typed))]
-        begun = [name for name in begun if name != NOT_LISTED] or begun  # n is for no
+        begun = [name for name in begun if name != NOT_LISTED or len(typed) > len("not")]  # no is not "not listed"
         if len(begun) != 1:
             raise FactError(f"'{typed}' is not one of the choices. {choices(typed, names)}")
         return self.replies[begun[0]]

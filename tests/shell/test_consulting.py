@@ -103,6 +103,11 @@ def test_a_number_outside_the_range_is_queried_at_once(piped):
     assert "If it was a slip" in piped("consult flood base_level_cm=3000", 2000).out
 
 
+def test_a_shortened_choice_is_confirmed_and_no_is_not_taken_for_not_listed(piped):
+    out = piped("consult gearbox", "no", "ah").out
+    assert "'no' is not one of the choices" in out and "Taken as ahead." in out
+
+
 def test_back_takes_a_reply_back(piped):
     assert piped("consult flood --json", "back", 111, "back", "done").json["facts"] == {}
 

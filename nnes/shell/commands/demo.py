@@ -21,6 +21,8 @@ from nnes.shell.scores import show_scores
 from nnes.shell.screen import Screen
 from nnes.shell.words import quoted
 
+MOST_GIVEN = 4  # facts, to `ask`
+
 
 @command(
     "demo",
@@ -40,11 +42,11 @@ def demo(call: Call) -> None:
     It uses a temporary knowledge base, so yours is left as it is.
     """
     screen, name = call.screen, call.args.name
-    table, recipe = gather(shipped()[name], effort="quick")
+    table, recipe = gather(shipped()[name])
     case = {column: spell(cell) for column, cell in table.frame.row(0, named=True).items()}
     with tempfile.TemporaryDirectory() as folder:
         kb = KnowledgeBase(Path(folder) / "demo.db")
-        _announce(screen, f"learn {name} --effort quick")
+        _announce(screen, f"learn {name}")
         with screen.progress() as progress:
             expert = kb.save(name, acquire(table.take(range(1, table.rows)), recipe, progress))
         cases, seconds = count(expert.record.rows, "case"), expert.record.work["seconds"]
@@ -64,10 +66,10 @@ def _announce(screen: Screen, line: str) -> None:
 
 
 def _ask(screen: Screen, expert: Expert, facts: dict[str, str]) -> None:
-    name = next(iter(expert.importance()))
+    names = list(expert.importance())[: min(MOST_GIVEN, len(expert.attributes) // 2)]
     screen.say()
-    _announce(screen, f"ask {expert.name} {quoted(name)}={quoted(facts[name])}")
-    answer = expert.ask({name: facts[name]})
+    _announce(screen, " ".join(["ask", expert.name, *(f"{quoted(name)}={quoted(facts[name])}" for name in names)]))
+    answer = expert.ask({name: facts[name] for name in names})
     show_answer(screen, answer)
     show_unknown(screen, answer)
 
