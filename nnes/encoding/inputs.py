@@ -71,7 +71,8 @@ class Encoding:
         read = [self.attributes[ramp.attribute] for ramp in self.ramps]
         stand_ins = np.array([each.typical for each in read])[:, None] if any(each.blank for each in read) else None
         codes = np.array([flag.code for flag in self.flags], float)[:, None]
-        return Constants(origin.copy(), *np.array([gain, low, high], np.float32), stand_ins, codes)
+        gain, low, high = np.array([gain, low, high], np.float32)
+        return Constants(origin.copy(), gain, low, high, stand_ins, codes)
 
     @cached_property
     def bounds(self) -> list[tuple[slice, np.float32, np.float32]]:

@@ -77,7 +77,8 @@ def evolve(island: Island, progress: Progress = silent, features: Features | Non
     plan, splits, rng = island.plan, island.splits, np.random.default_rng(island.seed)
     deadline, features = time.time() + island.seconds, features or Features(island.lesson, plan.bins)
     nursery, jury = Nursery(features, plan, rng), Jury(features, splits, plan.members)
-    candidates, history, newborn = [], [], founders(plan, features.has_bins, rng)
+    candidates: list[Candidate] = []
+    history, newborn = [], founders(plan, features.has_bins, rng)
     for number in range(1, plan.generations + 1):
         watch = _within(progress, f"Generation {number}", (number - 1) / plan.generations, number / plan.generations)
         candidates += map(jury.judge, nursery.train(newborn, splits.train, plan.steps, deadline, watch))

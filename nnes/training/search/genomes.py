@@ -24,7 +24,7 @@ LOWEST, HIGHEST = np.log(list(GENES.values())).T
 # The first generation, most useful first: hidden layers, whether it reads the bins, then the genes.
 FOR_CLASSES = (
     (1, True, 1, 0.2, 1, 1, 1),
-    (2, False, 1, 0.2, 0.05, 1, 1),
+    (2, False, 1, 0.2, 0.1, 1, 1),
     (0, True, 8, 0.02, 0.05, 1, 1),
     (2, True, 0.2, 0.2, 0.3, 1, 1),
     (0, False, 1, 0.02, 0.02, 1, 1),
@@ -63,7 +63,7 @@ class Genome:
 
 
 def founders(plan: Plan, has_bins: bool, rng: Generator) -> list[Genome]:
-    rows: Sequence[tuple[Any, ...]] = FOR_VALUES if plan.values else FOR_CLASSES
+    rows: list[tuple[Any, ...]] = list(FOR_VALUES if plan.values else FOR_CLASSES)
     rows = rows[:1] * plan.population if plan.search == "none" else rows
     known = [Genome(_layers(plan, depth), binned and has_bins, np.log(genes)) for depth, binned, *genes in rows]
     return (known + strangers(plan, has_bins, plan.population - len(known), rng))[: plan.population]

@@ -14,6 +14,7 @@ from nnes.training.lesson import Progress, refuse_divergence
 from nnes.training.linear import solve
 from nnes.training.search.features import Features
 from nnes.training.search.genomes import Genome
+from nnes.training.search.penalties import Penalties
 from nnes.training.search.plan import Plan
 from nnes.training.search.surgery import deepened, newborn, scaled, summed
 
@@ -45,8 +46,9 @@ class Nursery:
             weights = np.vstack([self._first_weights(genome, len(seen)) for genome in brood])
             network = Network(self._shape(brood[0]), weights)
             plain_line = not brood[0].binned and solve(network, self.features.plain, np.tile(seen, (len(brood), 1)))
-            for done in () if plain_line else self._descend(network, brood, seen, steps, seconds):
-                progress("", (work[:index].sum() + done * work[index]) / work.sum())
+            with np.errstate(all="ignore"):  # divergence is reported below, in words
+                for done in () if plain_line else self._descend(network, brood, seen, steps, seconds):
+                    progress("", (work[:index].sum() + done * work[index]) / work.sum())
             refuse_divergence(weights)
             for genome, own in zip(brood, np.split(weights, len(brood)), strict=True):
                 trained[genome] = replace(genome, network=Network(network.shape, own))
@@ -62,42 +64,22 @@ class Nursery:
         """Train in place, now and then yielding the share that is done."""
         examples, linear = self.features.examples(brood[0].binned), not network.shape.hidden
         genes = np.exp([genome.genes for genome in brood], dtype=np.float32).repeat(len(seen), axis=0)
-        prior, decay, sparsity, bin_prior, pace = genes.T[..., None]
-        decay, sparsity = decay * self.plan.leniency, sparsity * self.plan.leniency
-        exposure = self._exposure(network, brood[0].binned, bin_prior)
-        pull, pace = (
-            exposure * (prior / len(examples)),
-            pace * self.plan.learning_rate * (GENTLE_PACE if self.gentle else LINEAR_PACE if linear else 1),
-        )
+        penalties = Penalties(network, genes, self.features, brood[0].binned, self.plan.leniency)
+        pace = genes[:, -1:] * self.plan.learning_rate * (GENTLE_PACE if self.gentle else LINEAR_PACE if linear else 1)
         steps = max(1, round(steps * LINEAR_STEPS)) if linear else steps
         descent = Descent(network, examples, np.tile(seen, (len(brood), 1)), self.plan.batch, self.rng)
-        scratch, started, curve = np.empty_like(pull), time.time(), []
-        for step in range(steps):
-            done = max(step / steps, (time.time() - started) / max(seconds, 1e-9) if step else 0)
-            if done >= 1:
-                break
-            rate, slope = pace * cosine(1, done), descent.slope()
-            slope += np.multiply(pull, network.weights, out=scratch)
-            descent.adam.step(slope, rate)
+        curve = []
+        for step, done in enumerate(_schedule(steps, seconds)):
+            rate = pace * cosine(1, done)
+            descent.adam.step(penalties.added_to(descent.slope()), rate)
             if step % SHRINK_EVERY == 0:
-                np.multiply(exposure, SHRINK_EVERY * rate * decay, out=scratch)
-                np.divide(network.weights, np.add(scratch, 1, out=scratch), out=network.weights)
-                _switch_off(network.layers[0], examples.encoding.sources, SHRINK_EVERY * rate * sparsity)
+                refuse_divergence(network.weights[:, -1])  # a threshold, before the penalties can hide it
+                penalties.shrink(SHRINK_EVERY * rate)
             if step % (1 + steps // CURVE_POINTS) == 0:
                 curve.append((done, descent.cost() if len(seen) == 1 else 0))
                 yield done
         self.epochs += descent.adam.steps * descent.batch * len(genes) / len(examples)
         self.curves.append(np.interp(np.linspace(0, 1, CURVE_POINTS), *np.transpose(curve)))
-
-    def _exposure(self, network: Network, binned: bool, bin_prior: Array) -> Array:
-        """(members, size): how hard the penalties bear on each weight. Thresholds go nearly free."""
-        exposure = np.ones_like(network.weights)
-        layers = network.shape.split(exposure)
-        for layer in layers:
-            layer[..., -1] = 0.1 if network.shape.hidden else 0
-        if binned:
-            layers[0][..., np.flatnonzero(self.features.is_bin)] = bin_prior[..., None]
-        return exposure
 
     def _shape(self, genome: Genome) -> Shape:
         examples = self.features.examples(genome.binned)
@@ -127,9 +109,11 @@ def _structure(genome: Genome) -> tuple[tuple[int, ...], bool]:
     return genome.hidden, genome.binned
 
 
-def _switch_off(layer: Array, sources: Array, amount: Array) -> None:
-    """Shorten each attribute's first-layer weights, as one vector, by `amount` (members, 1): the group lasso's step."""
-    weights = layer[..., :-1]
-    groups = sources + (sources.max() + 1) * np.arange(len(layer))[:, None]  # (members, inputs)
-    lengths = np.sqrt(np.bincount(groups.ravel(), np.einsum("mui,mui->mi", weights, weights).ravel()))[groups]
-    weights *= np.maximum(1 - amount / (lengths + 1e-12), 0).astype(np.float32)[:, None]
+def _schedule(steps: int, seconds: float) -> Iterator[float]:
+    """The share of training that is done before each step: by the count, or by the clock where that is ahead."""
+    started = time.time()
+    yield 0.0
+    for step in range(1, steps):
+        if (done := max(step / steps, (time.time() - started) / max(seconds, 1e-9))) >= 1:
+            return
+        yield done

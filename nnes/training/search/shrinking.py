@@ -1,5 +1,7 @@
 """Between equally good experts the smaller wins: find a small network that answers as a large one does."""
 
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
@@ -39,11 +41,14 @@ def shrunk(network: Network, examples: Examples, error: float, steps: int, rng: 
         outputs = cut.forward(checking)[0]
         return change(outputs) / CAREFUL if abs(cost.slope(outputs, beliefs)).max() <= LARGEST_CHANGE else np.inf
 
+    def bold_harm(allowed: float, cut: Network) -> float:
+        return change(cut.forward(checking)[0]) / allowed
+
     careful = pruned(network, fitting, careful_harm)
     kept = inputs_read(careful)
     smallest = keeping_inputs(careful, kept)
     for boldness in BOLD if steps and smallest.shape.size > SMALL_ENOUGH else ():
-        bold = pruned(careful, fitting, lambda cut, allowed=boldness: change(cut.forward(checking)[0]) / allowed)
+        bold = pruned(careful, fitting, partial(bold_harm, boldness))
         read = inputs_read(bold)
         pupil = _imitating(keeping_inputs(bold, read), read, network, examples, steps, rng)
         if change(pupil.forward(checking[np.append(read, True)])[0]) <= (
