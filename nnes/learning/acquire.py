@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 import numpy as np
 
 from nnes.learning.calibration import with_stakes
-from nnes.learning.held_out import HeldOut, score_notes
+from nnes.learning.held_out import HeldOut, score_notes, textbook_notes
 from nnes.learning.preparation import Prepared, prepare
 from nnes.learning.recipe import Recipe
 from nnes.learning.scores import Score
@@ -75,5 +75,5 @@ def _record(prepared: Prepared, settings: Settings, trained: Trained, scores: di
         held_out=scores,
         work={**trained.work, "seconds": took},
         curves=trained.curves,
-        notes=(*prepared.notes, *score_notes(scores, bool(settings.class_weight))),
+        notes=(*prepared.notes, *score_notes(scores, bool(settings.class_weight)), *textbook_notes(prepared.lesson)),
     )

@@ -14,6 +14,7 @@ from nnes.learning.scores import Score, score_beside, trivial_beliefs
 from nnes.network import Array
 from nnes.reasoning.engine import Engine
 from nnes.training.lesson import Lesson, Splits, Trained
+from nnes.training.textbook import is_textbook
 
 MOST_PAIRS = 1000  # of desired and held-out values, kept for plots
 LEARNING_CURVE = 0.7  # the error that comes from too few cases falls as their number to this power
@@ -43,6 +44,9 @@ class HeldOut:
         cases lies below the held-out error shows how much of the interval more cases can narrow.
         """
         targets = tuple(each.target for each in self.verdicts)
+        if is_textbook(self.lesson, covered=1):  # every case to come is a learned one, or none could be tested
+            outputs = self.trained.network.forward(self.trained.encoding.encode(self.lesson.facts))[0]
+            return calibrated(targets, outputs, self.lesson.truth)
         if not alike or not any(target.is_number for target in targets):
             return targets
         engine = Engine(self.trained.encoding, self.trained.network, targets)
@@ -86,3 +90,11 @@ def score_notes(scores: Mapping[str, Score], weighted: bool) -> Iterator[str]:
         if missed := [label for label, recall in recalls.items() if recall is not None and recall < POOR_RECALL]:
             remedy = " If they matter more, try --class-weight balanced." * (not weighted)
             yield f"Most held-out cases of {listing(missed)} were missed.{remedy}"
+
+
+def textbook_notes(lesson: Lesson) -> Iterator[str]:
+    if is_textbook(lesson, covered=1):
+        yield (
+            "The cases are a truth table, or have only a pattern or two for each class, so holding some out says "
+            "little. Confidence holds for cases like the learned ones."
+        )

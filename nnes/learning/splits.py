@@ -10,6 +10,7 @@ from nnes.network import Array
 from nnes.tables.columns import Categories, sort_keys, type_column
 from nnes.training.examples import spaced
 from nnes.training.lesson import Lesson, Splits
+from nnes.training.textbook import PATTERNS
 
 BANDS = 5  # of a value, to stratify by
 FEW_COMBINATIONS = 50
@@ -70,13 +71,16 @@ def strata(lesson: Lesson) -> Array:
 def copies(lesson: Lesson, rng: Generator) -> Array:
     """(cases,): equal for cases with the same facts.
 
-    Where the attributes allow only a few combinations, cases repeat by chance, as new cases will. Those are not copies.
+    Where the attributes allow only a few combinations, or each answer has a pattern or two of its own, cases repeat
+    by nature, as new cases will. Those are not copies.
     """
     marks = _fingerprints(lesson.facts)
     distinct = len(np.unique(marks))
-    if distinct < FEW_COMBINATIONS and len(np.unique(_fingerprints(rng.permuted(lesson.facts, axis=1)))) < 2 * distinct:
-        return np.arange(len(lesson))
-    return marks
+    if distinct >= FEW_COMBINATIONS:
+        return marks
+    possible = len(np.unique(_fingerprints(rng.permuted(lesson.facts, axis=1))))
+    natural = possible < 2 * distinct or distinct < PATTERNS * len(np.unique(strata(lesson)))
+    return np.arange(len(lesson)) if natural else marks
 
 
 def _fingerprints(facts: Array) -> Array:

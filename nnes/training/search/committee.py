@@ -10,6 +10,7 @@ from nnes.training.gradient import Likelihood
 from nnes.training.lesson import Splits
 from nnes.training.search.features import Features
 from nnes.training.search.genomes import Genome
+from nnes.training.search.plan import Plan
 from nnes.training.sharpness import best_sharpness
 
 PARTS = 4
@@ -33,8 +34,8 @@ def brier(cost: Likelihood, outputs: Array, desired: Array) -> Array:
 
 
 class Jury:
-    def __init__(self, features: Features, splits: Splits, seats: int) -> None:
-        self.features, self.splits, self.seats = features, splits, seats
+    def __init__(self, features: Features, splits: Splits, plan: Plan) -> None:
+        self.features, self.splits, self.seats, self.by_heart = features, splits, plan.members, plan.by_heart
         self.cost, self.desired = features.full.cost, features.full.desired(splits.tested)
 
     def error(self, outputs: Array) -> float:
@@ -44,7 +45,7 @@ class Jury:
         assert genome.network is not None
         outputs = self.features.examples(genome.binned).held_out(genome.network, self.splits)[0]
         factors = np.ones((len(outputs), 1), np.float32)
-        for span in self.cost.classes:
+        for span in () if self.by_heart else self.cost.classes:
             factors[span] = best_sharpness(outputs[span], self.desired[span])
         outputs *= factors
         # A few held-out cases prove little, so with them a large network must win by more.

@@ -42,7 +42,7 @@ def train_default(lesson: Lesson, splits: Splits, plan: Plan, line: Trained, run
     """`line` is the linear model of the same lesson."""
     features = Features(lesson, plan.bins)
     examples, nursery = features.full, Nursery(features, plan, np.random.default_rng(run.seed))
-    jury = Jury(features, splits, plan.members)
+    jury = Jury(features, splits, plan)
     islands = _search(lesson, splits, plan, features, run)
     candidates = [each for island in islands for each in island.candidates]
     if plan.schooling:
@@ -76,7 +76,7 @@ def evolve(island: Island, progress: Progress = silent, features: Features | Non
     """Each generation, BP trains the newborn on every split, held-out cases judge them, and the worst give way."""
     plan, splits, rng = island.plan, island.splits, np.random.default_rng(island.seed)
     deadline, features = time.time() + island.seconds, features or Features(island.lesson, plan.bins)
-    nursery, jury = Nursery(features, plan, rng), Jury(features, splits, plan.members)
+    nursery, jury = Nursery(features, plan, rng), Jury(features, splits, plan)
     candidates: list[Candidate] = []
     history, newborn = [], founders(plan, features.has_bins, rng)
     for number in range(1, plan.generations + 1):

@@ -50,6 +50,7 @@ FOR_VALUES = (
     (1, False, 0.03, 0.05, 0.1, 1, 2),
     (1, True, 8, 0.5, 0.5, 10, 1),
 )
+BY_HEART = (1, False, 0.05, 0.05, 0.05, 1, 2)
 MUTATION, MUTATION_SPREAD, GROWTH = 0.7, 0.8, 0.3
 WIDEST_DOUBLED = 64
 
@@ -64,7 +65,8 @@ class Genome:
 
 def founders(plan: Plan, has_bins: bool, rng: Generator) -> list[Genome]:
     rows: list[tuple[Any, ...]] = list(FOR_VALUES if plan.values else FOR_CLASSES)
-    rows = rows[:1] * plan.population if plan.search == "none" else rows
+    if plan.by_heart or plan.search == "none":
+        rows = [BY_HEART if plan.by_heart else rows[0]] * plan.population
     known = [Genome(_layers(plan, depth), binned and has_bins, np.log(genes)) for depth, binned, *genes in rows]
     return (known + strangers(plan, has_bins, plan.population - len(known), rng))[: plan.population]
 

@@ -8,6 +8,7 @@ import numpy as np
 from nnes.options import declared, values
 from nnes.training.lesson import Lesson
 from nnes.training.search.settings import Search
+from nnes.training.textbook import is_textbook
 
 SMALL = 2000  # cases; a longer table gets wider networks and more steps, and fewer genomes
 LONG = 2  # times that
@@ -32,6 +33,7 @@ class Plan:
     hidden: tuple[int, ...] | None = None
     search: str = "evolve"
     values: bool = False  # some target is one
+    by_heart: bool = False  # fit every case, whatever held-out ones say
 
     def as_settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in declared(Search) if name != "hidden"}
@@ -65,5 +67,7 @@ def make_plan(lesson: Lesson, effort: str, settings: Search) -> Plan:
         bins=bins if bins >= 3 else 0,
         batch=plan.batch * (2 if length > 4 else 1),
     )
+    if is_textbook(lesson):
+        plan = replace(plan, by_heart=True, population=1, generations=1, members=3, steps=300, width=32, islands=1)
     given = {name: getattr(settings, name) for name, value in values(settings).items() if value is not None}
     return replace(replace(plan, members=1) if "hidden" in given else plan, **given)

@@ -16,10 +16,10 @@ from nnes.training.search.surgery import keeping_inputs
 
 # Each is a mean squared change in beliefs, as a share of the held-out squared error.
 CAREFUL, BOLD = 0.003, (0.15, 0.04)
-HEALED_CLASS, HEALED_VALUE = 0.03, 0.01  # most changes in a probability leave the label alone
+HEALED = 0.01
 SMALL_ENOUGH = 2500  # weights; below that, reading the facts takes longer than the network does
 LARGEST_CHANGE = 0.15  # in any one probe's belief under careful pruning, so that a rare class is not averaged away
-MIXING = 0.25  # of the facts of half the probes come from other cases
+MIXING = 0.25  # the share of a mixed probe's facts that come from other cases; and the most that a number is nudged
 BATCH, RATE, MOST_PROBE_INPUTS = 256, 0.005, 4_000_000
 
 
@@ -51,9 +51,7 @@ def shrunk(network: Network, examples: Examples, error: float, steps: int, rng: 
         bold = pruned(careful, fitting, partial(bold_harm, boldness))
         read = inputs_read(bold)
         pupil = _imitating(keeping_inputs(bold, read), read, network, examples, steps, rng)
-        if change(pupil.forward(checking[np.append(read, True)])[0]) <= (
-            HEALED_VALUE if examples.values else HEALED_CLASS
-        ):
+        if change(pupil.forward(checking[np.append(read, True)])[0]) <= HEALED:
             return pupil, read
     return smallest, kept
 
@@ -72,11 +70,15 @@ def _imitating(
 
 
 def _probes(examples: Examples, count: int, rng: Generator) -> Array:
-    """Inputs (inputs + 1, count) of real cases, rare classes more often than they come, and of mixtures of cases."""
+    """Inputs (inputs + 1, count) of real cases, rare classes more often than they come, and of cases near them."""
     chances = np.ones(len(examples))
     for target, truth in zip(examples.targets, examples.truth, strict=True):
         if target.labels:
             chances += len(truth) / target.width / np.bincount(truth.astype(int))[truth.astype(int)]
     facts = examples.facts[:, rng.choice(len(examples), count, p=chances / chances.sum())]
-    mixed = rng.random(facts.shape) < MIXING * (np.arange(count) % 2)
-    return examples.centred(np.where(mixed, rng.permuted(facts, axis=1), facts))
+    others, kind = rng.permuted(facts, axis=1), np.arange(count) % 3  # as it is, mixed, or nudged
+    nudging = np.array([[each.is_number] for each in examples.encoding.attributes]) & (kind == 2)
+    nudging &= np.isfinite(facts + others)
+    mixing = ~nudging & (rng.random(facts.shape) < MIXING * np.array([0, 1, 0.4])[kind])
+    facts[nudging] += (others[nudging] - facts[nudging]) * rng.uniform(-MIXING, MIXING, nudging.sum())
+    return examples.centred(np.where(mixing, others, facts))
