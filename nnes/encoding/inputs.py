@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from nnes.encoding.columns import BLANK, Attribute
+from nnes.encoding.columns import BLANK, LARGEST, Attribute
 from nnes.network import Array
 
-LONG = 2000  # inputs a run of ramps, from which a clip for each run beats one with arrays for bounds
+LONG = 4096  # cases, from which NumPy clips whole rows at full speed; on fewer, two comparisons are quicker
 UNBOUNDED = 1e6  # as good as no bound, yet it keeps every product finite
 
 
@@ -33,13 +32,13 @@ class Flag(NamedTuple):
 
 
 class Constants(NamedTuple):
-    """The ramps' and flags' fields as columns (ramps or flags, 1)."""
+    """The ramps' and flags' fields as columns (ramps or flags, 1). None stands for a step that would change nothing."""
 
-    origin: Array
-    gain: Array
+    stand_ins: Array | None  # for blank numbers
+    origin: Array | None
+    gain: Array | None
     low: Array
     high: Array
-    stand_ins: Array | None  # for blank numbers
     codes: Array
 
 
@@ -66,19 +65,17 @@ class Encoding:
         return np.bincount(self.sources, minlength=len(self.attributes)) > 0
 
     @cached_property
-    def constants(self) -> "Constants":
+    def constants(self) -> Constants:
         _, origin, gain, low, high = np.array(self.ramps, float).reshape(-1, 5).T[..., None]
         read = [self.attributes[ramp.attribute] for ramp in self.ramps]
-        stand_ins = np.array([each.typical for each in read])[:, None] if any(each.blank for each in read) else None
-        codes = np.array([flag.code for flag in self.flags], float)[:, None]
-        gain, low, high = np.array([gain, low, high], np.float32)
-        return Constants(origin.copy(), gain, low, high, stand_ins, codes)
-
-    @cached_property
-    def bounds(self) -> list[tuple[slice, np.float32, np.float32]]:
-        """Each run of ramps with the same low and high, as all the bins have."""
-        runs = [list(run) for _, run in groupby(enumerate(self.ramps), lambda each: each[1][-2:])]
-        return [(slice(run[0][0], run[-1][0] + 1), *map(np.float32, run[0][1][-2:])) for run in runs]  # type: ignore[misc]
+        return Constants(
+            np.array([each.typical for each in read])[:, None] if any(each.blank for each in read) else None,
+            origin.copy() if origin.any() else None,
+            gain.astype(np.float32) if (gain != 1).any() else None,
+            low.astype(np.float32),
+            high.astype(np.float32),
+            np.array([flag.code for flag in self.flags], float if origin.any() else np.float32)[:, None],
+        )
 
     def encode(self, facts: Array) -> Array:
         """Known facts (attributes, cases) to float32 inputs (size + 1, cases)."""
@@ -95,36 +92,44 @@ class Encoder:
     """Encodes a fixed number of cases. Each call overwrites the last one's result."""
 
     def __init__(self, encoding: Encoding, cases: int) -> None:
-        self.encoding, self.long, count = (
-            encoding,
-            cases * len(encoding.ramps) >= LONG * len(encoding.bounds),
-            len(encoding.ramps),
-        )
-        self.read, self.inputs = np.empty((encoding.size, cases)), np.empty((encoding.size + 1, cases), np.float32)
+        self.sources, self.constants, count = encoding.sources, encoding.constants, len(encoding.ramps)
+        self.inputs = np.empty((encoding.size + 1, cases), np.float32)
         self.inputs[-1] = 1
+        # Each input's fact. An origin comes off in float64, or a timestamp would lose its last digits.
+        self.read = self.inputs[:-1] if self.constants.origin is None else np.empty((encoding.size, cases))
         self.numbers, self.ramps = self.read[:count], self.inputs[:count]
         self.categories, self.flags = self.read[count:], self.inputs[count:-1]
 
     def __call__(self, facts: Array) -> Array:
-        origin, gain, low, high, stand_ins, codes = self.encoding.constants
-        facts.take(self.encoding.sources, 0, self.read, "clip")  # the default mode would copy twice
+        if self.read.dtype == facts.dtype:
+            facts.take(self.sources, 0, self.read, "clip")  # the default mode would copy twice
+        else:
+            self.read[:] = facts.take(self.sources, 0)
+        return self.encode_read()
+
+    def read_columns(self, columns: Sequence[Array], start: int) -> bool:
+        """Read the cases from `start` on straight from a table's columns. Says whether all are moderate numbers."""
+        cases, flat = slice(start, start + self.read.shape[1]), self.read.reshape(-1)
+        np.concatenate([columns[source][cases] for source in self.sources.tolist()], out=flat)
+        return bool(flat.dot(flat) < LARGEST)
+
+    def encode_read(self) -> Array:
+        stand_ins, origin, gain, low, high, codes = self.constants
         if len(ramps := self.ramps):
             if stand_ins is not None:
                 np.copyto(self.numbers, stand_ins, where=self.numbers == BLANK)
-            self.numbers -= origin  # in float64, or a timestamp would lose its last digits
-            ramps[:] = self.numbers
-            ramps *= gain
-            self._clip(low, high)
+            if origin is not None:
+                self.numbers -= origin
+                ramps[:] = self.numbers
+            if gain is not None:
+                ramps *= gain
+            if ramps.shape[1] >= LONG:
+                ramps.clip(low, high, out=ramps)
+            else:
+                np.minimum(np.maximum(ramps, low, out=ramps), high, out=ramps)
         if len(codes):
             np.equal(self.categories, codes, out=self.flags)
         return self.inputs
-
-    def _clip(self, lows: Array, highs: Array) -> None:
-        if not self.long:
-            np.minimum(np.maximum(self.ramps, lows, out=self.ramps), highs, out=self.ramps)
-            return
-        for run, low, high in self.encoding.bounds:
-            self.ramps[run].clip(low, high, out=self.ramps[run])
 
 
 def one_hot(attributes: Sequence[Attribute]) -> tuple[Flag, ...]:

@@ -54,7 +54,7 @@ def examine(expert: Expert, source: Any, progress: Progress, missing_ok: bool = 
     else:
         progress("Learning a linear model to compare with", 0.5)
         cases = expert.cases.table()
-        known, _ = read_facts(cases, [*expert.attributes, *expert.targets])
+        known = read_facts(cases, [*expert.attributes, *expert.targets])
         learned = known[len(expert.attributes) :]
         linear = list(map(restated, _linear(expert, cases).predict(table, missing_ok=missing_ok).verdicts, targets))
         notes += _overlap_notes(np.vstack([answers.facts, truth]), known)

@@ -65,7 +65,7 @@ def attempt(trial: Trial, progress: Progress) -> dict[str, Outcome]:
         expert = acquire(*fold.lesson(trial.settings), progress)
     except TableError as error:  # such as a single class among the training rows
         return dict.fromkeys(trial.reasonings, Outcome(failure=str(error)))
-    facts, _ = read_facts(fold.cases.take(np.flatnonzero(fold.test)), expert.attributes)
+    facts = read_facts(fold.cases.take(np.flatnonzero(fold.test)), expert.attributes)
     return {kind: _outcome(expert, kind, facts, trial) for kind in trial.reasonings}
 
 

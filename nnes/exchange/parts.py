@@ -124,7 +124,8 @@ def _check_inputs(parts: Parts) -> None:
     attributes = dict(enumerate(parts.attributes))
     for index, ramp in enumerate(parts.ramps):
         require(ramp.attribute in attributes, f"ramps[{index}] reads no attribute")
-        require(all(map(math.isfinite, ramp)) and ramp.low <= ramp.high, f"ramps[{index}] has impossible numbers")
+        possible = all(map(math.isfinite, ramp)) and ramp.low <= ramp.high and ramp.gain > 0
+        require(possible, f"ramps[{index}] has impossible numbers")
     for index, flag in enumerate(parts.flags):
         require(flag.attribute in attributes, f"flags[{index}] reads no attribute")
         count = len(attributes[flag.attribute].labels)

@@ -56,7 +56,7 @@ class Offered:
 def stored_cases(expert: Expert) -> Casebook:
     cases, columns = expert.require_cases("Teaching"), (*expert.attributes, *expert.targets)
     table, filled = cases.table(), cases.filled()
-    cells, _ = read_facts(table, columns)
+    cells = read_facts(table, columns)
     for column, row in zip(columns, cells, strict=True):
         row[filled.get(column.name, [])] = UNKNOWN
     aside = {name: _texts(table, name) for name in expert.record.ignored}

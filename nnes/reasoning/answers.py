@@ -1,7 +1,6 @@
 """An expert's answers. Each field is worked out when first read; with several targets, it is keyed by target."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ from nnes.reasoning.cautions import cautions
 
 if TYPE_CHECKING:
     from nnes.reasoning.expert import Expert
+    from nnes.reasoning.facts import Cells
     from nnes.reasoning.reasons import Reasons
 
 MOST_NAMED = 8  # unknown attributes, in one row's note
@@ -24,29 +24,22 @@ def by_target(verdicts: Sequence[Verdicts], read: Callable[[Verdicts], Any]) -> 
     return read(verdicts[0]) if len(verdicts) == 1 else {each.target.name: read(each) for each in verdicts}
 
 
-@dataclass(eq=False, repr=False)
-class _Reasoned:
-    expert: "Expert"
-    facts: Array  # (attributes, cases)
-    beliefs: Array  # (outputs, cases)
-    variance: Array | None
-
-    @cached_property
-    def verdicts(self) -> list[Verdicts]:
-        return interpret(self.expert.targets, self.beliefs, self.variance)
-
-
-class Answer(_Reasoned):
+class Answer:
     """The answer to one case."""
+
+    def __init__(self, expert: "Expert", facts: Array, beliefs: Array, variance: Array | None) -> None:
+        """`facts` is (attributes, 1); `beliefs` and their `variance` are (outputs, 1)."""
+        self.expert, self.facts, self.beliefs, self.variance = expert, facts, beliefs, variance
+        self.verdicts = interpret(expert.targets, beliefs, variance)
 
     @property
     def value(self) -> Any:
         """A label as the user wrote it, or a number in its own units."""
-        return by_target(self.verdicts, lambda each: each.values.item())
+        return by_target(self.verdicts, _value)
 
     @property
     def confidence(self) -> Any:
-        return by_target(self.verdicts, lambda each: None if each.confidences is None else each.confidences.item())
+        return by_target(self.verdicts, _confidence)
 
     @property
     def probabilities(self) -> Any:
@@ -101,17 +94,36 @@ class Answer(_Reasoned):
         return f"Answer(value={self.value!r}, confidence={self.confidence!r}, interval={self.interval!r})"
 
 
+def _value(verdict: Verdicts) -> Any:
+    return verdict.target.labels[verdict.codes.item()] if verdict.target.labels else verdict.values.item()
+
+
+def _confidence(verdict: Verdicts) -> float | None:
+    return verdict.beliefs.item(verdict.codes.item()) if verdict.target.labels else None
+
+
 def ranking(verdict: Verdicts) -> dict[str, float] | None:
     """The first case's probabilities by label, likeliest first."""
     pairs = zip(verdict.target.labels, verdict.beliefs[:, 0].tolist(), strict=False)
     return dict(sorted(pairs, key=lambda pair: -pair[1])) or None
 
 
-@dataclass(eq=False, repr=False)
-class Answers(_Reasoned):
+class Answers:
     """The answers to a table, as NumPy arrays with a row for each of its rows."""
 
-    rejected: Mapping[int, Mapping[int, str]] = field(default_factory=dict)  # unusable cells, by attribute and row
+    def __init__(self, expert: "Expert", cells: "Cells", beliefs: Array, variance: Array | None) -> None:
+        self.expert, self.cells, self.beliefs, self.variance = expert, cells, beliefs, variance
+        self.verdicts = interpret(expert.targets, beliefs, variance)
+
+    @property
+    def facts(self) -> Array:
+        """(attributes, rows)."""
+        return self.cells.checked[0]
+
+    @property
+    def rejected(self) -> Mapping[int, Mapping[int, str]]:
+        """The unusable cells, by attribute and row."""
+        return self.cells.checked[1]
 
     @property
     def values(self) -> Any:
@@ -160,7 +172,7 @@ class Answers(_Reasoned):
             yield np.flatnonzero(unknown[index] & ~many), f"{attributes[index].name} is unknown."
 
     def __len__(self) -> int:
-        return self.facts.shape[1]
+        return self.cells.rows
 
     def __repr__(self) -> str:
         return f"Answers(values={self.values!r})"

@@ -58,10 +58,12 @@ class Expert:
 
     def predict(self, table: Any, *, missing_ok: bool = False, **reading: Any) -> Answers:
         """Answer each row of a file, frame or dict of columns. `missing_ok` counts absent columns as unknown."""
-        from nnes.reasoning.facts import read_facts  # late, because `ask` does without polars
+        from nnes.reasoning.facts import Cells  # late, because `ask` does without polars
 
-        facts, rejected = read_facts(self.read(table, **reading), self.attributes, missing_ok)
-        return Answers(self, facts, *self.reason(facts), rejected)
+        cells = Cells(self.read(table, **reading), self.attributes, missing_ok)
+        if cells.rows and (beliefs := self._engine.believe_columns(cells.cells)) is not None:
+            return Answers(self, cells, beliefs, None)
+        return Answers(self, cells, *self.reason(cells.checked[0]))
 
     def consult(self, facts: Mapping[str, Any] | None = None) -> "Consultation":
         """Start an interview, from any facts that are known already."""
@@ -102,7 +104,7 @@ class Expert:
         from nnes.tables.read import read_table
         from nnes.tables.reading import Reading
 
-        return read_table(table, updated(Reading(), reading), self.record.columns)
+        return read_table(table, updated(Reading(), reading) if reading else Reading(), self.record.columns)
 
     def words(self, column: str) -> Wording:
         return self.wording.get(column) or Wording()
@@ -128,11 +130,10 @@ class Expert:
 
     def parse(self, facts: Mapping[str, Any]) -> Array:
         """One case's values by name, to facts (attributes, 1)."""
-        attributes = self.encoding.attributes
-        row = [UNKNOWN] * len(attributes)
+        row, parsers = [UNKNOWN] * len(self.encoding.attributes), self._parsers
         for name, given in facts.items():
-            index = self.index(name)
-            row[index] = attributes[index].parse(given)
+            index, parse = parsers.get(name) or parsers[self.attributes[self.index(name)].name]
+            row[index] = parse(given)
         return np.array(row, float)[:, None]
 
     def believe(self, facts: Array) -> Array:
@@ -143,7 +144,7 @@ class Expert:
         """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if any."""
         gaps = np.isnan(facts)
         if not np.count_nonzero(gaps) or not (partial := gaps[self.encoding.used].any(axis=0)).any():
-            return self.believe(facts), None
+            return self._engine.believe(facts), None
         beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
         beliefs[:, ~partial] = self.believe(facts[:, ~partial])
         beliefs[:, partial], variance[:, partial] = self.background.average(self.believe, facts[:, partial], draws)
@@ -160,6 +161,10 @@ class Expert:
     @cached_property
     def _names(self) -> Labels:
         return Labels([attribute.name for attribute in self.attributes])
+
+    @cached_property
+    def _parsers(self) -> dict[str, tuple[int, Callable[[Any], float]]]:
+        return {attribute.name: (index, attribute.parse) for index, attribute in enumerate(self.attributes)}
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self.targets)

@@ -11,9 +11,9 @@ import polars as pl
 from nnes.cells import spell, tidy
 from nnes.errors import listing
 from nnes.files import FileError
-from nnes.reasoning.answers import Answer, Answers
+from nnes.reasoning.answers import Answer
 from nnes.reasoning.expert import Expert
-from nnes.reasoning.sheet import answered, free_name
+from nnes.reasoning.sheet import beside, free_name
 from nnes.tables.table import Table
 from nnes.tables.write import delimited
 
@@ -60,7 +60,7 @@ def _row(answer: Answer, checked: Mapping[str, str]) -> pl.DataFrame:
     expert, known = answer.expert, answer.known
     cells = {each.name: spell(known.get(each.name, UNKNOWN)) for each in expert.attributes}
     cells |= {each.name: checked.get(each.name, "") for each in expert.targets}
-    row = answered(Table(pl.DataFrame(cells)), Answers(expert, answer.facts, answer.beliefs, answer.variance))
+    row = beside(Table(pl.DataFrame(cells)), answer.verdicts)
     stamp = {"expert": f"{expert.name}@{expert.version}", "time": datetime.now().astimezone().isoformat(" ", "seconds")}
     stamps = [pl.Series(free_name(name, expert.record.columns), [text]) for name, text in stamp.items()]
-    return row.drop(row.columns[-1]).hstack(stamps)  # the last was the note, which would only list the unknown facts
+    return row.hstack(stamps)

@@ -13,10 +13,12 @@ from nnes.tables.table import Table
 
 def answered(table: Table, answers: Answers) -> pl.DataFrame:
     """Every row and column as it came, then each target's answer with its confidence or interval, then `note`."""
-    several = len(answers.verdicts) > 1
     texts, codes = answers.coded_notes
-    columns = [column for verdicts in answers.verdicts for column in _columns(verdicts, several)]
-    columns.append(pl.Series("note", [None, *texts[1:]], pl.String).gather(codes))
+    return beside(table, answers.verdicts, pl.Series("note", [None, *texts[1:]], pl.String).gather(codes))
+
+
+def beside(table: Table, verdicts: Sequence[Verdicts], *further: pl.Series) -> pl.DataFrame:
+    columns = [*(column for each in verdicts for column in _columns(each, len(verdicts) > 1)), *further]
     return table.frame.hstack([column.alias(free_name(column.name, table.names)) for column in columns])
 
 

@@ -25,7 +25,7 @@ class Solved:
     @classmethod
     def of(cls, expert: "Expert") -> "Solved":
         table = expert.require_cases("Reasoning from similar cases").table()
-        facts, truth = (read_facts(table, columns)[0] for columns in (expert.attributes, expert.targets))
+        facts, truth = (read_facts(table, columns) for columns in (expert.attributes, expert.targets))
         return cls(table, facts, truth, tuple(name for name in table.names if name in expert.record.ignored))
 
     def __len__(self) -> int:

@@ -91,9 +91,12 @@ class Table:
 
     def floats(self, name: str) -> NDArray[np.float64] | None:
         """A column of native numbers, uncopied if it holds doubles. None for any other column."""
-        column = self.column(name)
-        if not (dtype := column.dtype).is_numeric():
+        column = self.frame.to_series(self.index(name))
+        if (dtype := column.dtype) == pl.Float64:
+            return column.to_numpy()
+        if not dtype.is_numeric():
             return None
+        column = self.column(name)
         exact = column.cast(pl.Float64) if dtype.is_decimal() or dtype == pl.Int128 or column.has_nulls() else column
         return exact.to_numpy().astype(np.float64, copy=False)
 
