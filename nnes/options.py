@@ -20,6 +20,7 @@ class Kind:
 
     legal: str
     parse: Callable[[Any], Any]
+    words: tuple[str, ...] = ()  # all that it may hold, where those are a few words
 
 
 def option(default: Any, kind: Kind, meaning: str) -> Any:
@@ -27,7 +28,7 @@ def option(default: Any, kind: Kind, meaning: str) -> Any:
 
 
 def one_of(*words: str) -> Kind:
-    return Kind(" or ".join(words), lambda value: words[words.index(str(value).strip().lower())])
+    return Kind(" or ".join(words), lambda value: words[words.index(str(value).strip().lower())], words)
 
 
 def number(low: float, high: float = math.inf, *, whole: bool = False, above: bool = False) -> Kind:

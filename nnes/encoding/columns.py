@@ -90,7 +90,7 @@ class Attribute(Column):
             number = parse_number(text, self.decimal if "," in text else None)
         except ValueError as error:
             span = f"{plain(self.low)} to {plain(self.high)}"
-            raise FactError(f"{self.name} needs a number, such as {span}, not '{text}': {error}") from None
+            raise FactError(f"{self.name} needs a number, such as {span}. '{text}' {error}.") from None
         if number is None:
             return BLANK if self.blank else UNKNOWN
         if abs(number) > LARGEST:

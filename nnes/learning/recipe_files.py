@@ -4,10 +4,12 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from nnes.errors import RecipeError
+from nnes.exchange.export import KIND
 from nnes.files import writing
 from nnes.learning.recipe import Recipe
 from nnes.learning.settings import resolve
@@ -42,6 +44,8 @@ def find_recipe(source: object) -> Recipe | None:
 
 def read_recipe(path: str | os.PathLike[str]) -> Recipe:
     path = Path(path).expanduser()
+    if _is_export(path):
+        raise RecipeError(f"{path} is an exported expert, not a recipe. To store it, run: import {path}")
     top = read_yaml(path).keys(_KEYS)
     columns = {name: column.keys(_COLUMN_KEYS) for name, column in top["columns"].items()}
     table = top["table"].text()
@@ -61,6 +65,12 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
         wording={name: wording for name, column in columns.items() if (wording := _wording(column)) != Wording()},
         settings=_settings(top["settings"]),
     )
+
+
+def _is_export(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.readline(100).strip() == f"kind: {KIND}".encode()
+    return False
 
 
 def _reading(section: Typed) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from nnes.errors import UsageError
-from nnes.options import declared
+from nnes.options import Kind, declared
 from nnes.shell.screen import Screen
 
 if TYPE_CHECKING:
@@ -16,20 +16,23 @@ if TYPE_CHECKING:
 
 
 class Argument:
-    """The arguments of `add_argument`, and what Tab offers there: "expert", "fact", "case", "path" or "source"."""
+    """What `add_argument` takes, and what Tab offers: `words`, or an "expert", "fact", "case", "path" or "source"."""
 
-    def __init__(self, *names: str, completes: str | None = None, **options: Any) -> None:
+    def __init__(self, *names: str, completes: str | None = None, words: Sequence[str] = (), **options: Any) -> None:
         self.names, self.completes, self.options = names, completes, options
+        self.words = options.get("choices", words)
 
 
 def flags(options: Any, *names: str) -> list[Argument]:
     """Flags for the named fields of a dataclass of options, or for all of them."""
     fields = declared(options)
-    return [
-        Argument(f"--{name.replace('_', '-')}", help=f"{about['meaning']} [{about['kind'].legal}]".replace("%", "%%"))
-        for name in names or fields
-        for about in [fields[name].metadata]
-    ]
+    return [_flag(name, **fields[name].metadata) for name in names or fields]
+
+
+def _flag(name: str, kind: Kind, meaning: str) -> Argument:
+    return Argument(
+        f"--{name.replace('_', '-')}", words=kind.words, help=f"{meaning} [{kind.legal}]".replace("%", "%%")
+    )
 
 
 EXPERT = Argument("name", metavar="NAME", completes="expert", help="An expert; NAME@3 is its third version")

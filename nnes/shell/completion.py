@@ -48,17 +48,15 @@ class LineCompleter(Completer):
             case "expert":
                 return map(quoted, kb.names())
             case "fact":
-                last = self.session.consultation
-                return _facts(
-                    kb.load(plain[0]) if "=" not in "".join(plain[:1] or "=") else last and last.expert, plain, typed
-                )
+                named, last = plain and "=" not in plain[0], self.session.consultation  # `whatif` may name no expert
+                return _facts(kb.load(plain[0]) if named else last and last.expert, plain, typed)
             case "case":
                 return [*_facts(kb.load(plain[0]), plain, typed, solved=True), *_paths(typed)]
             case "source":
                 return [*shipped(), *_paths(typed)]
             case "path":
                 return _paths(typed)
-        return place.options.get("choices", ()) if place else ()
+        return place.words if place else ()
 
 
 def _place(

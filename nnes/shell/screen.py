@@ -54,6 +54,7 @@ class Screen:
     def table(self, header: Sequence[str] | None, rows: Iterable[Sequence[Part]], align: str = "") -> None:
         """Aligned columns, wrapped and never cut. `align` has an `r` at the place of each right-aligned one."""
         from rich.table import Table
+        from rich.text import Text
 
         rows = list(rows)
         table = Table(box=None, show_header=bool(header), header_style="bold", pad_edge=False)
@@ -61,7 +62,10 @@ class Screen:
             table.add_column(_text([title]), justify="right" if align[index:][:1] == "r" else "left", overflow="fold")
         for row in rows:
             table.add_row(*(_text([cell]) for cell in row))
-        self.out.print(table)
+        for line in self.out.render_lines(table, pad=False):
+            text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+            text.rstrip()
+            self.out.print(text, soft_wrap=True)
 
     @contextmanager
     def progress(self) -> Iterator[Callable[[str, float | None], None]]:

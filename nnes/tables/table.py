@@ -1,5 +1,7 @@
 """A table's cells as they came, and where they came from."""
 
+import signal
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,6 +18,9 @@ Positions = range | NDArray[np.int64]
 Indices = NDArray[np.integer]
 SAMPLE_CELLS = 5_000
 PARALLEL_ROWS = 50_000
+
+if sys.platform != "win32":  # importing polars makes a blocked read resume after Ctrl-C; this puts Python's way back
+    signal.siginterrupt(signal.SIGINT, True)
 
 
 class Table:
