@@ -22,7 +22,7 @@ from benchmarks.tables import load, show
 from benchmarks.timing import HERE, NNES, THREADS, at_least, at_most, process, race, race_processes, timed, workbench
 from benchmarks.workloads import queries, synthetic, with_gaps
 
-TABLES = ["iris", "wine", "car", "credit-g"]  # numbers, numbers, categories, and both
+TABLES = ["iris", "wine", "segment", "car", "credit-g"]  # three of numbers, one of categories, and one of both
 FILE_TABLES = ["wine", "credit-g"]
 RIVAL_SCRIPT = [sys.executable, "-P", HERE / "rival_scripts.py"]
 PASSES = 100  # over the whole table: the paper's batch of queries

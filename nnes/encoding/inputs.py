@@ -1,5 +1,6 @@
 """Facts to a network's inputs. Every input is a ramp or a flag on one attribute."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,6 +78,12 @@ class Encoding:
             np.array([flag.code for flag in self.flags], float if origin.any() else np.float32)[:, None],
         )
 
+    @cached_property
+    def leeway(self) -> float:
+        """No ramp clips a fact that is nearer to zero than this."""
+        ends = ((-ramp.low / ramp.gain - ramp.origin, ramp.high / ramp.gain + ramp.origin) for ramp in self.ramps)
+        return min(map(min, ends), default=math.inf)
+
     def encode(self, facts: Array) -> Array:
         """Known facts (attributes, cases) to float32 inputs (size + 1, cases)."""
         return Encoder(self, facts.shape[1])(facts)
@@ -93,7 +100,7 @@ class Encoder:
 
     def __init__(self, encoding: Encoding, cases: int) -> None:
         self.sources, self.constants, count = encoding.sources, encoding.constants, len(encoding.ramps)
-        self.inputs = np.empty((encoding.size + 1, cases), np.float32)
+        self.leeway, self.inputs = encoding.leeway, np.empty((encoding.size + 1, cases), np.float32)
         self.inputs[-1] = 1
         # Each input's fact. An origin comes off in float64, or a timestamp would lose its last digits.
         self.read = self.inputs[:-1] if self.constants.origin is None else np.empty((encoding.size, cases))
@@ -105,15 +112,16 @@ class Encoder:
             facts.take(self.sources, 0, self.read, "clip")  # the default mode would copy twice
         else:
             self.read[:] = facts.take(self.sources, 0)
-        return self.encode_read()
+        return self._encode(clipping=True)
 
-    def read_columns(self, columns: Sequence[Array], start: int) -> bool:
-        """Read the cases from `start` on straight from a table's columns. Says whether all are moderate numbers."""
+    def from_columns(self, columns: Sequence[Array], start: int) -> Array | None:
+        """The cases from `start` on, straight from a table's columns. None unless all are moderate numbers."""
         cases, flat = slice(start, start + self.read.shape[1]), self.read.reshape(-1)
         np.concatenate([columns[source][cases] for source in self.sources.tolist()], out=flat)
-        return bool(flat.dot(flat) < LARGEST)
+        length = math.sqrt(flat.dot(flat))  # no fact is larger
+        return self._encode(clipping=length >= self.leeway) if length < LARGEST else None
 
-    def encode_read(self) -> Array:
+    def _encode(self, clipping: bool) -> Array:
         stand_ins, origin, gain, low, high, codes = self.constants
         if len(ramps := self.ramps):
             if stand_ins is not None:
@@ -123,9 +131,9 @@ class Encoder:
                 ramps[:] = self.numbers
             if gain is not None:
                 ramps *= gain
-            if ramps.shape[1] >= LONG:
+            if clipping and ramps.shape[1] >= LONG:
                 ramps.clip(low, high, out=ramps)
-            else:
+            elif clipping:
                 np.minimum(np.maximum(ramps, low, out=ramps), high, out=ramps)
         if len(codes):
             np.equal(self.categories, codes, out=self.flags)

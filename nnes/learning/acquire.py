@@ -16,13 +16,13 @@ from nnes.reasoning.expert import Expert
 from nnes.reasoning.record import CasesInMemory, Record
 from nnes.reasoning.summary import summarise
 from nnes.tables.table import Table
+from nnes.threads import one_thread
 from nnes.training.lesson import Lesson, Progress, Run, Splits, Trained, silent
 from nnes.training.linear import train_linear
 from nnes.training.published.driver import train_published
 from nnes.training.published.settings import Published
 from nnes.training.search.driver import train_default
 from nnes.training.search.plan import make_plan
-from nnes.training.threads import one_thread
 
 FOLDS = {"quick": 3, "normal": 5, "thorough": 5}
 

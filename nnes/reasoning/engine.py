@@ -1,7 +1,9 @@
 """Complete facts to beliefs, as fast as NumPy allows: a cache-sized chunk at a time, in arrays that are used again."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,9 @@ from nnes.encoding.inputs import Encoder, Encoding, Ramp
 from nnes.encoding.outputs import to_beliefs
 from nnes.network import Array, Network, Signals
 
-CACHE_FLOATS = 200_000
-SMALLEST_CHUNK, LARGEST_CHUNK = 256, 8192
+CACHE_FLOATS = 400_000
+SMALLEST_CHUNK, LARGEST_CHUNK = 512, 16_384
+CHUNKS_A_THREAD = 8  # fewer do not repay starting one
 NEAR = 4.0  # a ramp that starts this close to zero, in its own units, loses no digits by being read from zero
 
 Room = tuple[Encoder, Signals]
@@ -40,18 +43,27 @@ class Engine:
 
     def believe_columns(self, columns: Sequence[Array]) -> Array | None:
         """The same, straight from a table's unchecked columns. None where a cell is a gap or out of all measure."""
+        from nnes.threads import CORES, side_by_side  # late, because `ask` does without
+
         cases = len(columns[0])
         beliefs = np.empty((self.network.shape.outputs, cases), self.network.weights.dtype)
-        size = -(-cases // -(-cases // self.chunk))  # chunks of one size; the last overlaps by a few cases
+        threads = min(CORES, 1 + cases // self.chunk // CHUNKS_A_THREAD)
+        chunks = math.ceil(cases / self.chunk / min(threads, 2))  # in longer ones, threads wait less for each other
+        size = math.ceil(cases / chunks)
+        starts = [*range(0, cases - size, size), cases - size]  # the last overlaps by a few cases
+        shares = [starts[turn::threads] for turn in range(threads)]
+        return beliefs if all(side_by_side(partial(self._fill, beliefs, columns, size), shares)) else None
+
+    def _fill(self, beliefs: Array, columns: Sequence[Array], size: int, starts: list[int]) -> bool:
         encoder, signals = room = self._spare.pop(size, None) or self._room(size)
         with np.errstate(over="ignore", invalid="ignore"):
-            for start in (*range(0, cases - size, size), cases - size):
-                if not encoder.read_columns(columns, start):
-                    return None
-                outputs = self.network.forward(encoder.encode_read(), signals)[0]
+            for start in starts:
+                if (inputs := encoder.from_columns(columns, start)) is None:
+                    return False
+                outputs = self.network.forward(inputs, signals)[0]
                 beliefs[:, start : start + size] = to_beliefs(self.targets, outputs)
         self._spare = {size: room}
-        return beliefs
+        return True
 
     def _room(self, cases: int) -> Room:
         return Encoder(self.encoding, cases), Signals(self.network, cases)

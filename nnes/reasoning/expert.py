@@ -59,11 +59,13 @@ class Expert:
     def predict(self, table: Any, *, missing_ok: bool = False, **reading: Any) -> Answers:
         """Answer each row of a file, frame or dict of columns. `missing_ok` counts absent columns as unknown."""
         from nnes.reasoning.facts import Cells  # late, because `ask` does without polars
+        from nnes.threads import one_thread
 
         cells = Cells(self.read(table, **reading), self.attributes, missing_ok)
-        if cells.rows and (beliefs := self._engine.believe_columns(cells.cells)) is not None:
-            return Answers(self, cells, beliefs, None)
-        return Answers(self, cells, *self.reason(cells.checked[0]))
+        with one_thread():
+            if cells.rows and (beliefs := self._engine.believe_columns(cells.cells)) is not None:
+                return Answers(self, cells, beliefs, None)
+            return Answers(self, cells, *self.reason(cells.checked[0]))
 
     def consult(self, facts: Mapping[str, Any] | None = None) -> "Consultation":
         """Start an interview, from any facts that are known already."""

@@ -11,7 +11,7 @@ MEASURES = {
     "log_loss": ("log loss", "{:.3f}".format),
     "rmse": ("RMSE", figure),
     "mae": ("MAE", figure),
-    "r2": ("R²", lambda r2: "-" if r2 is None else f"{r2:.3f}"),
+    "r2": ("R²", lambda r2: "-" if r2 is None else f"{r2:z.3f}"),
 }
 RARE = 0.05  # a class with a smaller share of the cases hides inside the accuracy
 MOST_RARE = 8

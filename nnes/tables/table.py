@@ -96,9 +96,9 @@ class Table:
 
     def floats(self, name: str) -> NDArray[np.float64] | None:
         """A column of native numbers, uncopied if it holds doubles. None for any other column."""
-        column = self.frame.to_series(self.index(name))
-        if (dtype := column.dtype) == pl.Float64:
-            return column.to_numpy()
+        column = self.frame.get_column(name) if name in self._indices else self.column(name)
+        if isinstance(dtype := column.dtype, pl.Float64 | pl.Int64):
+            return column.to_numpy().astype(np.float64, copy=False)
         if not dtype.is_numeric():
             return None
         column = self.column(name)

@@ -15,6 +15,7 @@ from nnes.errors import TableError, UsageError, listing
 from nnes.files import writing
 from nnes.tables import limits
 from nnes.tables.table import texts_of
+from nnes.threads import behind
 
 Frames = Iterable[pl.DataFrame]
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_LENGTH = 1_048_575, 16_384, 32_767
@@ -50,11 +51,14 @@ def _to_standard_output(frames: Frames) -> None:
 
 def delimited(frames: Frames, separator: str) -> Iterator[bytes]:
     """A block of text for each frame. The first starts with the header."""
-    for index, frame in enumerate(frames):
-        block = io.BytesIO()
+
+    def spell(numbered: tuple[int, pl.DataFrame]) -> bytes:
+        (index, frame), block = numbered, io.BytesIO()
         for part in [pl.DataFrame([frame.columns], orient="row"), frame] if index == 0 else [frame]:
             _defused(_flat(part)).write_csv(block, separator=separator, include_header=False)
-        yield block.getvalue()
+        return block.getvalue()
+
+    return behind(spell, enumerate(frames))
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:

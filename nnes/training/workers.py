@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 
 from nnes.errors import Error, UsageError, import_extra
 from nnes.options import TEXT, number, option, updated
+from nnes.threads import one_thread
 from nnes.training.lesson import Progress, silent
-from nnes.training.threads import one_thread
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -27,7 +27,7 @@ def test_ask_and_predict_agree(name, shipped, datasets):
         np.testing.assert_allclose([by_label[label] for label in expert.classes], row, atol=1e-5)
 
 
-@pytest.mark.parametrize("rows", [0, 1, 8191, 8193, 20_011])
+@pytest.mark.parametrize("rows", [0, 1, 16_383, 16_385, 300_007])
 def test_a_table_of_any_length_gets_each_row_its_own_answer(rows, shipped, iris):
     order = np.random.default_rng(rows).integers(150, size=rows)
     whole, drawn = (shipped("iris").predict(table).probabilities for table in (iris, iris[order]))

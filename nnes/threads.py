@@ -1,0 +1,60 @@
+"""How nnes uses a machine's cores."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+import numpy  # noqa: F401  (the controller finds only the libraries that are already loaded)
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4)
+
+_controller = cache(ThreadpoolController)
+_lock, _limit, _users = threading.Lock(), ExitStack(), 0
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep BLAS to one thread: small products are no faster on more, and far slower on a busy machine.
+
+    Results then match on any number of workers. The limit is the whole process's, so the last to leave lifts it.
+    """
+    global _users
+    with _lock:
+        if not _users:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limit.close()
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """A thread for each item. It pays where the work is mostly long NumPy calls."""
+    if len(items) == 1:
+        return [work(items[0])]
+    with ThreadPoolExecutor(len(items)) as pool:
+        return list(pool.map(work, items))
+
+
+def behind(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map`, but each item is worked on in another thread while the next is being made."""
+    with ThreadPoolExecutor(1) as pool:
+        pending = None
+        for item in items:
+            finished, pending = pending, pool.submit(work, item)
+            if finished:
+                yield finished.result()
+        if pending:
+            yield pending.result()
