@@ -17,6 +17,7 @@ from nnes.training.search.surgery import keeping_inputs
 # Each is a mean squared change in beliefs, as a share of the held-out squared error.
 CAREFUL, BOLD = 0.003, (0.15, 0.04)
 HEALED = 0.01
+UNNOTICED = 0.0015  # a mean squared change in confidences that counts as healed, however small the held-out error
 SMALL_ENOUGH = 2500  # weights; below that, reading the facts takes longer than the network does
 LARGEST_CHANGE = 0.15  # in any one probe's belief under careful pruning, so that a rare class is not averaged away
 MIXING = 0.25  # the share of a mixed probe's facts that come from other cases; and the most that a number is nudged
@@ -44,6 +45,8 @@ def shrunk(network: Network, examples: Examples, error: float, steps: int, rng: 
     def bold_harm(allowed: float, cut: Network) -> float:
         return change(cut.forward(checking)[0]) / allowed
 
+    classes_only = all(target.labels for target in examples.targets)
+    healed = max(HEALED, UNNOTICED / max(error, 1e-12)) if classes_only else HEALED
     careful = pruned(network, fitting, careful_harm)
     kept = inputs_read(careful)
     smallest = keeping_inputs(careful, kept)
@@ -51,7 +54,7 @@ def shrunk(network: Network, examples: Examples, error: float, steps: int, rng: 
         bold = pruned(careful, fitting, partial(bold_harm, boldness))
         read = inputs_read(bold)
         pupil = _imitating(keeping_inputs(bold, read), read, network, examples, steps, rng)
-        if change(pupil.forward(checking[np.append(read, True)])[0]) <= HEALED:
+        if change(pupil.forward(checking[np.append(read, True)])[0]) <= healed:
             return pupil, read
     return smallest, kept
 
