@@ -1,5 +1,6 @@
 """Writes commands.md and settings.md from the declarations in the code: python docs/reference.py"""
 
+import argparse
 from pathlib import Path
 
 from nnes.learning.settings import Settings
@@ -48,6 +49,7 @@ def escaped(cell):
 
 def arguments(listed):
     rows = [[f"`{spelt(each)}`", each.options.get("help", "").replace("%%", "%")] for each in listed]
+    rows = [row for row in rows if row[1] != argparse.SUPPRESS]
     return [table(["Argument", "Meaning"], rows)] if rows else []
 
 

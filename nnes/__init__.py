@@ -7,9 +7,11 @@ from nnes.errors import Error
 
 if TYPE_CHECKING:
     from nnes.evaluation.compare import compare
+    from nnes.evaluation.diff import diff
     from nnes.evaluation.evaluate import evaluate
     from nnes.knowledge.store import KnowledgeBase
     from nnes.learning.learn import learn
+    from nnes.learning.teaching import teach
     from nnes.reasoning.answers import Answer, Answers
     from nnes.reasoning.expert import Expert
     from nnes.training.published.functions import maximise, minimise
@@ -21,10 +23,12 @@ __all__ = [
     "Expert",
     "KnowledgeBase",
     "compare",
+    "diff",
     "evaluate",
     "learn",
     "maximise",
     "minimise",
+    "teach",
 ]
 
 # Each name is imported on first use, so that answering never loads what only learning needs.
@@ -34,10 +38,12 @@ _HOMES = {
     "Expert": "reasoning.expert",
     "KnowledgeBase": "knowledge.store",
     "compare": "evaluation.compare",
+    "diff": "evaluation.diff",
     "evaluate": "evaluation.evaluate",
     "learn": "learning.learn",
     "maximise": "training.published.functions",
     "minimise": "training.published.functions",
+    "teach": "learning.teaching",
 }
 
 

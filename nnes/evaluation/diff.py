@@ -30,15 +30,14 @@ class Difference:
     notes: list[str]
 
 
-def diff(
-    old: Expert, new: Expert, table: Table | None = None, most: int = 20, progress: Progress = silent
-) -> Difference:
+def diff(old: Expert, new: Expert, table: Any = None, most: int = 20, progress: Progress = silent) -> Difference:
     """Compare their answers to a table, or else to the cases of both."""
     progress("Reading the cases", 0)
     stored = [each.cases.table() for each in (new, old) if each.cases]
     sources, cases = _distinct_cases(stored, new, old)
+    tables = sources if table is None else [new.read(table)]
     progress("Comparing the answers", 0.5)
-    found = [_Comparison(old, new, each) for each in ([table] if table else sources) if _can_compare(old, new, each)]
+    found = [_Comparison(old, new, each) for each in tables if _can_compare(old, new, each)]
     examples = [example for each in found for example in each.examples(most)]
     notes = [] if found else ["No answers were compared. That needs a shared target, and cases or --table."]
     return Difference(

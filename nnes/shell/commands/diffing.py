@@ -36,8 +36,7 @@ def diff_(call: Call) -> None:
     """
     screen, (old, new) = call.screen, _both(call)
     with screen.progress() as progress:
-        table = new.read(call.args.table) if call.args.table else None
-        difference = diff(old, new, table, call.args.most, progress)
+        difference = diff(old, new, call.args.table, call.args.most, progress)
 
     def show() -> None:
         screen.table(["", title(old), title(new)], _changes(old, new, difference))
