@@ -61,6 +61,8 @@ def readings(text: str) -> dict[str, float]:
     text = (text if text.isascii() else text.translate(_TYPOGRAPHY)).strip()
     if text.startswith("(") and text.endswith(")"):  # an accountant's minus
         text = "-" + text[1:-1]
+    elif text.endswith("-") and re.search(r"[.,]\d+-$", text):  # a ledger's; without a mark, 2- may be a grade
+        text = "-" + text[:-1]
     dressed = _DRESSED.fullmatch(text)
     if not dressed or (dressed["before"] and dressed["after"]):
         return {}

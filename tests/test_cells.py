@@ -31,6 +31,8 @@ from nnes.cells import Labels, harmless, is_gap, parse_number, spell
         "$-40": -40,
         "40 €": 40,
         "(3.5)": -3.5,
+        "19.8-": -19.8,
+        "1.234,50-": -1234.5,
         "−3": -3,
         "１２．５": 12.5,
     }.items(),

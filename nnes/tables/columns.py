@@ -57,7 +57,7 @@ def _is_words(column: pl.Series) -> bool:
     sample = column.sample(min(len(column), SAMPLE), seed=0).drop_nulls().unique()
     odd = sample.filter(sample.cast(pl.Float64, strict=False).is_null())
     said = [text for text in odd if text.strip().casefold() not in cells.NUMBER_GAPS]
-    words = sum(not cells.readings(text) for text in said)
+    words = sum(not _is_numeral(text) for text in said)
     numbers = len(sample) - len(odd) + len(said) - words
     return words > (max(MOST_LEVELS, numbers // 3) if numbers else 0)
 
@@ -71,6 +71,8 @@ def _is_numbers(parsed: Parsed) -> bool:
     levels = np.unique(numbers)
     if all(cells.readings(text) or cells.is_infinite(text) for text in strays):
         return True
+    if len(levels) > MOST_LEVELS and all(map(_is_numeral, strays)):
+        return True
     if len(strays) > max(3, len(levels) // 10) or len(strays) >= len(levels):
         return False
     if len(levels) > MOST_LEVELS:
@@ -78,6 +80,11 @@ def _is_numbers(parsed: Parsed) -> bool:
     rare = len(parsed.unread) * 3 <= len(numbers) and max(strays.values()) <= 2
     garbled = not any(re.search(r"[^\d., ]", text) for text in strays)
     return rare and (garbled or len(numbers) >= 50 or len(levels) > 5 or bool((levels % 1).any()))
+
+
+def _is_numeral(text: str) -> bool:
+    """Whether a cell is a number, or would be but for a minus sign after it."""
+    return bool(cells.readings(text.strip().removesuffix("-")))
 
 
 def _zero_padded(column: pl.Series, parsed: Parsed) -> str | None:
