@@ -27,12 +27,15 @@ def cosine(rate: float, done: float) -> float:
 class Descent:
     """All members share each batch, so one product serves everyone. A member's held-out cases count for nothing."""
 
-    def __init__(self, network: Network, examples: Examples, seen: Array, batch: int, rng: Generator) -> None:
-        """`seen` (members, cases) marks the cases that each member trains on."""
+    def __init__(
+        self, network: Network, examples: Examples, seen: Array, batch: int, rng: Generator, deck: Array | None = None
+    ) -> None:
+        """`seen` (members, cases) marks the cases that each member trains on. `deck` lists those of one epoch."""
         self.examples, self.batch = examples, min(batch, len(examples))
         self.seen = seen[:, None]
         self.share = (1 / self.batch / seen.mean(axis=1)).astype(np.float32)[:, None, None]
-        self.batches = batches(len(examples), self.batch, rng)
+        deck = np.arange(len(examples)) if deck is None else deck
+        self.batches = map(deck.take, batches(len(deck), self.batch, rng))
         self.gradient = Gradient(network, examples.cost, self.batch)
         self.adam = Adam(network.weights)
 

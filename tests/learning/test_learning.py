@@ -199,3 +199,10 @@ def test_a_class_and_a_value_are_learned_together():
 def test_an_export_is_not_taken_for_a_recipe(cli):
     assert cli("learn iris --effort quick").code == cli("export iris -o iris.yaml").code == 0
     assert "run: import iris.yaml" in cli("learn iris.yaml").err
+
+
+def test_one_taught_case_of_a_new_class_is_recognised_among_many_others():
+    facts = {"buying": "low", "maint": "low", "doors": "4", "persons": "4", "lug_boot": "big", "safety": "high"}
+    taught = nnes.teach(nnes.learn("car"), [facts | {"safety": "superb", "acceptability": "dream"}]).expert
+    assert taught.ask(facts | {"safety": "superb"}).value == "dream"
+    assert taught.ask(facts).value == "vgood"

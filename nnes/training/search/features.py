@@ -9,6 +9,9 @@ from nnes.training.lesson import Lesson, Trained
 from nnes.training.search.surgery import assemble, with_inputs
 
 OUTLIER = 4.0  # standard deviations; for a class, a number further out counts as this far
+SCARCE = 5  # cases; a class with fewer looks like noise
+HEARD = (4, 16)  # cases that such a class counts as, from a short table to a long one
+MOST_EXTRA = 0.05  # of the cases, so that many scarce classes do not outweigh the common ones
 NARROWEST = 1e-30  # bin, so that its gain fits a float32
 
 
@@ -29,6 +32,7 @@ class Features:
         self.is_bin[len(scaled) : len(encoding.ramps)] = True
         self.full = Examples(lesson, encoding)
         self.plain = Examples(lesson, encoding.keeping(~self.is_bin)) if binned else self.full
+        self.deck = _deck(lesson)
 
     @property
     def has_bins(self) -> bool:
@@ -40,6 +44,18 @@ class Features:
     def with_bins(self, network: Network) -> Network:
         """The same function of the full inputs."""
         return network if network.shape.inputs == len(self.is_bin) else with_inputs(network, ~self.is_bin)
+
+
+def _deck(lesson: Lesson) -> Array:
+    """The cases of one epoch. Those of a scarce class come several times, or the penalties would erase it."""
+    counts = np.full(len(lesson), len(lesson))
+    for target, truth in zip(lesson.targets, lesson.truth, strict=True):
+        if target.labels:
+            counts = np.minimum(counts, np.bincount(truth.astype(int))[truth.astype(int)])
+    heard = np.clip(len(lesson) / 64, *HEARD)
+    extra = np.where(counts < SCARCE, np.maximum(heard / counts - 1, 0), 0)
+    extra *= min(1, MOST_EXTRA * len(lesson) / max(extra.sum(), 1))
+    return np.arange(len(lesson)).repeat(1 + extra.round().astype(int))
 
 
 def _bounded(lesson: Lesson, index: int, numbers: Array) -> Ramp:

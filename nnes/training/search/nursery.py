@@ -67,7 +67,8 @@ class Nursery:
         penalties = Penalties(network, genes, self.features, brood[0].binned, self.plan.leniency)
         pace = genes[:, -1:] * self.plan.learning_rate * (GENTLE_PACE if self.gentle else LINEAR_PACE if linear else 1)
         steps = max(1, round(steps * LINEAR_STEPS)) if linear else steps
-        descent = Descent(network, examples, np.tile(seen, (len(brood), 1)), self.plan.batch, self.rng)
+        deck = None if self.plan.by_heart else self.features.deck
+        descent = Descent(network, examples, np.tile(seen, (len(brood), 1)), self.plan.batch, self.rng, deck)
         curve = []
         for step, done in enumerate(_schedule(steps, seconds)):
             rate = pace * cosine(1, done)
