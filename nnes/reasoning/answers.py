@@ -27,9 +27,11 @@ def by_target(verdicts: Sequence[Verdicts], read: Callable[[Verdicts], Any]) -> 
 class Answer:
     """The answer to one case."""
 
-    def __init__(self, expert: "Expert", facts: Array, beliefs: Array, variance: Array | None) -> None:
-        """`facts` is (attributes, 1); `beliefs` and their `variance` are (outputs, 1)."""
-        self.expert, self.facts, self.beliefs, self.variance = expert, facts, beliefs, variance
+    def __init__(
+        self, expert: "Expert", facts: Array, beliefs: Array, variance: Array | None, aside: Sequence[str] = ()
+    ) -> None:
+        """`facts` is (attributes, 1), `beliefs` and their `variance` (outputs, 1). `aside` were given, to no use."""
+        self.expert, self.facts, self.beliefs, self.variance, self.aside = expert, facts, beliefs, variance, aside
         self.verdicts = interpret(expert.targets, beliefs, variance)
 
     @property
@@ -62,7 +64,9 @@ class Answer:
 
     @cached_property
     def notes(self) -> list[str]:
-        return [note for _, note in cautions(self.expert, self.facts, self.verdicts)]
+        reasons = self.expert.record.ignored
+        unused = [f"{name} plays no part: it was set aside ({reasons[name]})." for name in self.aside]
+        return unused + [note for _, note in cautions(self.expert, self.facts, self.verdicts)]
 
     @cached_property
     def most_helpful(self) -> str | None:

@@ -53,8 +53,10 @@ class Expert:
 
     def ask(self, facts: Mapping[str, Any] | None = None) -> Answer:
         """Answer one case from all or some of its facts. None is unknown, and "" is blank."""
-        known = self.parse(facts or {})
-        return Answer(self, known, *self.reason(known))
+        facts, ignored = facts or {}, self.record.ignored
+        aside = [name for name in ignored if name in facts] if ignored else ()  # so that a whole row can be given
+        known = self.parse({name: facts[name] for name in facts if name not in aside} if aside else facts)
+        return Answer(self, known, *self.reason(known), aside)
 
     def predict(self, table: Any, *, missing_ok: bool = False, **reading: Any) -> Answers:
         """Answer each row of a file, frame or dict of columns. `missing_ok` counts absent columns as unknown."""

@@ -16,6 +16,7 @@ from nnes.tables import limits
 from nnes.tables.table import Indices, Table, check_names, numbered
 
 ORIGIN = "the frame"
+GLANCE = 100  # cells
 _NO_FRAME = pl.DataFrame()
 _DTYPES: dict[frozenset[type], type[pl.DataType]] = {
     frozenset({str}): pl.String,
@@ -44,6 +45,8 @@ class ArrayTable(Table):
         array = self._arrays[self.index(name)]
         if isinstance(array, np.ndarray) and array.dtype.kind in "fiub" and array.dtype.isnative:
             return pl.Series(array, nan_to_null=True)
+        if _is_arrow_text(array):
+            return pl.Series(array.__arrow_array__())
         if array.dtype.name in ("category", "str", "string") and (factors := self.factors(name)):
             texts, rows = factors
             column = pl.Series([*texts[:-1], None], dtype=pl.String).gather(rows % len(texts))
@@ -60,14 +63,31 @@ class ArrayTable(Table):
 
     def factors(self, name: str) -> tuple[list[str], Indices] | None:
         array = self._arrays[self.index(name)]
-        if not (pandas := sys.modules.get("pandas")):
+        if not (pandas := sys.modules.get("pandas")) or _is_arrow_text(array):
             return None
         try:
-            is_category = array.dtype.name == "category"
-            rows, values = (array.codes, array.categories) if is_category else pandas.factorize(array)
+            rows, values = _factorised(pandas, array)
         except (TypeError, NotImplementedError):  # cells that cannot be hashed, such as lists
             return None
         return [*map(cells.spell, _objects(values)), ""], rows  # pandas puts a gap at -1
+
+
+def _is_arrow_text(array: Any) -> bool:
+    return array.dtype.name in ("str", "string") and getattr(array.dtype, "storage", None) == "pyarrow"
+
+
+def _factorised(pandas: Any, array: Any) -> tuple[Indices, Any]:
+    """Each row's index among the different values, and those."""
+    if array.dtype.name == "category":
+        return array.codes, array.categories
+    if array.dtype != object or len(set(map(id, array[:GLANCE]))) > GLANCE // 2:
+        return pandas.factorize(array)
+    # Readers share one object among equal cells, and an object's address is far quicker to hash than its text.
+    rows, addresses = pandas.factorize(np.frombuffer(array.tobytes(), np.intp))
+    examples = np.empty(len(addresses), np.intp)
+    examples[rows] = np.arange(len(rows))
+    merged, values = pandas.factorize(array[examples])
+    return merged.take(rows), values
 
 
 def _objects(array: Any) -> list[Any]:

@@ -3,10 +3,12 @@
 import csv
 import io
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -108,3 +110,23 @@ def test_predict_overwrites_no_file_unasked(cli, shipped, datasets):
     assert cli(line).code == 1 and Path("out.csv").read_text() == "precious"
     assert cli(f"{line} --force").code == 0
     assert pl.read_csv("out.csv").columns[-4:] == ["peak_level_cm_predicted", "low", "high", "note"]
+
+
+def test_a_whole_row_can_be_asked_with_the_columns_that_were_set_aside(datasets):
+    table = pl.read_csv(datasets / "iris.csv").with_row_index("id")
+    expert, row = nnes.learn(table, effort="quick"), table[:, :-1].row(0, named=True)
+    answer = expert.ask(row)
+    assert answer.probabilities == expert.ask({name: row[name] for name in table.columns[1:-1]}).probabilities
+    assert answer.notes == ["id plays no part: it was set aside (an id: it only numbers the rows)."]
+
+
+@pytest.mark.parametrize("dtype", [object, "string[python]", "string[pyarrow]", "category"])
+def test_each_way_that_pandas_holds_text_gives_the_same_answers(shipped, datasets, dtype):
+    table = pl.read_csv(datasets / "car.csv")
+    table = table.with_columns(pl.col("safety").replace({"med": None, "high": "HIGH"}))
+    frame = pd.DataFrame(
+        {name: [cell and sys.intern(cell) for cell in table[name]] for name in table.columns}, dtype=dtype
+    )
+    ours, expected = shipped("car").predict(frame), shipped("car").predict(table)
+    np.testing.assert_array_equal(ours.probabilities, expected.probabilities)
+    assert ours.notes.tolist() == expected.notes.tolist()
