@@ -38,12 +38,20 @@ class Runtime:
         return self.sessions[0].run(None, {name: np.array([facts[name]], kind) for name, kind in self.kinds.items()})
 
     def _predict(self, session, batch, frame):
+        if len(frame) <= BATCHES[1]:
+            parts = self._run(session, batch, frame)
+        else:  # a block at a time, since converting a million rows of text at once is several times slower
+            block = max(batch, BATCHES[1]) if object in self.kinds.values() else len(frame)
+            starts = range(0, len(frame), block)
+            parts = [part for start in starts for part in self._run(session, batch, frame[start : start + block])]
+        return parts[0] if len(parts) == 1 else [np.concatenate(each) for each in zip(*parts, strict=True)]
+
+    def _run(self, session, batch, frame):
         columns = {name: np.asarray(frame[name].to_numpy(), kind) for name, kind in self.kinds.items()}
-        parts = [
+        return [
             session.run(None, {name: column[start : start + batch] for name, column in columns.items()})
             for start in range(0, len(frame), batch)
         ]
-        return parts[0] if len(parts) == 1 else [np.concatenate(each) for each in zip(*parts, strict=True)]
 
 
 def _session(model, threads):
