@@ -27,7 +27,7 @@ LAYERS = Kind(f"none, or up to {DEEPEST} sizes of at most {WIDEST:,}, such as 32
 @dataclass(frozen=True)
 class Search:
     search: str = option(
-        "evolve", one_of("evolve", "random", "none"), "How genomes are found; random and none (BP alone) cost the same"
+        "evolve", one_of("evolve", "random", "none"), "How genomes are found; random and none (BP alone) train as many"
     )
     hidden: tuple[int, ...] | None = option(None, LAYERS, "Fix the hidden layers and keep them whole, unevolved")
     bins: int | None = option(None, _whole(0, 64), "Piecewise-linear bins for each number")
