@@ -19,8 +19,8 @@ SETTING_FLAGS = {f"--{name.replace('_', '-')}" for kind in (Settings, Reading, W
 COMMANDS = """Each command runs on its own, as `nnes ask ...`, or in the shell that `nnes` opens. `NAME` is an expert's
 current version, and `NAME@3` its third.
 
-Results go to standard output, and progress and notes to standard error. The exit code is 0, 1 for a failure, 2 for
-wrong usage, or 130 after Ctrl-C. Commands piped into `nnes` all run, and it exits with the first failure's code.
+Results go to standard output, in UTF-8, and progress and notes to standard error. The exit code is 0, 1 for a failure,
+2 for wrong usage, or 130 after Ctrl-C. Commands piped into `nnes` all run, and it exits with the first failure's code.
 
 In the shell, Tab completes commands, experts, attributes, values and paths, and `history`, `run_script` and `quit`
 work too. There are no pipes or redirection there, so `employment=>=7` is a fact. Put quotes round a name or value with

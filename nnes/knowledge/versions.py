@@ -38,12 +38,17 @@ class Draft:
 
 
 def check_name(name: str) -> None:
-    legal = isinstance(name, str) and name.isprintable() and name == name.strip() and "@" not in name
+    legal = isinstance(name, str) and _printable(name) and name == name.strip() and "@" not in name
     if not legal or not 0 < len(name) <= LONGEST_NAME or name.startswith("-"):
         raise UsageError(
             f"An expert cannot be called {name!r}. Give it a name of up to {LONGEST_NAME} characters, "
             "with no @, and no dash or space in front."
         )
+
+
+def _printable(name: str) -> bool:
+    """Python calls the two joiners unprintable, but Persian and Indic words are spelt with them."""
+    return name.replace("\u200c", "").replace("\u200d", "").isprintable()
 
 
 def names(connection: Connection) -> list[str]:
@@ -64,7 +69,7 @@ def find(connection: Connection, reference: str) -> Row[Any]:
     name, at, number = reference.partition("@")
     if at and not (number.isdecimal() and len(number) < 10):
         raise UsageError(f"'{reference}' names no version. Write a number after the @, as in {name}@1.")
-    if not (found := name.isprintable() and entry(connection, name)):
+    if not (found := _printable(name) and entry(connection, name)):
         known = names(connection)
         advice = choices(name, known) if known else "The knowledge base is empty; add one with `learn`."
         raise KnowledgeError(f"There is no expert '{name}'. {advice}")

@@ -1,5 +1,6 @@
 """`nnes`: one command, or the shell where none is given."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a locale's own encoding may lack the users' script, or the bars
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = Parser("nnes", add_help=False, allow_abbrev=False)
     for argument in COMMON:
         parser.add_argument(*argument.names, **argument.options)

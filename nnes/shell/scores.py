@@ -32,8 +32,9 @@ def show_scores(screen: Screen, scores: Mapping[str, Mapping[str, Any]], heading
         classes = score.get("classes", {}).items()
         rare = sorted((each["recall"], label) for label, each in classes if 0 < each["cases"] <= RARE * score["cases"])
         if rare:
-            recalls = ", ".join(f"{label} {recall:.0%}" for recall, label in rare[:MOST_RARE])
-            screen.say(f"  Recall of the {'weakest ' * (len(rare) > MOST_RARE)}rare classes: {recalls}")
+            shown = rare if len(rare) <= MOST_RARE else [each for each in rare if each[0] < 1][:MOST_RARE] or rare[:1]
+            recalls = ", ".join(f"{label} {recall:.0%}" for recall, label in shown)
+            screen.say(f"  Recall of the {'weakest ' * (len(shown) < len(rare))}rare classes: {recalls}")
 
 
 def score_rows(*scores: Mapping[str, Mapping[str, Any]]) -> list[list[str]]:

@@ -141,3 +141,11 @@ def test_ask_loads_nothing_that_only_learning_needs():
     loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert done.returncode == 0 and "numpy" in loaded
     assert not loaded & {"polars", "cmd2", "sklearn", "onnx", "nnes.learning"}
+
+
+def test_any_script_is_printed_in_an_ascii_locale(shipped):
+    name = "گل\u200cها"  # Persian, with its half space
+    nnes.KnowledgeBase().save(name, shipped("iris"))
+    locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    listed = subprocess.run([*NNES, "list"], env=locale, capture_output=True, check=True)
+    assert name in listed.stdout.decode()
