@@ -94,10 +94,7 @@ def _fingerprints(facts: Array) -> Array:
 
 def sparing_lone_classes(splits: Splits, lesson: Lesson) -> Splits:
     """A class's only case is always trained on: held out, it could only be got wrong."""
-    lone = np.zeros(len(lesson), bool)
-    for target, truth in zip(lesson.targets, lesson.truth, strict=True):
-        if target.labels:
-            lone |= np.bincount(truth.astype(int))[truth.astype(int)] == 1
+    lone = lesson.class_sizes() == 1
     test = splits.test & ~lone
     kept = test.any(axis=1)
     return Splits((splits.train | lone)[kept], test[kept]) if kept.any() else splits

@@ -56,6 +56,15 @@ class Lesson:
     def take(self, cases: Array) -> "Lesson":
         return replace(self, facts=self.facts[:, cases], truth=self.truth[:, cases])
 
+    def class_sizes(self) -> Array:
+        """(cases,): how many cases have each one's class; of several targets', the fewest. A value counts them all."""
+        sizes = np.full(len(self), len(self))
+        for target, truth in zip(self.targets, self.truth, strict=True):
+            if target.labels:
+                codes = truth.astype(int)
+                sizes = np.minimum(sizes, np.bincount(codes)[codes])
+        return sizes
+
 
 @dataclass(frozen=True, eq=False)
 class Run:

@@ -48,10 +48,7 @@ class Features:
 
 def _deck(lesson: Lesson) -> Array:
     """The cases of one epoch. Those of a scarce class come several times, or the penalties would erase it."""
-    counts = np.full(len(lesson), len(lesson))
-    for target, truth in zip(lesson.targets, lesson.truth, strict=True):
-        if target.labels:
-            counts = np.minimum(counts, np.bincount(truth.astype(int))[truth.astype(int)])
+    counts = lesson.class_sizes()
     heard = np.clip(len(lesson) / 64, *HEARD)
     extra = np.where(counts < SCARCE, np.maximum(heard / counts - 1, 0), 0)
     extra *= min(1, MOST_EXTRA * len(lesson) / max(extra.sum(), 1))
