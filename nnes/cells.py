@@ -100,6 +100,12 @@ def spell(value: object) -> str:
     return str(value)
 
 
+def spell_number(number: object) -> str:
+    """A native number as text that means the same under either decimal mark: 1.234 becomes 1.2340."""
+    text = spell(number)
+    return text + "0" if len(set(readings(text).values())) > 1 else text
+
+
 def is_gap(text: str) -> bool:
     """Whether a category's cell says nothing."""
     return tidy(text) in GAPS

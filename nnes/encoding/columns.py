@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nnes.cells import Labels, is_gap, parse_number, spell
+from nnes.cells import Labels, is_gap, parse_number, spell, spell_number
 from nnes.errors import FactError, choices
 
 UNKNOWN = math.nan
@@ -43,14 +43,49 @@ class Column:
         return Labels(self.labels)
 
     def spell(self, fact: float) -> str:
-        """A known fact in the user's words."""
+        """A known fact in the user's words, which `parse` reads back."""
         if self.labels:
             return self.labels[int(fact)]
-        return "" if fact == BLANK else plain(fact, 10)
+        text = "" if fact == BLANK else plain(fact, 10)
+        return text.replace(".", self.decimal)
 
     def value(self, fact: float) -> str | float:
         """A known fact as `ask` takes it: a label, a number, or "" for a blank."""
         return float(fact) if self.is_number and fact != BLANK else self.spell(fact)
+
+    @property
+    def gap(self) -> float:
+        """The fact that a number's empty cell stands for."""
+        return UNKNOWN
+
+    def parse(self, given: Any) -> float:
+        """A typed or Python value as a fact. None and NaN are unknown."""
+        if not self.labels and isinstance(given, NUMBERS) and -LARGEST <= given <= LARGEST:
+            return given
+        if given is None or (isinstance(given, float | np.floating) and given != given):
+            return UNKNOWN
+        text = given if isinstance(given, str) else spell(given) if self.labels else spell_number(given)
+        return self._parse_label(text) if self.labels else self._parse_number(text)
+
+    def _parse_label(self, text: str) -> float:
+        code = self.finder.find(text)
+        if code is not None:
+            return code
+        if is_gap(text):
+            return UNKNOWN
+        raise FactError(f"{self.name} has no value '{text}'. {choices(text, self.labels)}")
+
+    def _parse_number(self, text: str) -> float:
+        try:
+            number = parse_number(text, self.decimal)
+        except ValueError as error:
+            span = f"{plain(self.low)} to {plain(self.high)}"
+            raise FactError(f"{self.name} needs a number, such as {span}. '{text}' {error}.") from None
+        if number is None:
+            return self.gap
+        if abs(number) > LARGEST:
+            raise FactError(f"{self.name}={text} is too large: numbers go up to {LARGEST:g}.")
+        return number
 
 
 def named(columns: Iterable[Column], facts: Iterable[float]) -> dict[str, Any]:
@@ -68,34 +103,9 @@ class Attribute(Column):
     def kind(self) -> str:
         return "number" if self.is_number else "category"
 
-    def parse(self, given: Any) -> float:
-        """A typed or Python value as a fact. None and NaN are unknown."""
-        if not self.labels and isinstance(given, NUMBERS) and -LARGEST <= given <= LARGEST:
-            return given
-        if given is None or (isinstance(given, float | np.floating) and given != given):
-            return UNKNOWN
-        text = given if isinstance(given, str) else spell(given)
-        return self._parse_label(text) if self.labels else self._parse_number(text)
-
-    def _parse_label(self, text: str) -> float:
-        code = self.finder.find(text)
-        if code is not None:
-            return code
-        if is_gap(text):
-            return UNKNOWN
-        raise FactError(f"{self.name} has no value '{text}'. {choices(text, self.labels)}")
-
-    def _parse_number(self, text: str) -> float:
-        try:
-            number = parse_number(text, self.decimal if "," in text else None)
-        except ValueError as error:
-            span = f"{plain(self.low)} to {plain(self.high)}"
-            raise FactError(f"{self.name} needs a number, such as {span}. '{text}' {error}.") from None
-        if number is None:
-            return BLANK if self.blank else UNKNOWN
-        if abs(number) > LARGEST:
-            raise FactError(f"{self.name}={text} is too large: numbers go up to {LARGEST:g}.")
-        return number
+    @property
+    def gap(self) -> float:
+        return BLANK if self.blank else UNKNOWN
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nnes.encoding.columns import Attribute, Target
+from nnes.encoding.columns import Target
 from nnes.errors import FactError, UsageError, choices
 from nnes.reasoning.expert import Expert
 from nnes.shell.command import facts_of, pairs
@@ -57,7 +57,7 @@ def _corrections(interview: Interview, words: Sequence[str]) -> dict[str, str]:
 def _checked(interview: Interview, target: Target, text: str) -> str:
     """A class that is new may be a slip of the keys, so it has to be confirmed."""
     try:
-        fact = Attribute(target.name, target.labels, target.low, target.high).parse(text)
+        fact = target.parse(text)
     except FactError:
         if target.labels and interview.read(f"Is '{text}' a new class? [y/N] ", ()).strip().lower() in ("y", "yes"):
             return text

@@ -13,7 +13,7 @@ from nnes import cells
 from nnes.errors import TableError, UsageError
 from nnes.tables.categories import Categories, categorise, gap_notes, read_codes
 from nnes.tables.dates import looks_like_dates, sort_keys
-from nnes.tables.numbers import Parsed, mark_for, parse_column, read_numbers
+from nnes.tables.numbers import Parsed, parse_column, read_numbers
 from nnes.tables.table import Table, texts_of
 
 __all__ = ["Categories", "Numbers", "looks_like_dates", "read_codes", "read_numbers", "sort_keys", "type_column"]
@@ -124,13 +124,13 @@ def _percent_notes(table: Table, name: str, parsed: Parsed) -> tuple[str, ...]:
     bare = ~texts_of(table.column(name)).str.contains("[%％]").fill_null(True).to_numpy() & (abs(parsed.values) > 1)
     for row in np.flatnonzero(bare)[:1].tolist():
         raise _refusal(table, name, row, "has no % sign, where others have", "Write them all one way")
-    example = cells.spell(cells.parse_number(percents[-1], mark_for(percents[-1], parsed)))
+    example = cells.spell(cells.parse_number(percents[-1], parsed.decimal))
     return (f"In '{name}', read percentages as fractions: {percents[-1].strip()} is {example}.",)
 
 
 def _mark_notes(table: Table, name: str, parsed: Parsed) -> tuple[str, ...]:
     """A note where a mark was taken to part thousands in a cell that does not prove it."""
-    group = "." if parsed.points_group else ","
+    group = "." if parsed.decimal == "," else ","
     doubtful = sorted(text for text in parsed.leftovers if group in text and len(cells.readings(text)) > 1)
     if table.decimal or not doubtful or (group == "," and parsed.decimal != "."):
         return ()

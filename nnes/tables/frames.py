@@ -105,9 +105,19 @@ def native_column(values: Sequence[object]) -> pl.Series:
         types = set(map(type, values)) - {type(None)}
     dtype = _DTYPES.get(frozenset(types))
     if dtype is None or (int in types and any(type(value) is int and abs(value) > 2**53 for value in values)):
-        return pl.Series([value if value is None else cells.spell(value) for value in values], dtype=pl.String)
+        return _as_texts(values)
     column = pl.Series(values, dtype=dtype)
     return column.fill_nan(None) if float in types else column
+
+
+def _as_texts(values: Sequence[object]) -> pl.Series:
+    """Among numbers and gaps, a float's point must not be taken for a thousands mark."""
+    words = {value.strip().casefold() for value in values if isinstance(value, str)} - cells.NUMBER_GAPS
+    spell = cells.spell_number if all(map(cells.readings, words)) else cells.spell
+    texts = [
+        spell(value) if isinstance(value, float) else value if value is None else cells.spell(value) for value in values
+    ]
+    return pl.Series(texts, dtype=pl.String)
 
 
 def _plain(value: object) -> object:

@@ -10,7 +10,7 @@ from nnes import cells
 from nnes.tables.marks import Marks
 from nnes.tables.table import Indices, Table, cast, distinct, texts_of
 
-_POINT_OR_THOUSANDS = r"^\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*$"
+_POINT_OR_THOUSANDS = r"^\D*[1-9]\d{0,2}\.\d{3}(?:\D|$)"
 
 
 @dataclass
@@ -19,7 +19,6 @@ class Parsed:
     decimal: str | None = None  # the mark that settles a cell such as 1,234, if anything showed it
     unread: dict[int, str] = field(default_factory=dict)  # by row
     leftovers: list[str] = field(default_factory=list)  # the different texts that were not plain numbers
-    points_group: bool = False  # whether 1.234 is over a thousand
 
 
 def read_numbers(table: Table, name: str, decimal: str | None = None) -> tuple[NDArray[np.float64], dict[int, str]]:
@@ -55,8 +54,8 @@ def _parse_texts(texts: pl.Series, table: Table, learned: str | None) -> Parsed:
         left &= texts.is_not_null().to_numpy()
     if not left.any() and not _may_use_commas(table, learned):
         return parsed
-    _settle_marks(parsed, texts, texts.filter(left), table, learned)
-    if parsed.points_group:
+    parsed.decimal = table.decimal or _decimal_mark(texts, texts.filter(left), table, learned)
+    if parsed.decimal == ",":
         left |= texts.str.contains(_POINT_OR_THOUSANDS).fill_null(False).to_numpy()
     parsed.values = parsed.values.copy()
     _parse_leftovers(parsed, texts, _cast_simple(parsed, texts, np.flatnonzero(left)))
@@ -66,33 +65,30 @@ def _parse_texts(texts: pl.Series, table: Table, learned: str | None) -> Parsed:
 def _may_use_commas(table: Table, learned: str | None) -> bool:
     if table.decimal:
         return table.decimal == ","
-    return table.marks.points_group if table.plain_points else learned == "," or "," in table.marks.decimals
+    return learned == "," or (table.marks.points_group if table.plain_points else "," in table.marks.decimals)
 
 
-def _settle_marks(parsed: Parsed, texts: pl.Series, left: pl.Series, table: Table, learned: str | None) -> None:
-    """The user's word comes first, then the column's own cells, then the other columns', then the expert's."""
-    if table.decimal:
-        parsed.decimal, parsed.points_group = table.decimal, table.decimal == ","
-        return
+def _decimal_mark(texts: pl.Series, left: pl.Series, table: Table, learned: str | None) -> str | None:
+    """The mark that the column's own cells prove, else the one that the other columns prove, else the expert's."""
     odd = left.filter(left.str.contains("[.,]"))
     if odd.is_empty() and not _may_use_commas(table, learned):
-        return
+        return learned
     own = Marks(odd).decimals | Marks(texts).decimals
     shown = own or table.marks.decimals
-    parsed.decimal = next(iter(shown)) if len(shown) == 1 else None if own else learned
-    if parsed.decimal == ",":
-        # Reading 1.234 as over a thousand takes more than one stray comma.
-        implied = "." not in table.marks.decimals and (table.marks.points_group or not table.plain_points)
-        parsed.points_group = implied or odd.str.contains(r"\d\.\d{3}[.,]\d").any()
+    mark = next(iter(shown)) if len(shown) == 1 else None if own else learned
+    if mark != "," or learned == ",":
+        return mark
+    # Reading 1.234 as over a thousand takes more than one stray comma.
+    implied = "." not in table.marks.decimals and (table.marks.points_group or not table.plain_points)
+    proven = implied or odd.str.contains(r"\d\.\d{3}[.,]\d").any()
+    return mark if proven or not texts.str.contains(_POINT_OR_THOUSANDS).any() else None
 
 
 def _cast_simple(parsed: Parsed, texts: pl.Series, rows: Indices) -> Indices:
     """Cast the cells that only have spaces round them or a decimal comma, and return the rows still left."""
     simple = texts.gather(rows).str.strip_chars()
-    if parsed.points_group:
-        simple = simple.str.replace(".", "!", literal=True)
     if parsed.decimal == ",":
-        simple = simple.str.replace(",", ".", literal=True)
+        simple = simple.str.replace(".", "!", literal=True).str.replace(",", ".", literal=True)
     parsed.values[rows] = cast(simple, pl.Float64()).to_numpy()
     return rows[~np.isfinite(parsed.values[rows])]
 
@@ -104,13 +100,9 @@ def _parse_leftovers(parsed: Parsed, texts: pl.Series, rows: Indices) -> None:
     unread = np.zeros(len(different), dtype=bool)
     for index, text in enumerate(parsed.leftovers):
         try:
-            values[index] = cells.parse_number(text, mark_for(text, parsed))
+            values[index] = cells.parse_number(text, parsed.decimal)
         except ValueError:
             unread[index] = True
     parsed.values[rows] = values[indices]
     bad = unread[indices]
     parsed.unread = dict(zip(rows[bad].tolist(), different.gather(indices[bad]).to_list(), strict=True))
-
-
-def mark_for(text: str, parsed: Parsed) -> str | None:
-    return parsed.decimal if "," in text or parsed.points_group else None

@@ -176,7 +176,7 @@ def test_reading_numbers_for_an_expert(read):
         ("x;y\n1.234;2\n", ",", 1234),
         ("x;y\n1,234;0,5\n", ".", 1.234),
         ("x;y\n1.234;0.5\n", ",", 1.234),
-        ("x,y\n1.234,2\n", ",", 1.234),
+        ("x,y\n1.234,2\n", ",", 1234),
     ],
 )
 def test_the_learned_mark_settles_only_what_the_table_cannot(content, learned, value, read):
