@@ -1,11 +1,15 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and no more openly than what it came from."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_IRGRP, S_IROTH
 
 from nnes.errors import Error
+
+Source = str | os.PathLike[str] | None  # of a file's contents: another file, or None for a server or a stream
+OWNER, GROUP, OTHERS = 0o700, 0o070, 0o007
 
 
 class FileError(Error):
@@ -13,15 +17,19 @@ class FileError(Error):
 
 
 @contextmanager
-def writing(path: str | os.PathLike[str], overwrite: bool = False) -> Iterator[Path]:
-    """Yield a draft's path beside the target, with the same extension. The draft becomes the target on success."""
+def writing(path: str | os.PathLike[str], overwrite: bool = False, sources: Sequence[Source] = ()) -> Iterator[Path]:
+    """Yield a draft's path beside the target, with the same extension. The draft becomes the target on success.
+
+    It is open to nobody who cannot read all the `sources`.
+    """
     target = Path(os.path.realpath(Path(path).expanduser()))  # write through a link, not over it
     draft = target.with_name(f".nnes-{os.urandom(6).hex()}{target.suffix}")
     try:
         _check_free(target, path, overwrite)
-        draft.touch(exist_ok=False)
+        draft.touch(0o666 & _allowed(sources), exist_ok=False)
         if target.exists():
-            draft.chmod(target.stat().st_mode | 0o200)  # a private file stays private
+            draft.chmod((target.stat().st_mode | 0o200) & _allowed(sources))  # a private file stays private
+        restrict(draft, sources)
         yield draft
         _check_free(target, path, overwrite)
         draft.replace(target)
@@ -30,6 +38,26 @@ def writing(path: str | os.PathLike[str], overwrite: bool = False) -> Iterator[P
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def restrict(path: Path, sources: Sequence[Source]) -> None:
+    """Close a file to whoever cannot read all the `sources`."""
+    status = path.stat()
+    if excess := status.st_mode & (GROUP | OTHERS) & ~_allowed(sources, status.st_gid):
+        with suppress(PermissionError):  # another user's file, or a drive that has no modes
+            path.chmod(status.st_mode & ~excess)
+
+
+def _allowed(sources: Sequence[Source], group: int | None = None) -> int:
+    """The permission bits that a file made from the sources may have, given its group if that is known yet."""
+    allowed = OWNER | GROUP | OTHERS
+    for source in sources:
+        if source is None or not (file := Path(source).expanduser()).is_file():
+            return OWNER
+        status = file.stat()
+        if not status.st_mode & S_IROTH:
+            allowed &= OWNER | GROUP if status.st_mode & S_IRGRP and group in (None, status.st_gid) else OWNER
+    return allowed
 
 
 def _check_free(target: Path, shown: object, overwrite: bool) -> None:

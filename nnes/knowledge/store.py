@@ -13,7 +13,7 @@ from nnes.errors import KnowledgeError, UsageError
 from nnes.knowledge import schema, upkeep, versions
 from nnes.knowledge.cases import StoredCases, forget_unused
 from nnes.knowledge.catalogue import Listing, listings
-from nnes.knowledge.database import AbsentError, EmptyError, locate
+from nnes.knowledge.database import AbsentError, EmptyError, File, locate
 from nnes.reasoning.expert import Expert
 from nnes.training.lesson import Progress, silent
 
@@ -36,6 +36,11 @@ class KnowledgeBase:
 
     def __repr__(self) -> str:
         return f"KnowledgeBase({str(self.database)!r})"
+
+    @property
+    def file(self) -> Path | None:
+        """None on a server."""
+        return self.database.path if isinstance(self.database, File) else None
 
     def check_saving(self, name: str) -> None:
         """Raise what `save` would about the name or the place. Worth calling before a long training."""

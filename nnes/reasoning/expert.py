@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from nnes.reasoning.answers import Answer, Answers
 from nnes.reasoning.background import MOST_DRAWS, Background
 from nnes.reasoning.engine import Engine
 from nnes.reasoning.record import Cases, Record
+from nnes.reasoning.withheld import is_withheld, parse_any
 from nnes.reasoning.wording import Wording
 
 if TYPE_CHECKING:
@@ -168,7 +169,10 @@ class Expert:
 
     @cached_property
     def _parsers(self) -> dict[str, tuple[int, Callable[[Any], float]]]:
-        return {attribute.name: (index, attribute.parse) for index, attribute in enumerate(self.attributes)}
+        return {
+            each.name: (index, partial(parse_any, each) if is_withheld(each) else each.parse)
+            for index, each in enumerate(self.attributes)
+        }
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self.targets)

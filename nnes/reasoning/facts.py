@@ -9,6 +9,7 @@ from nnes.cells import Labels
 from nnes.encoding.columns import BLANK, LARGEST, UNKNOWN, Attribute, Column
 from nnes.errors import TableError, listing
 from nnes.network import Array
+from nnes.reasoning.withheld import is_withheld
 from nnes.tables.columns import read_codes, read_numbers
 from nnes.tables.table import Table
 
@@ -59,6 +60,9 @@ def _cells(table: Table, name: str | None, column: Column) -> tuple[Array, dict[
         return np.full(table.rows, UNKNOWN), None
     if column.labels:
         codes, unseen = read_codes(table, name, column.finder)
+        if isinstance(column, Attribute) and is_withheld(column):
+            codes[list(unseen)] = 0
+            return np.where((codes < 0) & (not column.blank), UNKNOWN, 0), {}
         return np.where(codes < 0, UNKNOWN, codes) if codes.min(initial=0) < 0 else codes, unseen
     floats = table.floats(name)
     return read_numbers(table, name, column.decimal) if floats is None else (floats, {})

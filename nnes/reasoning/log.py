@@ -10,7 +10,7 @@ import polars as pl
 
 from nnes.cells import spell, tidy
 from nnes.errors import listing
-from nnes.files import FileError
+from nnes.files import FileError, Source, restrict
 from nnes.reasoning.answers import Answer
 from nnes.reasoning.expert import Expert
 from nnes.reasoning.sheet import beside, free_name
@@ -23,11 +23,12 @@ UNKNOWN = "?"
 @dataclass(frozen=True)
 class Log:
     path: Path
+    source: Source  # the knowledge base, whose readers alone may read the log
 
     @classmethod
-    def checked(cls, path: str, expert: Expert) -> "Log":
+    def checked(cls, path: str, expert: Expert, source: Source) -> "Log":
         """Refuse an unfit file before the first question, rather than after the last."""
-        log = cls(Path(path).expanduser())
+        log = cls(Path(path).expanduser(), source)
         if log.path.suffix.lower() != ".csv" or not log.path.parent.is_dir():
             raise FileError(f"Cannot log to {path}. Give the name of a .csv file, in a folder that exists.")
         log._columns(_row(expert.ask(), {}))
@@ -39,6 +40,7 @@ class Log:
         row = row.select(row.get_column(name, default=pl.Series(name, [None])) for name in self._columns(row))
         header_and_row, row_alone = delimited([row, row], ",")
         with self.path.open("a+b") as file:
+            restrict(self.path, [self.source])
             size = file.tell()
             file.seek(max(0, size - 1))
             file.write(b"\n" * (file.read() != b"\n") + row_alone if size else header_and_row)

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import polars as pl
 
 from nnes import cells
 from nnes.errors import TableError, UsageError, listing
-from nnes.files import writing
+from nnes.files import Source, writing
 from nnes.tables import limits
 from nnes.tables.table import texts_of
 from nnes.threads import behind
@@ -26,14 +26,16 @@ _NUMBER_OR_SIGNS = r"^(?:[-+][$€£¥]?[\d.,][\d.,' \u00a0\u202f]*(?:[eE][-+]?\
 _PLAIN_NUMBER = r"^-?(?:(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?|\.[0-9]+)$"
 
 
-def write_table(frames: Frames, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+def write_table(
+    frames: Frames, path: str | os.PathLike[str], overwrite: bool = False, sources: Sequence[Source] = ()
+) -> None:
     """Write frames with the same columns as one table. '-' is CSV on standard output."""
     if path == "-":
         return _to_standard_output(frames)
     suffix = Path(path).suffix.lower()
     if suffix not in _WRITERS:
         raise UsageError(f"Cannot tell a format from the name {path}. End it with one of {listing(_WRITERS)}.")
-    with writing(path, overwrite) as draft:
+    with writing(path, overwrite, sources) as draft:
         return _WRITERS[suffix](frames, draft)
 
 

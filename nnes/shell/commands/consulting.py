@@ -27,7 +27,7 @@ def consult(call: Call) -> None:
     """
     screen, expert = call.screen, call.expert()
     talk = expert.consult(facts_of(expert, call.args.facts))
-    log = Log.checked(call.args.log, expert) if call.args.log else None
+    log = Log.checked(call.args.log, expert, call.kb.file) if call.args.log else None
     corrections = _hold(Interview(screen, talk, screen.read))
     if corrections is None:
         data = {"expert": expert.name, "version": expert.version, "finished": False}

@@ -26,15 +26,17 @@ def plot(call: Call) -> None:
     charts = [chart for kind, make in kinds.items() if args.only in (None, kind) for chart in make(expert)]
     if not charts:
         raise Error(f"{title(expert)} has no {args.only or 'curves or fit'} to draw. Learn it from its table again.")
+    shows_cases = args.only != "curves" and any(target.is_number for target in expert.targets)  # a point for each
     data = {"expert": expert.name, "version": expert.version, "output": args.output}
     if args.output is None:
         screen.result(data | {"charts": list(map(as_data, charts))}, lambda: terminal_charts.draw(screen, charts))
     else:
         picture_charts.check_picture(args.output)
-        with screen.progress() as progress, writing(args.output, args.force) as draft:
+        sources = [call.kb.file] if shows_cases and expert.cases else []
+        with screen.progress() as progress, writing(args.output, args.force, sources) as draft:
             progress("Drawing", None)
             notes = picture_charts.save(charts, title(expert), draft)
         screen.result(data, lambda: screen.say(f"Drew {title(expert)} in {args.output}."))
         screen.note(*notes)
-    if expert.cases is None and args.only != "curves" and any(target.is_number for target in expert.targets):
+    if shows_cases and expert.cases is None:
         screen.note("Desired against predicted values needs the cases, and this expert came without them.")

@@ -45,7 +45,7 @@ def predict(call: Call) -> None:
         _print_json(sheets) if args.json else write_table(sheets, "-")
     else:
         with screen.progress() as progress:
-            write_table(_sheets(call, expert, tally, progress), args.output, args.force)
+            write_table(_sheets(call, expert, tally, progress), args.output, args.force, [args.table, call.kb.file])
         noted = f"; {tally.noted:,} with a note" * bool(tally.noted)
         screen.result(
             {"expert": expert.name, "version": expert.version, "output": args.output, **asdict(tally)},
