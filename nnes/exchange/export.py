@@ -12,24 +12,23 @@ from nnes.exchange import data_yaml
 from nnes.exchange.case_lines import CaseLines
 from nnes.exchange.parts import assemble, take_apart
 from nnes.exchange.plain import FlawError, plain, require, typed
+from nnes.exchange.privacy import without_cases
 from nnes.files import writing
 from nnes.reasoning.expert import Expert
 
 KIND, FORMAT = "nnes-expert", 1
 MOST_BYTES, MOST_BYTES_WITH_CASES = 100_000_000, 2_000_000_000
-COLUMN_SETTINGS = ("group", "order_by")
 
 PathLike = str | os.PathLike[str]
 
 
 def write_expert(expert: Expert, path: PathLike, with_cases: bool = False, overwrite: bool = False) -> None:
     cases = expert.require_cases("Exporting the cases") if with_cases else None
-    with writing(path, overwrite) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
-        if cases:
-            draft.chmod(0o600)
+    shared, sources = (expert, [None]) if cases else (without_cases(expert), [])  # cases are for their owner alone
+    with writing(path, overwrite, sources) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
         document = {"kind": KIND, "format": FORMAT, "name": expert.name}
         try:
-            document |= take_apart(expert if cases else without_cases(expert))
+            document |= take_apart(shared)
             document |= {"cases": plain(CaseLines.of(cases, expert))} if cases else {}
             data_yaml.dump(document | {"checksum": _checksum(expert)}, stream)
         except FlawError as flaw:
@@ -44,26 +43,6 @@ def read_expert(path: PathLike) -> Expert:
         raise KnowledgeError(f"Cannot read {path}: {error.strerror}.") from error
     except FlawError as flaw:
         raise KnowledgeError(f"{path} cannot be imported: {flaw}. Export the expert again.") from None
-
-
-def without_cases(expert: Expert) -> Expert:
-    """The expert with no trace of its table. A column that was set aside keeps only its place."""
-    record, known = expert.record, {column.name for column in (*expert.attributes, *expert.targets)}
-    places = [name if name in known else _unnamed(place, known) for place, name in enumerate(record.columns, 1)]
-    given, settings = (
-        {key: value for key, value in each.items() if key not in COLUMN_SETTINGS}
-        for each in (record.given, record.settings)
-    )
-    record = replace(record, origin="", columns=tuple(places), ignored={}, given=given, settings=settings, notes=())
-    wording = {name: words for name, words in expert.wording.items() if name in known}
-    return replace(expert, record=record, wording=wording, cases=None)
-
-
-def _unnamed(place: int, taken: set[str]) -> str:
-    name = f"column_{place}"
-    while name in taken:
-        name += "_"
-    return name
 
 
 def _checksum(expert: Expert) -> str:

@@ -16,9 +16,11 @@ from nnes.encoding.columns import BLANK, Attribute, Target
 from nnes.encoding.inputs import Encoding, Ramp
 from nnes.encoding.outputs import spans
 from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Tensor
+from nnes.exchange.privacy import without_cases
 from nnes.files import writing
 from nnes.network import Array, Network
 from nnes.reasoning.expert import Expert
+from nnes.reasoning.withheld import is_withheld
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -47,6 +49,7 @@ def write_onnx(expert: Expert, path: str | os.PathLike[str], overwrite: bool = F
 def to_onnx(expert: Expert) -> "ModelProto":
     """The model has an input (cases,) for each attribute, by its name: text for a category, doubles for a number."""
     node = Graph((each.name, DOUBLE if each.is_number else STRING) for each in expert.attributes)
+    expert = without_cases(expert)  # an unread attribute keeps its input, which leads nowhere
     facts = _Facts(node, expert.encoding)
     outputs = _forward(node, expert.network, facts.inputs())
     void = facts.void()
@@ -61,7 +64,7 @@ class _Facts:
 
     def __init__(self, node: Graph, encoding: Encoding) -> None:
         self.node, self.encoding = node, encoding
-        self.codes = {each.name: self._code(each) for each in encoding.attributes if each.labels}
+        self.codes = {each.name: self._code(each) for each in _categories(encoding)}
         self.totals: list[Tensor] = []  # (cases,) each; finite where the facts are
 
     def inputs(self) -> list[Block]:
@@ -156,6 +159,10 @@ def _rows(node: Graph, tensor: Tensor, wanted: Sequence[int], count: int) -> Ten
     return tensor if list(wanted) == list(range(count)) else node("Gather", tensor, np.array(wanted))
 
 
+def _categories(encoding: Encoding) -> list[Attribute]:
+    return [each for each in encoding.attributes if each.labels and not is_withheld(each)]
+
+
 def _floats(numbers: object) -> Array:
     return np.asarray(numbers, np.float32)
 
@@ -166,5 +173,5 @@ def _metadata(expert: Expert) -> dict[str, str]:
         "expert": expert.name,
         "version": str(expert.version or ""),
         "classes": json.dumps({each.name: each.labels for each in expert.targets if each.labels}),
-        "values": json.dumps({each.name: each.labels for each in expert.attributes if each.labels}),
+        "values": json.dumps({each.name: each.labels for each in _categories(expert.encoding)}),
     }

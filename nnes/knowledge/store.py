@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from sqlalchemy import Connection
 
@@ -16,6 +16,9 @@ from nnes.knowledge.catalogue import Listing, listings
 from nnes.knowledge.database import AbsentError, EmptyError, File, locate
 from nnes.reasoning.expert import Expert
 from nnes.training.lesson import Progress, silent
+
+if TYPE_CHECKING:
+    from nnes.exchange.contents import Contents
 
 Found = TypeVar("Found")
 PathLike = str | os.PathLike[str]
@@ -106,8 +109,10 @@ class KnowledgeBase:
             forget_unused(connection, name)
             return versions.find(connection, name).version
 
-    def export(self, reference: str, path: PathLike, *, with_cases: bool = False, force: bool = False) -> Expert:
-        """Write an expert as YAML, or as ONNX if the path ends in .onnx."""
+    def export(self, reference: str, path: PathLike, *, with_cases: bool = False, force: bool = False) -> "Contents":
+        """Write an expert as YAML, or as ONNX if the path ends in .onnx, and say what the file holds."""
+        from nnes.exchange.contents import contents  # late, because `ask` does without
+
         expert, suffix = self.load(reference), Path(path).suffix.lower()
         if suffix in (".yaml", ".yml"):
             from nnes.exchange.export import write_expert  # late, because `ask` does without YAML
@@ -120,7 +125,7 @@ class KnowledgeBase:
         else:
             endings = ".yaml, as only YAML holds cases" if with_cases else ".yaml, or .onnx"
             raise UsageError(f"Cannot export to {path}. End its name with {endings}.")
-        return expert
+        return contents(expert, with_cases, onnx=suffix == ".onnx")
 
     def import_file(self, path: PathLike, name: str | None = None) -> Expert:
         """Store an exported expert. If its name is taken, it becomes that expert's next version."""

@@ -11,8 +11,9 @@ import yaml
 import nnes
 from nnes.errors import KnowledgeError
 from nnes.exchange import data_yaml
-from nnes.exchange.export import read_expert, without_cases, write_expert
+from nnes.exchange.export import read_expert, write_expert
 from nnes.exchange.plain import FlawError
+from nnes.exchange.privacy import without_cases
 
 
 @pytest.fixture

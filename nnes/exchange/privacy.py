@@ -1,0 +1,92 @@
+"""What stays behind when an expert is exported without its cases."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nnes.encoding.columns import Attribute
+from nnes.errors import KnowledgeError, listing
+from nnes.network import Array
+from nnes.reasoning.background import Background
+from nnes.reasoning.expert import Expert
+from nnes.reasoning.record import Record
+from nnes.reasoning.subjects import subject_columns
+from nnes.reasoning.summary import MOST_CASES
+from nnes.reasoning.withheld import withheld
+from nnes.reasoning.wording import Wording
+
+COLUMN_SETTINGS = ("group", "order_by")
+
+
+def without_cases(expert: Expert) -> Expert:
+    """The expert with the same answers, but no cases, and no values of a column that the network does not read."""
+    subjects = _subjects(expert)
+    used = dict(zip(expert.attributes, expert.encoding.used.tolist(), strict=True))
+    if read := [each.name for each in used if used[each] and each.name in subjects]:
+        raise KnowledgeError(_refusal(expert, read))
+    unread = {each.name for each in used if not used[each] and (each.labels or each.name in subjects)}
+    attributes = tuple(withheld(each) if each.name in unread else each for each in expert.attributes)
+    known = {column.name for column in (*attributes, *expert.targets)}
+    return replace(
+        expert,
+        encoding=replace(expert.encoding, attributes=attributes),
+        background=_background(expert.background, attributes, unread),
+        record=_record(expert.record, known),
+        wording=_wording(expert.wording, known, unread),
+        cases=None,
+    )
+
+
+def _subjects(expert: Expert) -> list[str]:
+    """The attributes that identify subjects. Where the cases are missing, as many drawn from the background serve."""
+    if expert.cases is None:
+        count = min(max(expert.record.rows, 1), MOST_CASES)
+        return subject_columns(expert.attributes, expert.background.imagine(count))
+    solved = expert.solved
+    return subject_columns([*expert.attributes, *expert.targets], np.vstack([solved.facts, solved.truth]))
+
+
+def _refusal(expert: Expert, subjects: Sequence[str]) -> str:
+    other_way = " Or export it as YAML --with-cases, for someone who may see them." * (expert.cases is not None)
+    return (
+        f"This expert reads {listing(subjects)}, which identifies the subject of a few cases each, so the file would "
+        f"give those cases away. Learn it from its table again, with --ignore for {listing(subjects)}.{other_way}"
+    )
+
+
+def _background(background: Background, attributes: tuple[Attribute, ...], unread: set[str]) -> Background:
+    """Only a network that reads nothing has bins for unread attributes. Each one's are merged into a single bin."""
+    arrays, bins = dict(background.arrays), background.bins
+    merged = [index for index in bins.read if attributes[index].name in unread]
+    kept, centres, spreads = np.ones(len(bins), bool), arrays["centres"].copy(), arrays["spreads"].copy()
+    sizes = arrays["sizes"].copy()
+    for index in merged:
+        first = bins.starts[index]
+        kept[first + 1 : first + sizes[index]] = False
+        sizes[index], centres[first], spreads[first] = 1, 0, 0
+    counts = np.add.reduceat(arrays["counts"], np.flatnonzero(kept), axis=1, dtype=arrays["counts"].dtype)
+    changed: dict[str, Array] = {"sizes": sizes, "centres": centres[kept], "spreads": spreads[kept], "counts": counts}
+    return Background(attributes, arrays | changed)
+
+
+def _record(record: Record, known: set[str]) -> Record:
+    """A column that was set aside keeps only its place."""
+    places = [name if name in known else _unnamed(place, known) for place, name in enumerate(record.columns, 1)]
+    given, settings = (
+        {key: value for key, value in each.items() if key not in COLUMN_SETTINGS}
+        for each in (record.given, record.settings)
+    )
+    return replace(record, origin="", columns=tuple(places), ignored={}, given=given, settings=settings, notes=())
+
+
+def _unnamed(place: int, taken: set[str]) -> str:
+    name = f"column_{place}"
+    while name in taken:
+        name += "_"
+    return name
+
+
+def _wording(wording: Mapping[str, Wording], known: set[str], unread: set[str]) -> dict[str, Wording]:
+    """An unread attribute is never asked for, and its question may well list its values."""
+    return {name: words for name, words in wording.items() if name in known - unread}
