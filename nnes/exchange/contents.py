@@ -88,7 +88,7 @@ def _recorded_counts(expert: Expert) -> dict[Column, Array]:
 
 
 def _distinct_cases(expert: Expert) -> dict[Column, Array]:
-    """Each column's facts. Rows with the same figures are copies of a case; rows of labels alone may be alike by luck."""
+    """Each column's facts. Rows with the same figures are copies; rows of labels alone may be alike by chance."""
     columns, facts = [*expert.attributes, *expert.targets], np.vstack([expert.solved.facts, expert.solved.truth])
     if any(column.is_number for column in columns):
         facts = np.unique(facts, axis=1)

@@ -66,7 +66,7 @@ class Expert:
 
         cells = Cells(self.read(table, **reading), self.attributes, missing_ok)
         with one_thread():
-            if cells.rows and (beliefs := self._engine.believe_columns(cells.cells)) is not None:
+            if cells.rows and self.encoding.size and (beliefs := self._engine.believe_columns(cells.cells)) is not None:
                 return Answers(self, cells, beliefs, None)
             return Answers(self, cells, *self.reason(cells.checked[0]))
 

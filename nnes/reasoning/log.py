@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from nnes.cells import spell, tidy
+from nnes.cells import spell_number, tidy
 from nnes.errors import listing
 from nnes.files import FileError, Source, restrict
 from nnes.reasoning.answers import Answer
@@ -60,7 +60,8 @@ class Log:
 def _row(answer: Answer, checked: Mapping[str, str]) -> pl.DataFrame:
     """The facts, the right answers where known, the expert's answers, and which expert gave them when."""
     expert, known = answer.expert, answer.known
-    cells = {each.name: spell(known.get(each.name, UNKNOWN)) for each in expert.attributes}
+    facts = {each.name: known.get(each.name, UNKNOWN) for each in expert.attributes}
+    cells = {name: fact if isinstance(fact, str) else spell_number(fact) for name, fact in facts.items()}
     cells |= {each.name: checked.get(each.name, "") for each in expert.targets}
     row = beside(Table(pl.DataFrame(cells)), answer.verdicts)
     stamp = {"expert": f"{expert.name}@{expert.version}", "time": datetime.now().astimezone().isoformat(" ", "seconds")}
