@@ -8,7 +8,7 @@ import numpy as np
 
 from nnes.encoding.outputs import Verdicts
 from nnes.learning.scores import HEADLINES
-from nnes.learning.teaching_merge import fingerprints, unpaired
+from nnes.learning.teaching_copies import fingerprints, unpaired
 from nnes.network import Array
 from nnes.reasoning.expert import Expert
 from nnes.tables.table import Table

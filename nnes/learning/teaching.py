@@ -10,13 +10,13 @@ import polars as pl
 from nnes.cells import Labels
 from nnes.encoding.columns import UNKNOWN, Column
 from nnes.encoding.outputs import Verdicts, interpret
-from nnes.errors import RecipeError, choices, listing
+from nnes.errors import RecipeError, UsageError, choices, listing
 from nnes.learning.acquire import acquire
 from nnes.learning.preparation import as_series
 from nnes.learning.recipe import Recipe
 from nnes.learning.teaching_cases import Casebook, Offered, offered_cases, stored_cases
 from nnes.learning.teaching_gaps import filled_in
-from nnes.learning.teaching_merge import merge_by_facts, merge_by_key
+from nnes.learning.teaching_merge import merge_as_new, merge_by_facts, merge_by_key
 from nnes.network import Array
 from nnes.reasoning.expert import Expert
 from nnes.reasoning.record import CasesInMemory
@@ -47,11 +47,21 @@ class Taught:
     notes: list[str] = field(default_factory=list)
 
 
-def teach(expert: Expert, cases: Any, key: str | None = None, progress: Progress = silent) -> Taught:
-    """Teach a table, or a list of dicts in which None is unknown. `key` is a column that tells the cases apart."""
+def teach(
+    expert: Expert, cases: Any, key: str | None = None, progress: Progress = silent, append: bool = False
+) -> Taught:
+    """Teach a table, or a list of dicts in which None is unknown.
+
+    `key` is a column that tells the cases apart. With `append`, every row is a new case.
+    """
+    if key and append:
+        raise UsageError("--append adds every row, and --key updates the known ones. Give just one of them.")
     progress("Reading the cases", 0)
     stored, offered = stored_cases(expert), offered_cases(expert, cases, keyed=bool(key))
-    merged = merge_by_key(stored, offered, key) if key else merge_by_facts(stored, offered)
+    if key:
+        merged = merge_by_key(stored, offered, key)
+    else:
+        merged = merge_as_new(stored, offered) if append else merge_by_facts(stored, offered, _origins(expert))
     notes, learned = [*offered.notes, *merged.notes], expert
     if merged.added or merged.changed:
         learned = _learn_again(expert, merged.book, offered.table.origin, progress)
@@ -74,11 +84,16 @@ def reword(expert: Expert, recipe: Recipe) -> Expert:
     return replace(expert, wording=wording, about=recipe.about or expert.about)
 
 
+def _origins(expert: Expert) -> list[str]:
+    """The tables that its cases came from, the latest last."""
+    return expert.record.origin.split(" + ")
+
+
 def _learn_again(expert: Expert, book: Casebook, origin: str, progress: Progress) -> Expert:
     record = expert.record
     columns = {each.name: as_series(each, row) for each, row in zip(book.columns, filled_in(book), strict=True)}
     columns |= _with_places_in_order(book.aside, record.given.get("order_by"))
-    origins = " + ".join(dict.fromkeys([*record.origin.split(" + "), origin]))
+    origins = " + ".join([*(each for each in _origins(expert) if each != origin), origin])
     frame = pl.DataFrame({name: columns[name] for name in record.columns})
     learned = acquire(Table(frame, origins, headerless=record.headerless, unit="case"), _recipe(expert, book), progress)
     cases, gaps = learned.require_cases("Teaching"), np.isnan(book.cells)

@@ -1,6 +1,5 @@
 """Taught cases meet the stored ones: each is added, changes one, or was known already."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +8,9 @@ import polars as pl
 from nnes.cells import Labels, glimpse
 from nnes.errors import TableError, UsageError, choices
 from nnes.learning.teaching_cases import Casebook, Offered
+from nnes.learning.teaching_copies import NEW, fingerprints, paired
+from nnes.learning.teaching_match import match
 from nnes.network import Array
-
-USUALLY = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,48 +22,25 @@ class Merged:
     notes: tuple[str, ...] = ()
 
 
-def fingerprints(columns: Iterable[pl.Series | Array]) -> Array:
-    """(cases,): equal for cases that are equal in all of the columns."""
-    return pl.DataFrame({str(index): column for index, column in enumerate(columns)}).hash_rows().to_numpy()
+def merge_as_new(stored: Casebook, offered: Offered) -> Merged:
+    taught = offered.book
+    return Merged(_joined(stored, taught, np.ones(len(taught), bool)), taught, len(taught), 0)
 
 
-def unpaired(these: Array, those: Array) -> Array:
-    """Which of `these` are left over when equal marks pair off, one to one."""
-    order, those = np.argsort(these, kind="stable"), np.sort(those)
-    marks, left = these[order], np.empty(len(these), bool)
-    nth = np.arange(len(marks)) - np.searchsorted(marks, marks)
-    left[order] = nth >= np.searchsorted(those, marks, "right") - np.searchsorted(those, marks)
-    return left
-
-
-def merge_by_facts(stored: Casebook, offered: Offered) -> Merged:
-    """A new answer to the same facts corrects the old one. Another id or date makes it another case."""
-    taught, identifier = offered.book, _identifier(stored, offered.book)
-    old, new = (fingerprints([*book.facts, *(book.aside[name] for name in identifier)]) for book in (stored, taught))
-    if offered.told:  # a person's later word corrects their earlier one
-        taught = replace(taught, cells=taught.cells[:, _last_among(new, new)])
-    source = _last_among(old, new)
-    corrected = (source >= 0) & (stored.truth != taught.truth[:, source]).any(axis=0)
-    if not offered.told:  # where equal facts have several answers, a table's row is just one more case
-        corrected &= _settled(old, stored.truth) & _settled(new, taught.truth)[source]
+def merge_by_facts(stored: Casebook, offered: Offered, origins: list[str]) -> Merged:
+    """A row that is a stored case gives that one case its answer. The other rows are added."""
+    taught, at = offered.book, match(stored, offered, origins)
+    fresh = at == NEW
     book = replace(stored, columns=taught.columns, cells=stored.cells.copy())
-    book.truth[:, corrected] = taught.truth[:, source[corrected]]
-    fresh = unpaired(fingerprints([new, *taught.truth]), fingerprints([old, *book.truth]))
-    changed = ~fresh & np.isin(new, old[corrected])
+    book.truth[:, at[~fresh]] = taught.truth[:, ~fresh]
+    changed = (book.truth != stored.truth).any(axis=0)
     notes = _rival_notes(book, taught.take(np.flatnonzero(fresh)))
     return Merged(_joined(book, taught, fresh), taught, int(fresh.sum()), int(changed.sum()), notes)
 
 
-def _identifier(stored: Casebook, taught: Casebook) -> list[str]:
-    """The offered column, if any, that best tells the stored cases apart. One that is often blank holds remarks."""
-    offered = [name for name, texts in taught.aside.items() if texts.count()]
-    usual = [name for name in offered if stored.aside[name].count() >= USUALLY * len(stored)]
-    return sorted(usual, key=lambda name: -stored.aside[name].n_unique())[:1]
-
-
 def _rival_notes(stored: Casebook, added: Casebook) -> tuple[str, ...]:
-    twins = _last_among(fingerprints(added.facts), fingerprints(stored.facts))
-    rivals = np.sum((twins >= 0) & (added.truth != stored.truth[:, twins]).any(axis=0))
+    same_facts = np.isin(fingerprints(added.facts), fingerprints(stored.facts))
+    rivals = np.sum(same_facts & ~np.isin(fingerprints(added.cells), fingerprints(stored.cells)))
     note = f"In {rivals:,} of the added cases, stored facts have another answer. To correct by id, give --key COL."
     return (note,) if rivals else ()
 
@@ -72,7 +48,7 @@ def _rival_notes(stored: Casebook, added: Casebook) -> tuple[str, ...]:
 def merge_by_key(stored: Casebook, offered: Offered, key: str) -> Merged:
     """A case with a stored key updates that case. What it leaves unknown stays as it was."""
     old, new = _keys(stored, offered, key)
-    taught, at = offered.book, _last_among(new, old)
+    taught, at = offered.book, paired(new, old)
     known, rows = at >= 0, at[at >= 0]
     cells = np.where(np.isnan(taught.cells) & known, stored.cells[:, at], taught.cells)
     aside = {name: _updated_texts(texts, offered, name, at) for name, texts in stored.aside.items()}
@@ -120,18 +96,6 @@ def _updated_texts(stored: pl.Series, offered: Offered, name: str, at: Array) ->
 
 def _aside(book: Casebook, name: str) -> pl.Series:
     return book.aside[name] if name in book.aside else pl.repeat(None, len(book), dtype=pl.String, eager=True)
-
-
-def _last_among(marks: Array, among: Array) -> Array:
-    """For each mark, the index of its last equal, or -1."""
-    order = np.argsort(among, kind="stable")
-    found = order[np.searchsorted(among[order], marks, "right") - 1]
-    return np.where(among[found] == marks, found, -1)
-
-
-def _settled(marks: Array, truth: Array) -> Array:
-    """(cases,): whether all the cases with its mark have one answer."""
-    return ~np.isin(marks, marks[(truth != truth[:, _last_among(marks, marks)]).any(axis=0)])
 
 
 def _joined(stored: Casebook, taught: Casebook, chosen: Array) -> Casebook:

@@ -8,7 +8,7 @@ import pytest
 import nnes
 from nnes.learning.recipe import Recipe
 from nnes.learning.teaching import reword, teach
-from nnes.learning.teaching_merge import unpaired
+from nnes.learning.teaching_copies import unpaired
 from nnes.reasoning.wording import Wording
 
 
@@ -69,8 +69,11 @@ def test_a_table_does_not_overwrite_cases_that_its_facts_do_not_settle():
     table = {"sex": ["f", "m"] * 20, "lived": ["yes", "no", "yes", "no", "no", "yes", "yes", "no"] * 5}
     expert = nnes.learn(table, effort="quick")
     assert counts(teach(expert, table)) == (0, 0, 40)
-    taught = teach(expert, {"sex": ["f"] * 6, "lived": ["no"] * 6})
-    assert counts(taught) == (1, 0, 5)
+    batch = {"sex": ["f"] * 6, "lived": ["no"] * 6}
+    with pytest.raises(nnes.Error, match=r"--append.*--key"):
+        teach(expert, batch)
+    taught = teach(expert, batch, append=True)
+    assert counts(taught) == (6, 0, 0)
     assert cases(taught.expert).head(40).equals(cases(expert))
 
 

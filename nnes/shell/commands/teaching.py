@@ -26,18 +26,20 @@ from nnes.tables.reading import Reading
         help="One case with its answer, a table of cases, or a recipe whose wording to take",
     ),
     Argument("--key", metavar="COL", help="A column that tells cases apart, so that a known one is updated"),
+    Argument("--append", action="store_true", help="Every row is a new case, even if an equal one is stored"),
     *flags(Reading),
     examples=[
         "teach iris sepal_length=6.3 sepal_width=2.8 petal_length=5.1 petal_width=1.5 species=Iris-versicolor",
         "teach pumps march.xlsx --key ticket",
+        "teach pumps april.csv --append",
         "teach pumps pumps.yaml",
     ],
 )
 def teach_(call: Call) -> None:
     """Add or correct cases, and learn a new version.
 
-    Another answer to the same facts corrects the stored case. Classes and values may be new. A recipe changes only
-    the questions, meanings and advice, with no training.
+    Another answer to the facts of just one stored case corrects it. A table that was taught before doubles nothing.
+    Classes and values may be new. A recipe changes only the questions, meanings and advice, with no training.
     """
     expert, (first, *rest) = call.expert(), call.args.cases
     if rest or ("=" in first and not Path(first).is_file()):
@@ -46,17 +48,17 @@ def teach_(call: Call) -> None:
         return _reword(call, expert, first)
     else:
         cases = expert.read(first, **call.given(Reading))
-    return teach_and_report(call, expert, cases, call.args.key)
+    return teach_and_report(call, expert, cases, call.args.key, call.args.append)
 
 
-def teach_and_report(call: Call, expert: Expert, cases: Any, key: str | None = None) -> None:
+def teach_and_report(call: Call, expert: Expert, cases: Any, key: str | None = None, append: bool = False) -> None:
     """Teach, store and report. If someone else stores a version meanwhile, theirs is taught, so nothing is lost."""
     screen, kb = call.screen, call.kb
     kb.check_saving(expert.name)
     while True:
         try:
             with screen.progress() as progress:
-                taught = teach(expert, cases, key, progress)
+                taught = teach(expert, cases, key, progress, append)
                 learned = taught.expert if taught.expert is expert else _save(call, expert, taught.expert)
             break
         except OvertakenError:
