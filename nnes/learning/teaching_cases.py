@@ -72,20 +72,28 @@ def offered_cases(expert: Expert, cases: Any, keyed: bool) -> Offered:
     notes = [*table.notes, *_check_columns(expert, table, theirs, typed, keyed)]
     known: list[Column] = [*expert.attributes, *expert.targets]
     cells = np.full((len(known), table.rows), UNKNOWN)
-    columns = [
-        _read(table, theirs[column.name], column, row, told) if column.name in theirs else column
-        for column, row in zip(known, cells, strict=True)
-    ]
+    said = dict(zip(table.names, _by_column(cases).values(), strict=True)) if typed else {}
+    columns = list(known)
+    for index, column in enumerate(known):
+        name = theirs.get(column.name)
+        if name in said and column.is_number:  # one by one, as `ask` reads them: no cell affects how another is read
+            cells[index] = [UNKNOWN if spell(each) == NOT_ASKED else column.parse(each) for each in said[name]]
+        elif name is not None:
+            columns[index] = _read(table, name, column, cells[index], told)
     notes += [note for was, now in zip(known, columns, strict=True) for note in _label_notes(was, now)]
     aside = {name: _texts(table, theirs[name], told) for name in expert.record.ignored if name in theirs}
     return _solved(Offered(Casebook(tuple(columns), len(expert.targets), cells, aside), table, told, notes), keyed)
 
 
+def _by_column(cases: Sequence[Mapping[Any, Any]]) -> dict[Any, list[Any]]:
+    names = dict.fromkeys(name for case in cases for name in case)
+    return {name: [case.get(name) for case in cases] for name in names}
+
+
 def _typed_table(cases: Sequence[Mapping[Any, Any]]) -> Table:
     """As in `ask`, None is unknown and "" is blank."""
-    names = dict.fromkeys(name for case in cases for name in case)
-    said = {name: [case.get(name) for case in cases] for name in names}
-    texts = {name: [each if each == "" else spell(each) or NOT_ASKED for each in said[name]] for name in names}
+    said = _by_column(cases)
+    texts = {name: [each if each == "" else spell(each) or NOT_ASKED for each in said[name]] for name in said}
     return from_memory(texts, TYPED)
 
 
@@ -120,7 +128,8 @@ def _read(table: Table, name: str, column: Column, out: Array, told: bool) -> Co
     """Fill `out` with a column's cells. Returns the column, with any labels that are new."""
     rejected = read_column(table, name, column, out)
     if rejected and column.is_number:
-        row, where = min(rejected), "" if table.origin == TYPED else f"{table.origin}, {table.place(min(rejected))}: "
+        row = min(rejected)
+        where = f"{table.origin}, {table.place(row)}: "
         raise TableError(f"{where}{name} needs a number, not '{glimpse(rejected[row])}'. Correct it, or give ?.")
     fresh = dict.fromkeys(tidy(text) for text in rejected.values() if not is_gap(text))
     if fresh:

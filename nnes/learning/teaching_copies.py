@@ -43,14 +43,14 @@ def repeated_share(marks: Array) -> float:
     return float(np.mean(occurrences(marks, marks) > 1))
 
 
-def matches_beyond_chance(rows: Array, stored: Array) -> bool:
-    """Whether more rows equal a stored case than would in a new batch, by the Chernoff bound on the binomial tail."""
+def match_evidence(rows: Array, stored: Array) -> float:
+    """The evidence that more rows equal a stored case than would in a new batch (Chernoff's binomial bound)."""
     chance = (repeated_share(stored) * len(stored) + 1) / (len(stored) + 1)
     seen = float(np.isin(rows, stored).mean())
     if seen <= chance:
-        return False
+        return 0
     divergence = sum(p * math.log(p / q) for p, q in [(seen, chance), (1 - seen, 1 - chance)] if p)
-    return len(rows) * divergence > BEYOND_CHANCE
+    return len(rows) * divergence
 
 
 def find_run(run: Array, among: Array) -> int | None:
@@ -95,7 +95,7 @@ def find_resorted(rows: Array, stored: Array) -> int | None:
     surprise = _surprise(kinds, stored)
     orders = math.lgamma(len(rows) + 1) - sum(map(math.lgamma, counts + 1))
     evidence = min(counts @ surprise - orders, surprise.sum())  # multinomial; the cap is for sorted tables
-    sure = len(rows) == len(stored) or evidence > BEYOND_CHANCE + math.log(len(stored) - len(rows) + 1)
+    sure = evidence > BEYOND_CHANCE + math.log(len(stored) - len(rows) + 1)
     return int(starts[-1]) if sure else None
 
 

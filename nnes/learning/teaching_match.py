@@ -14,7 +14,7 @@ from nnes.learning.teaching_copies import (
     find_resorted,
     find_run,
     fingerprints,
-    matches_beyond_chance,
+    match_evidence,
     occurrences,
     opens_with_copy,
     overlaps,
@@ -28,6 +28,7 @@ from nnes.network import Array
 USUALLY = 0.8  # of the cases fill a column that identifies them; one that is more often blank holds remarks
 FEW = 0.1  # of the cases may be corrected at once; more may be the same trials, run again
 FEW_ROWS = 3  # may be corrected however small the table
+SUSPICIOUS = math.log(20)  # this much evidence of a copy keeps rows from being taken for new
 RARELY = 0.05  # the expected number of new rows that are taken for stored cases must be less
 
 
@@ -56,12 +57,16 @@ def match(stored: Casebook, offered: Offered, origins: list[str]) -> Array:
         return paired(new.facts, old.facts)
     if (origin != TYPED or len(new) > 1) and origin == origins[-1] and _ends_with(old.whole, new.whole):
         return np.arange(len(old) - len(new), len(old))
+    if len(new) == len(old) and (found := paired(new.whole, old.whole)).min() != NEW:
+        return found
     if len(new) == 1:
         return np.where(occurrences(new.facts, old.facts) == 1, paired(new.facts, old.facts), NEW)
     is_log = offered.told and origin != TYPED
     if is_log and len(origins) == 1 and origin not in origins and repeated_share(old.facts):
         return np.full(len(new), NEW)  # nothing was taught yet, so no consultation is stored
     if (found := _as_copy(old, new, continues_log=is_log and origin == origins[-1])) is not None:
+        return found
+    if (found := _as_resorted(old, new)) is not None:
         return found
     if (found := _row_by_row(old, new, familiar=origin in origins)) is not None:
         return found
@@ -105,12 +110,12 @@ def _ends_with(stored: Array, rows: Array) -> bool:
 
 
 def _as_copy(old: Marks, new: Marks, continues_log: bool) -> Array | None:
-    """The match, if the rows are a stored table: re-sorted, or in its order with a few corrections or more rows."""
-    if (start := find_resorted(new.whole, old.whole)) is not None:
-        return start + paired(new.whole, old.whole[start : start + len(new)])
+    """The match, if the rows are a stored table in its own order, perhaps with a few corrections or more rows."""
     for stored, rows in [(old.whole, new.whole), (old.facts, new.facts)]:
         for start, first, length in _shared_runs(stored, rows, continues_log):
             cases, copied = np.arange(start, start + length), np.arange(first, first + length)
+            if (partners := paired(new.whole[copied], old.whole[cases])).min() != NEW:
+                cases = cases[partners]  # at most, rows with equal facts have changed places
             corrected = np.sum(old.whole[cases] != new.whole[copied])
             rest_is_new = _holds_no_copy(np.delete(new.facts, copied), np.delete(old.facts, cases))
             if corrected <= max(FEW * length, min(FEW_ROWS, length // 2)) and rest_is_new:
@@ -118,6 +123,14 @@ def _as_copy(old: Marks, new: Marks, continues_log: bool) -> Array | None:
                 found[copied] = cases
                 return found
     return None
+
+
+def _as_resorted(old: Marks, new: Marks) -> Array | None:
+    """The match, if the rows are a stored table in another order."""
+    if opens_with_copy(new.whole, old.whole, old.whole):
+        return None  # a copy in order, whose new rows may just happen to equal the stored table's neighbours
+    start = find_resorted(new.whole, old.whole)
+    return None if start is None else start + paired(new.whole, old.whole[start : start + len(new)])
 
 
 def _shared_runs(stored: Array, rows: Array, continues_log: bool) -> list[tuple[int, int, int]]:
@@ -141,7 +154,7 @@ def _holds_no_copy(rows: Array, stored: Array) -> bool:
     if not np.isin(rows, stored).any():
         return True
     return not (
-        matches_beyond_chance(rows, stored)
+        match_evidence(rows, stored) > SUSPICIOUS
         or unpaired(stored, rows).mean() < FEW
         or opens_with_copy(rows, stored, stored)
         or opens_with_copy(stored, rows, stored)
@@ -152,15 +165,17 @@ def _row_by_row(old: Marks, new: Marks, familiar: bool) -> Array | None:
     """The match, if facts repeat so seldom that a row with stored facts is that case."""
     repeats = repeated_share(old.facts)
     distinct = not repeats and (familiar or not unpaired(new.facts, old.facts).any())
-    if not (distinct or matches_beyond_chance(new.facts, old.facts)):
+    if not (distinct or match_evidence(new.facts, old.facts) > BEYOND_CHANCE):
         return None
     found = paired(new.whole, old.whole)
     rows, cases = np.flatnonzero(found == NEW), np.setdiff1d(np.arange(len(old)), found)
     partners = paired(new.facts[rows], old.facts[cases])
     corrected = rows[partners != NEW]
     found[corrected] = cases[partners[partners != NEW]]
-    coincidences = repeats * np.sum(found == NEW) if len(cases) > len(corrected) else 0
-    is_clear = (occurrences(new.facts[corrected], old.facts) == 1).all() and coincidences < RARELY
+    left = np.setdiff1d(cases, found)
+    coincidences = repeats * np.sum(found == NEW) if len(left) else 0
+    rivals = np.isin(old.facts[left], new.facts) & ~np.isin(old.whole[left], new.whole)  # a row may correct one
+    is_clear = (occurrences(new.facts[corrected], old.facts) == 1).all() and coincidences < RARELY and not rivals.any()
     return found if is_clear and len(corrected) <= max(FEW_ROWS, FEW * len(old)) else None
 
 

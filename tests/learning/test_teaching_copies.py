@@ -74,14 +74,19 @@ def test_rows_that_may_be_new_or_stored_are_refused(batch):
 
 
 def test_a_log_is_taught_again_as_it_grows():
-    expert, taught_so_far = learn(FIRST), 0
+    expert, taught_so_far, visits = learn(FIRST), 0, SECOND.slice(5)
     for length in (2, 2, 3, 8, 30, 30):
-        log = SECOND.head(length).with_columns(Survived_predicted=pl.lit("No"), time=pl.lit("2026-01-05 10:00"))
+        log = visits.head(length).with_columns(Survived_predicted=pl.lit("No"), time=pl.lit("2026-01-05 10:00"))
         log.write_csv("log.csv")
         taught = teach(expert, "log.csv")
         assert counts(taught) == (length - taught_so_far, 0, taught_so_far)
         expert, taught_so_far = taught.expert, length
-    assert rows(expert) == SHUFFLED.head(1130).rows()
+    assert rows(expert) == FIRST.rows() + visits.head(30).rows()
+
+
+def test_one_more_row_counts_though_it_equals_the_case_before_its_table():
+    expert = teach(learn(FIRST), SECOND, append=True).expert
+    assert counts(teach(expert, pl.concat([SECOND, FIRST.tail(1)]))) == (1, 0, 1101)
 
 
 def test_row_numbers_that_start_again_name_no_case():
@@ -106,7 +111,7 @@ def test_the_same_trials_run_again_overwrite_nothing():
         teach(learn({"dose": doses, "growth": doses * 2}), {"dose": doses, "growth": doses * 2 + 0.1})
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(18), 51, 223])
 def test_counts_and_cases_agree_with_a_plain_list_of_rows(seed):
     """Each row of a file is the index of a case in the list, so what is new is known."""
     rng, truth = np.random.default_rng(seed), []
