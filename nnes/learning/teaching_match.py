@@ -57,8 +57,8 @@ def match(stored: Casebook, offered: Offered, origins: list[str]) -> Array:
         return paired(new.facts, old.facts)
     if (origin != TYPED or len(new) > 1) and origin == origins[-1] and _ends_with(old.whole, new.whole):
         return np.arange(len(old) - len(new), len(old))
-    if len(new) == len(old) and (found := paired(new.whole, old.whole)).min() != NEW:
-        return found
+    if len(new) == len(old) and (equals := paired(new.whole, old.whole)).min() != NEW:
+        return equals
     if len(new) == 1:
         return np.where(occurrences(new.facts, old.facts) == 1, paired(new.facts, old.facts), NEW)
     is_log = offered.told and origin != TYPED
