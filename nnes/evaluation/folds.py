@@ -83,7 +83,7 @@ def fold_table(source: Any, folding: Folding, options: Mapping[str, Any]) -> Fol
     prepared = prepare(table, recipe, settings)
     targets = with_stakes(prepared.lesson, settings.class_weight).targets
     splits = _splits(prepared, settings, folding)
-    return Folded(prepared, settings, targets, splits, _describe(len(splits), settings, folding))
+    return Folded(prepared, settings, targets, splits, _describe(len(splits), settings, folding, prepared.subject))
 
 
 def _splits(prepared: Prepared, settings: Settings, folding: Folding) -> Splits:
@@ -91,6 +91,8 @@ def _splits(prepared: Prepared, settings: Settings, folding: Folding) -> Splits:
     count = rows if isinstance(folding.folds, str) else min(folding.folds, rows)
     if settings.group and folding.folds == "loo":
         count = min(count, prepared.table.column(column_named(prepared.table, settings.group)).n_unique())
+    elif prepared.subjects is not None and folding.split == "stratified" and not settings.order_by:
+        count = min(count, len(np.unique(prepared.subjects)))
     if count > MOST_FOLDS:
         raise UsageError(f"Leaving one out would learn {count:,} times, over {MOST_FOLDS:,}. Try --folds 10.")
     if folding.split == "stratified":
@@ -100,11 +102,11 @@ def _splits(prepared: Prepared, settings: Settings, folding: Folding) -> Splits:
     return from_folds(np.arange(rows) % count)
 
 
-def _describe(count: int, settings: Settings, folding: Folding) -> str:
+def _describe(count: int, settings: Settings, folding: Folding, subject: str | None) -> str:
     if settings.order_by:
         return f"{count} blocks of later {settings.order_by}, each learned from all before it"
-    if settings.group:
-        return f"{count} folds that keep each {settings.group} together"
+    if group := settings.group or (folding.split == "stratified" and subject):
+        return f"{count} folds that keep each {group} together"
     if folding.folds == "loo":
         return f"{count} folds that each leave one case out"
     return f"{count} folds by row number" if folding.split == "row" else f"{count} stratified folds"

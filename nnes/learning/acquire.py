@@ -40,8 +40,9 @@ def acquire(table: Table, recipe: Recipe, progress: Progress = silent, executor:
         trained = _train(lesson, splits, settings, linear, run)
         progress("Scoring held-out answers", 1)
         held_out = HeldOut(lesson, splits, trained)
-        targets, scores = held_out.targets(alike=not (settings.group or settings.order_by)), held_out.scores(linear)
-        background = summarise(trained.encoding, lesson.facts, strata(lesson), rng)
+        alike = not (settings.group or settings.order_by or prepared.subject)
+        targets, scores = held_out.targets(alike), held_out.scores(linear)
+        background = summarise(trained.encoding, lesson.facts, strata(lesson), lesson.individuals, rng)
     return Expert(
         trained.encoding,
         trained.network,

@@ -1,24 +1,37 @@
 """From a table to a lesson: choose the targets and attributes, and say what was set aside and why."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from nnes.cells import Labels
 from nnes.encoding.columns import BLANK, LARGEST, Attribute, Column, Target
+from nnes.encoding.rounding import centre_and_scale, rounded_range
 from nnes.errors import TableError, UsageError, choices, listing
 from nnes.learning.recipe import Recipe
-from nnes.learning.screening import MOST_VALUES, gives_away, is_constant, why_useless
+from nnes.learning.screening import (
+    IDENTIFIES_SUBJECT,
+    MOST_VALUES,
+    gives_away,
+    identifying,
+    is_constant,
+    subjects_of,
+    why_useless,
+)
 from nnes.learning.settings import Settings
 from nnes.network import Array
-from nnes.tables.columns import Categories, Numbers, type_column
+from nnes.tables.columns import Categories, Numbers, looks_like_dates, type_column
 from nnes.tables.table import Table
 from nnes.training.lesson import Lesson
 
 FEWEST_CASES = 4
 FEW_CLASSES = 10  # up to this many different whole numbers are classes
+
+AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +41,12 @@ class Prepared:
     ignored: dict[str, str]  # column to reason
     notes: tuple[str, ...]
     recipe: Recipe  # with each choice written in, so that it makes the same ones on any part of the table
+    subject: str | None = None  # the column that says whom each case is about, where subjects have several
+
+    @property
+    def subjects(self) -> Array | None:
+        """(cases,): each one's subject, as a number."""
+        return self.lesson.subjects
 
     def cases(self) -> Table:
         """The table with its attributes and targets in one spelling, whatever the file's was."""
@@ -47,16 +66,17 @@ def prepare(table: Table, recipe: Recipe, settings: Settings) -> Prepared:
     recipe = _with_exact_names(recipe, table)
     solved, notes = _solved_rows(table, recipe)
     answers = [_target_column(solved, name, recipe.types.get(name), settings.task) for name in recipe.target]
-    columns, ignored = _attribute_columns(solved, recipe, settings)
+    columns, ignored, identifiers = _attribute_columns(solved, recipe, settings, answers)
+    subject, subjects = subjects_of(identifiers)
     attributes, facts = [], np.empty((len(columns), solved.rows))
     for column, row in zip(columns, facts, strict=True):
         attributes.append(_attribute(solved, column, recipe.orders.get(column.name), row))
     targets, truth = zip(*(_target(solved, column) for column in answers), strict=True)
-    lesson = Lesson(tuple(attributes), targets, facts, np.array(truth, float))
+    lesson = _with_rounded_ranges(Lesson(tuple(attributes), targets, facts, np.array(truth, float), subjects))
     notes += [note for column in [*columns, *answers] for note in column.notes] + _leak_notes(lesson, recipe)
     types = {each.name: "number" if each.is_number else "category" for each in [*attributes, *targets]}
     pinned = replace(recipe, ignore=tuple(ignored), types=types)
-    return Prepared(solved, lesson, ignored, tuple(dict.fromkeys([*table.notes, *notes])), pinned)
+    return Prepared(solved, lesson, ignored, tuple(dict.fromkeys([*table.notes, *notes])), pinned, subject)
 
 
 def column_named(table: Table, name: str) -> str:
@@ -122,14 +142,16 @@ def _target_column(table: Table, name: str, kind: str | None, task: str | None) 
 
 
 def _attribute_columns(
-    table: Table, recipe: Recipe, settings: Settings
-) -> tuple[list[Numbers | Categories], dict[str, str]]:
+    table: Table, recipe: Recipe, settings: Settings, answers: Sequence[Numbers | Categories]
+) -> tuple[list[Numbers | Categories], dict[str, str], list[Numbers | Categories]]:
+    """The attributes' columns, the reason for setting each other one aside, and those that identify subjects."""
     roles = {settings.group: "it groups the rows", settings.order_by: "it orders the rows"}
     roles_by_column = {column_named(table, name): role for name, role in roles.items() if name}
     ignored = {name: role for name, role in roles_by_column.items() if name not in {*recipe.types, *recipe.target}}
     ignored |= dict.fromkeys(recipe.ignore, "as asked")
     candidates = [name for name in table.names if name not in ignored and name not in recipe.target]
-    columns = []
+    columns: list[Numbers | Categories] = []
+    aside = _readable(table, [name for name in ignored if name not in recipe.target])
     for name in candidates:
         kind = "category" if name in recipe.orders else recipe.types.get(name)
         column = type_column(table, name, kind)
@@ -138,14 +160,30 @@ def _attribute_columns(
         reason = "the same in every case" if is_constant(column) else None if wanted else why_useless(column)
         if reason:
             ignored[name] = reason
-        else:
-            columns.append(column)
+        (aside if reason else columns).append(column)
+    suspects = [*columns, *(each for each in aside if _repeats_and_is_no_date(each))]
+    names = set(identifying(suspects, answers)) - {*recipe.types, *recipe.orders}.difference(ignored)
+    ignored = dict.fromkeys(names, IDENTIFIES_SUBJECT) | ignored
+    columns = [column for column in columns if column.name not in names]
     if not columns:
         reasons = listing(f"{name} ({reason})" for name, reason in ignored.items()) or "none"
         raise TableError(
             f"{table.origin} has no attribute to learn {listing(recipe.target)} from. Set aside: {reasons}."
         )
-    return columns, {name: ignored[name] for name in table.names if name in ignored}
+    ignored = {name: ignored[name] for name in table.names if name in ignored}
+    return columns, ignored, [column for column in suspects if column.name in names]
+
+
+def _readable(table: Table, names: Iterable[str]) -> list[Numbers | Categories]:
+    columns = []
+    for name in names:
+        with suppress(TableError):  # its bad cells may be why the column is ignored
+            columns.append(type_column(table, name))
+    return columns
+
+
+def _repeats_and_is_no_date(column: Numbers | Categories) -> bool:
+    return isinstance(column, Numbers) or (len(column.labels) < len(column.codes) and not looks_like_dates(column))
 
 
 def _attribute(table: Table, column: Numbers | Categories, order: Sequence[str] | None, out: Array) -> Attribute:
@@ -154,7 +192,7 @@ def _attribute(table: Table, column: Numbers | Categories, order: Sequence[str] 
         gaps = np.isnan(column.values)
         out[:] = np.where(gaps, BLANK, column.values)
         low, high = _range(table, column)
-        typical = float(column.values[~gaps].mean()) if gaps.any() else 0.0
+        typical = centre_and_scale(column.values[~gaps])[0] if gaps.any() else 0.0
         return Attribute(column.name, (), low, high, column.decimal, bool(gaps.any()), typical)
     if len(column.labels) > MOST_VALUES:
         raise TableError(f"{column.name} has {len(column.labels):,} values; a category may have {MOST_VALUES:,}.")
@@ -190,6 +228,21 @@ def _range(table: Table, column: Numbers) -> tuple[float, float]:
     if 0 < high - low < 1 / LARGEST:
         raise TableError(f"{column.name} varies by under {1 / LARGEST:g}. Give it in a smaller unit.")
     return low, high
+
+
+def _with_rounded_ranges(lesson: Lesson) -> Lesson:
+    """An exact range would be the figures of two individuals."""
+
+    def widened(column: AnyColumn, row: Array) -> AnyColumn:
+        if not column.is_number:
+            return column
+        filled = row != BLANK
+        low, high = rounded_range(row[filled], lesson.individuals[filled])
+        return replace(column, low=max(low, -LARGEST), high=min(high, LARGEST))
+
+    attributes = tuple(widened(*each) for each in zip(lesson.attributes, lesson.facts, strict=True))
+    targets = tuple(widened(*each) for each in zip(lesson.targets, lesson.truth, strict=True))
+    return replace(lesson, attributes=attributes, targets=targets)
 
 
 def _leak_notes(lesson: Lesson, recipe: Recipe) -> list[str]:

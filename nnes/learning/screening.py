@@ -1,15 +1,19 @@
 """Which columns cannot teach anything, and which teach suspiciously much."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
-from nnes.encoding.columns import Attribute, Target
+from nnes.encoding.columns import Attribute, Column, Target
 from nnes.network import Array
+from nnes.reasoning.subjects import subject_columns
 from nnes.tables.columns import Categories, Numbers, looks_like_dates
 
 MOST_VALUES = 1000  # of one category
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|num|number|key|index|serial|row|#)\.?$|^id[\W_])|[a-z]I[Dd]$")
+IDENTIFIES_SUBJECT = "it identifies the subject of a few rows each"
+MOST_SUBJECTS = 0.9  # for each row; with more, next to no subject has a second row
 SAMPLE = 5000  # cases enough to see that a column gives the answer away
 
 
@@ -40,6 +44,30 @@ def _numbers_the_rows(column: Numbers) -> bool:
         return False
     unbroken = len(values) >= 8 and (steps == 1).all()
     return bool(ID_NAME.search(column.name) or (unbroken and (values.min() <= 1 or (abs(np.diff(values)) == 1).all())))
+
+
+def identifying(columns: Sequence[Numbers | Categories], answers: Sequence[Numbers | Categories]) -> list[str]:
+    """The names of the columns that identify subjects."""
+    described = [Column(each.name, each.labels if isinstance(each, Categories) else ()) for each in columns]
+    described += [Target(each.name, each.labels if isinstance(each, Categories) else ()) for each in answers]
+    return subject_columns(described, [_cells(each) for each in (*columns, *answers)])
+
+
+def subjects_of(columns: Sequence[Numbers | Categories]) -> tuple[str | None, Array | None]:
+    """Of some columns that identify subjects, the one with the fewest, and each case's subject by it, as a number.
+
+    A case with a blank is a subject of its own.
+    """
+    found = []
+    for column in columns:
+        subjects = np.unique(_cells(column), return_inverse=True, equal_nan=False)[1]
+        if subjects.max() < MOST_SUBJECTS * len(subjects):
+            found.append((column.name, subjects))
+    return min(found, key=lambda each: each[1].max()) if found else (None, None)
+
+
+def _cells(column: Numbers | Categories) -> Array:
+    return column.values if isinstance(column, Numbers) else np.where(column.codes < 0, np.nan, column.codes)
 
 
 def gives_away(attribute: Attribute, facts: Array, target: Target, truth: Array) -> bool:

@@ -9,6 +9,7 @@ from nnes.learning.settings import Settings
 from nnes.network import Array
 from nnes.tables.columns import Categories, sort_keys, type_column
 from nnes.training.examples import spaced
+from nnes.training.individuals import fingerprints
 from nnes.training.lesson import Lesson, Splits
 from nnes.training.textbook import PATTERNS
 
@@ -18,7 +19,7 @@ PLENTY = 4000  # held-out cases; more would hardly change a figure
 
 
 def choose_splits(prepared: Prepared, settings: Settings, count: int, rng: Generator) -> Splits:
-    """Stratified folds that keep groups and copies together, or ever later blocks where the rows have an order."""
+    """Stratified folds that keep groups, subjects and copies together, or ever later blocks of ordered rows."""
     table, lesson = prepared.table, prepared.lesson
     if settings.group and settings.order_by:
         raise UsageError("Give --group or --order-by, not both: a group that spans dates cannot satisfy each.")
@@ -31,6 +32,8 @@ def choose_splits(prepared: Prepared, settings: Settings, count: int, rng: Gener
         groups = column.codes
         if (groups == groups[0]).all():
             raise TableError(f"Every row has the same {column.name}, so there is no group to hold out.")
+    elif lesson.subjects is not None:
+        groups = _joined(lesson.subjects, groups)
     return from_folds(stratified_folds(strata(lesson), groups, count, rng))
 
 
@@ -74,22 +77,19 @@ def copies(lesson: Lesson, rng: Generator) -> Array:
     Where the attributes allow only a few combinations, or each answer has a pattern or two of its own, cases repeat
     by nature, as new cases will. Those are not copies.
     """
-    marks = _fingerprints(lesson.facts)
+    marks = fingerprints(lesson.facts)
     distinct = len(np.unique(marks))
     if distinct >= FEW_COMBINATIONS:
         return marks
-    possible = len(np.unique(_fingerprints(rng.permuted(lesson.facts, axis=1))))
+    possible = len(np.unique(fingerprints(rng.permuted(lesson.facts, axis=1))))
     natural = possible < 2 * distinct or distinct < PATTERNS * len(np.unique(strata(lesson)))
     return np.arange(len(lesson)) if natural else marks
 
 
-def _fingerprints(facts: Array) -> Array:
-    marks = np.zeros(facts.shape[1], np.uint64)
-    for row in facts:
-        marks ^= row.view(np.uint64)
-        marks ^= marks >> 32
-        marks *= 0x9E3779B97F4A7C15
-    return marks
+def _joined(subjects: Array, copies: Array) -> Array:
+    """(cases,): equal for the cases of one subject. A subject's only case goes with its copies instead."""
+    _, first, copy_of = np.unique(copies, return_index=True, return_inverse=True)
+    return np.where(np.bincount(subjects)[subjects] > 1, subjects, subjects[first[copy_of]])
 
 
 def sparing_lone_classes(splits: Splits, lesson: Lesson) -> Splits:

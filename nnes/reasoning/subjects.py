@@ -13,11 +13,11 @@ from nnes.encoding.columns import BLANK, Column, Target
 from nnes.network import Array
 
 PEOPLE = (
-    "patient|pat|subject|subj|participant|respondent|person|individual|volunteer|donor|child|baby|mother|family|"
-    "household|customer|cust|client|member|user|account|applicant|candidate|borrower|policyholder|claimant|tenant|"
-    "guest|passenger|employee|emp|staff|worker|student|pupil|player|athlete|animal|name|surname|who|email|e mail|"
-    "mrn|ssn|nhs|passport"
+    "patient|subject|subj|participant|respondent|person|individual|volunteer|donor|customer|cust|client|member|user|"
+    "applicant|candidate|borrower|policyholder|claimant|tenant|guest|passenger|employee|worker|student|pupil|player|"
+    "athlete|animal|surname|forename|who|mrn|ssn|nhs|passport"
 )
+PEOPLE_OR_AMOUNTS = "pat|child|baby|mother|family|household|account|emp|staff|e ?mail"  # `staff` may be a head count
 LASTING = (
     "zip|postcode|postal|post code|plz|fips|city|town|county|state|province|country|nation|region|district|area|"
     "neighbou?rhood|site|location|station|store|shop|branch|plant|department|dept|school|hospital|clinic|team|machine|"
@@ -25,19 +25,24 @@ LASTING = (
     "breed|material|drug|treatment|diagnosis|icd|symptom|fault|error|job|occupation|industry|"
     "year|quarter|month|week|day|date|hour|time|period|age"
 )
-PERSON_NAME = re.compile(rf"\b({PEOPLE}) ?(id|no|nr|num|number|code|key|ref|name)?$|^(first|last|full)name$")
-LASTING_NAME = re.compile(rf"\b({LASTING})s? ?(id|no|nr|num|number|code|key|name)?$")
+SUFFIX = " ?(id|no|nr|num|number|code|key|ref|name)"
+PERSON_NAME = re.compile(
+    rf"\b({PEOPLE})({SUFFIX})?$|\b({PEOPLE_OR_AMOUNTS}){SUFFIX}$|^((first|last|full|given) ?)?name$"
+)
+PERSON_IF_TEXT = re.compile(rf"\b({PEOPLE_OR_AMOUNTS})$")
+LASTING_NAME = re.compile(rf"\b({LASTING})s?({SUFFIX})?$")
 ID_NAME = re.compile(r"\b([psu]?id|ptid|uuid|identifier)$|^id\b")
-CODE_NAME = re.compile(r"\b(no|nr|number|code|key|ref|serial|record|case)$")
+CODE_NAME = re.compile(rf"\b(no|nr|number|code|key|ref|serial|record|case|{PEOPLE_OR_AMOUNTS})$")
 
 FEWEST_SUBJECTS = 5  # fewer values are kinds, such as a customer who is "trade" or "retail"
 MANY_SUBJECTS = 25  # it takes this many values where the name says nothing
 FEW_CASES = 12  # for each subject, on average
 SOME_CASES = 40  # the same, where the name suggests a subject
+LONGEST_NAME = 3  # words; a column of mostly longer labels holds descriptions
 CONSTANT = 0.95  # of a subject's successive cases agree on a trait; the rest allows for slips
 
 
-def subject_columns(columns: Sequence[Column], facts: Array) -> list[str]:
+def subject_columns(columns: Sequence[Column], facts: Array | Sequence[Array]) -> list[str]:
     """The names of those that identify subjects. `facts` is (columns, cases). Targets serve only as evidence."""
     return [
         column.name
@@ -46,43 +51,53 @@ def subject_columns(columns: Sequence[Column], facts: Array) -> list[str]:
     ]
 
 
-def filled(column: Column, row: Array) -> Array:
+def _filled(column: Column, row: Array) -> Array:
     """(cases,): whether each fact is known and not blank."""
     blank = column.labels.index("") if "" in column.labels else BLANK
     return np.isfinite(row) & (row != blank)
 
 
-def _identifies(columns: Sequence[Column], facts: Array, index: int) -> bool:
+def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index: int) -> bool:
     column, name = columns[index], _words(columns[index].name)
-    if LASTING_NAME.search(name):
+    personal = bool(PERSON_NAME.search(name) or (column.labels and PERSON_IF_TEXT.search(name)))
+    named = personal or bool(ID_NAME.search(name))
+    if LASTING_NAME.search(name) or (not named and _is_prose(column.labels)):
         return False
-    cases = np.flatnonzero(filled(column, facts[index]))
-    row = facts[index, cases]
-    named = PERSON_NAME.search(name) or ID_NAME.search(name)
-    if not len(row) or (column.is_number and not _could_be_codes(row, bool(named or CODE_NAME.search(name)))):
+    cases = np.flatnonzero(_filled(column, facts[index]))
+    if column.is_number and not _could_be_codes(facts[index][cases], named or bool(CODE_NAME.search(name))):
         return False
-    sizes = np.unique(row, return_counts=True)[1]
-    if len(sizes) < FEWEST_SUBJECTS:
+    sizes = np.unique(facts[index][cases], return_counts=True)[1]
+    many = len(sizes) >= MANY_SUBJECTS
+    if len(sizes) < FEWEST_SUBJECTS or (_has_a_common_value(sizes) and not (named and many)):
         return False
-    many, few = len(sizes) >= MANY_SUBJECTS, sizes.mean() <= FEW_CASES
-    plausible = len(sizes) >= 2 * FEWEST_SUBJECTS and (sizes.mean() <= SOME_CASES or PERSON_NAME.search(name))
-    if named and (few or plausible):
+    few = sizes.mean() <= FEW_CASES
+    if named and (few or (len(sizes) >= 2 * FEWEST_SUBJECTS and (personal or sizes.mean() <= SOME_CASES))):
         return True
     if many and column.labels and sizes.mean() <= FEW_CASES / 2 and sizes.max() <= 2 * FEW_CASES:
-        return True  # no value is common, as some of a category's would be
-    if not (named or column.labels or (many and few)):
-        return False
-    traits = [columns[other] for other in _traits(facts, index, cases)]
+        return True
     if named or (many and few):
-        return bool(traits)
-    # Each value is one case and its copies, and that case is a record of figures rather than a line of a lookup table.
-    return len(traits) == len(columns) - 1 and sum(trait.is_number for trait in traits) >= 2
+        return bool(_traits(facts, index, cases))
+    return bool(column.labels) and _heads_records(columns, _traits(facts, index, cases))
+
+
+def _has_a_common_value(sizes: Array) -> bool:
+    """Whether one value has far more than its share of the cases, as a category's may."""
+    return bool(sizes.max() > max(3 * sizes.mean(), sizes.sum() / 10))
+
+
+def _heads_records(columns: Sequence[Column], traits: Sequence[int]) -> bool:
+    """Whether each value has one case and its copies, and that is a record of figures, not a line of a lookup table."""
+    return len(traits) == len(columns) - 1 and sum(columns[trait].is_number for trait in traits) >= 2
 
 
 def _words(name: str) -> str:
     """`PatientID`, `patient_id` and `Patient id.` are all "patient id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no")
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def _is_prose(labels: Sequence[str]) -> bool:
+    return sum(len(label.split()) > LONGEST_NAME for label in labels[:100]) > len(labels[:100]) / 2
 
 
 def _could_be_codes(numbers: Array, named: bool) -> bool:
@@ -93,10 +108,10 @@ def _could_be_codes(numbers: Array, named: bool) -> bool:
     return named or bool(len(steps) and (steps >= 0).all() and (steps <= 1).mean() >= CONSTANT and not steps.all())
 
 
-def _traits(facts: Array, index: int, cases: Array) -> list[int]:
+def _traits(facts: Array | Sequence[Array], index: int, cases: Array) -> list[int]:
     """The other columns that are constant within each value of this one, by more than luck."""
-    order = cases[facts[index, cases].argsort(kind="stable")]
-    same = facts[index, order[1:]] == facts[index, order[:-1]]
+    order = cases[facts[index][cases].argsort(kind="stable")]
+    same = facts[index][order[1:]] == facts[index][order[:-1]]
     earlier, later = order[:-1][same], order[1:][same]
     if len(earlier) < 2 * FEWEST_SUBJECTS:
         return []

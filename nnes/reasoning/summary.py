@@ -1,4 +1,7 @@
-"""Summarise the cases as a background, from which none of them can be recovered."""
+"""Summarise the cases as a background, from which none of them can be recovered.
+
+Groups and bins are measured in individuals: a subject's cases count once, and so do the copies of a case.
+"""
 
 import heapq
 from collections.abc import Sequence
@@ -8,30 +11,34 @@ from numpy.random import Generator
 
 from nnes.encoding.columns import BLANK, Attribute
 from nnes.encoding.inputs import Encoding
+from nnes.encoding.rounding import SHARED_BY, how_many, rounded, rounded_level, significant
 from nnes.network import Array
 from nnes.reasoning.background import Background
 from nnes.reasoning.bins import MOST_BINS, Bins, midway
 from nnes.reasoning.groups import MISMATCH, Groups, sum_over_facts
 
 SMALLEST_GROUP = 10
-SMALLEST_BIN = 5
+SMALLEST_BIN = SHARED_BY
 MOST_GROUPS = 128  # unless there are more classes
 MOST_COUNTS = 200_000  # groups times bins
 MOST_CASES = 5000
 MOST_FEATURES = 8  # for a category; further labels share them
 
 
-def summarise(encoding: Encoding, facts: Array, strata: Array, rng: Generator) -> Background:
-    """Summarise the cases' facts (attributes, cases). `strata` (cases,) numbers their classes, or bands of a value."""
+def summarise(encoding: Encoding, facts: Array, strata: Array, individuals: Array, rng: Generator) -> Background:
+    """Summarise the cases' facts (attributes, cases).
+
+    `strata` (cases,) numbers their classes, or bands of a value, and `individuals` (cases,) says whose they are.
+    """
     attributes = encoding.attributes
-    if len(strata) < SMALLEST_GROUP:  # any summary would give so few away
-        facts = _spread_evenly(attributes)
-        strata = np.zeros(facts.shape[1], int)
     sample = rng.choice(len(strata), min(len(strata), MOST_CASES), replace=False)
-    facts, strata = facts[:, sample], strata[sample]
-    bins = _choose_bins(attributes, facts, encoding.used if encoding.size else ~encoding.used)
+    facts, strata, individuals = facts[:, sample], strata[sample], individuals[sample]
+    if how_many(individuals) < SMALLEST_GROUP:  # any summary would give so few away
+        facts = _spread_evenly(attributes)
+        strata, individuals = np.zeros(facts.shape[1], int), np.arange(facts.shape[1])
+    bins = _choose_bins(attributes, facts, individuals, encoding.used if encoding.size else ~encoding.used)
     found = bins.find(facts)
-    members = _group(_features(bins, found), strata, MOST_COUNTS // len(bins))
+    members = _group(_features(bins, found), strata, individuals, MOST_COUNTS // len(bins))
     counts = np.stack([np.bincount(found[:, group].ravel(), minlength=len(bins)) for group in members])
     arrays = {
         "sizes": bins.sizes,
@@ -50,28 +57,49 @@ def _spread_evenly(attributes: Sequence[Attribute], count: int = 2 * SMALLEST_GR
     return np.where(labels, np.arange(count) % labels.clip(1), np.linspace(lows, highs, count, axis=1))
 
 
-def _choose_bins(attributes: tuple[Attribute, ...], facts: Array, used: Array) -> Bins:
+def _choose_bins(attributes: tuple[Attribute, ...], facts: Array, individuals: Array, used: Array) -> Bins:
     moments = [
-        _bins_of(attribute, row) if wanted else np.empty((2, 0))
+        _bins_of(attribute, row, individuals) if wanted else np.empty((2, 0))
         for attribute, row, wanted in zip(attributes, facts, used, strict=True)
     ]
     return Bins(attributes, np.array([each.shape[1] for each in moments]), *np.hstack(moments))
 
 
-def _bins_of(attribute: Attribute, facts: Array) -> Array:
+def _bins_of(attribute: Attribute, facts: Array, individuals: Array) -> Array:
     """(2, bins): their centres and spreads."""
     if attribute.labels:
         return np.outer([1.0, 0.0], range(len(attribute.labels)))
-    numbers = np.sort(facts[facts != BLANK])
-    if len(numbers) < SMALLEST_BIN:
-        numbers = np.linspace(attribute.low, attribute.high, SMALLEST_BIN)
-    count = min(MOST_BINS, len(numbers) // SMALLEST_BIN)
+    order = facts.argsort()[: np.count_nonzero(facts != BLANK)]
+    numbers, individuals = facts[order], individuals[order]
+    if how_many(individuals) < SMALLEST_BIN:
+        numbers, individuals = np.linspace(attribute.low, attribute.high, SMALLEST_BIN), np.arange(SMALLEST_BIN)
+    count = min(MOST_BINS, how_many(individuals) // SMALLEST_BIN)
     centres, _ = _moments(numbers, np.arange(count) * len(numbers) // count)
     starts = [0]  # cut again between the centres, which keeps equal numbers together
     for start in numbers.searchsorted(midway(np.unique(centres))).tolist():
-        if starts[-1] + SMALLEST_BIN <= start <= len(numbers) - SMALLEST_BIN:
+        if min(how_many(individuals[starts[-1] : start]), how_many(individuals[start:])) >= SMALLEST_BIN:
             starts.append(start)
-    return np.hstack([_moments(numbers, np.array(starts)), np.zeros((2, int(attribute.blank)))])
+    moments = _rounded_moments(numbers, np.array(starts))
+    moments[0] = moments[0].clip(attribute.low, attribute.high)
+    return np.hstack([_well_filled(moments, numbers, individuals), np.zeros((2, int(attribute.blank)))])
+
+
+def _rounded_moments(numbers: Array, starts: Array) -> Array:
+    """Rounded, since in a bin of two values the exact mean plus or minus the exact spread would be those values."""
+    moments = [
+        (rounded(centre, spread / 2) if spread else rounded_level(centre, numbers), significant(spread, 1))
+        for centre, spread in _moments(numbers, starts).T
+    ]
+    return np.array(sorted(moments)).T
+
+
+def _well_filled(moments: Array, numbers: Array, individuals: Array) -> Array:
+    """A number belongs to the nearest centre. Drop the centres that too few individuals then belong to."""
+    while True:
+        sizes = [how_many(part) for part in np.split(individuals, numbers.searchsorted(midway(moments[0])))]
+        if min(sizes) >= SMALLEST_BIN:
+            return moments
+        moments = np.delete(moments, np.argmin(sizes), axis=1)
 
 
 def _moments(numbers: Array, starts: Array) -> Array:
@@ -100,39 +128,54 @@ def _features(bins: Bins, found: Array) -> Array:
     return np.ascontiguousarray(np.concatenate(features, dtype=np.float32).T)
 
 
-def _group(features: Array, strata: Array, room: int) -> list[Array]:
+def _group(features: Array, strata: Array, individuals: Array, room: int) -> list[Array]:
     """The cases of each group. Start from the strata, and halve the largest group for as long as one can be."""
-    heap = [(-len(group), group[0], group) for group in _pooled(strata, max(1, room))]
+    heap = [(-len(group), group[0], group) for group in _pooled(strata, individuals, max(1, room))]
     heapq.heapify(heap)
-    while len(heap) < min(MOST_GROUPS, room) and len(heap[0][2]) >= 2 * SMALLEST_GROUP:
+    whole: list[Array] = []
+    while heap and len(heap) + len(whole) < min(MOST_GROUPS, room):
         group = heapq.heappop(heap)[2]
-        for half in _halves(features[group]):
+        halves = _halves(features[group], individuals[group])
+        if not halves:
+            whole.append(group)
+        for half in halves:
             heapq.heappush(heap, (-len(half), group[half[0]], group[half]))
-    return [group for _, _, group in heap]
+    return whole + [group for _, _, group in heap]
 
 
-def _pooled(strata: Array, room: int) -> list[Array]:
+def _pooled(strata: Array, individuals: Array, room: int) -> list[Array]:
     """The cases of each stratum, with small strata pooled until they are large enough and few enough."""
-    least = SMALLEST_GROUP if len(np.unique(strata)) <= room else len(strata) // room
+    least = 0 if len(np.unique(strata)) <= room else len(strata) // room
     pools = [np.empty(0, int)]
     for cases in sorted((np.flatnonzero(strata == each) for each in np.unique(strata)), key=len):
-        if len(pools[-1]) >= max(least, SMALLEST_GROUP):
+        if len(pools[-1]) >= least and how_many(individuals[pools[-1]]) >= SMALLEST_GROUP:
             pools.append(np.empty(0, int))
         pools[-1] = np.append(pools[-1], cases)
-    if len(pools[-1]) < SMALLEST_GROUP:
+    if how_many(individuals[pools[-1]]) < SMALLEST_GROUP:
         pools[-2:] = [np.concatenate(pools[-2:])]
     return pools
 
 
-def _halves(features: Array) -> tuple[Array, Array]:
-    """Cut the cases across their first principal component, as near its mean as leaves both sides large enough."""
+def _halves(features: Array, individuals: Array) -> tuple[Array, ...]:
+    """Cut the cases across their first principal component, as near its mean as leaves both sides large enough.
+
+    There are no halves if no cut does.
+    """
+    if how_many(individuals) < 2 * SMALLEST_GROUP:
+        return ()
     features = features - features.mean(axis=0)
     heights = features @ features[np.vecdot(features, features).argmax()]
     for _ in range(3):  # power iteration
         heights = features @ ((heights / (abs(heights).max() or 1)) @ features)
     order = heights.argsort()
-    cut = min(max(int((heights < 0).sum()), SMALLEST_GROUP), len(order) - SMALLEST_GROUP)
-    return order[:cut], order[cut:]
+    first, last = _enough_cases(individuals[order]), len(order) - _enough_cases(individuals[order[::-1]])
+    cut = min(max(int((heights < 0).sum()), first), last)
+    return (order[:cut], order[cut:]) if first <= last else ()
+
+
+def _enough_cases(individuals: Array) -> int:
+    """How many of the first cases it takes to make a group."""
+    return int(np.sort(np.unique(individuals, return_index=True)[1])[SMALLEST_GROUP - 1]) + 1
 
 
 def _reach(groups: Groups, found: Array, members: Sequence[Array]) -> float:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnes.encoding.columns import BLANK, Attribute
+from nnes.encoding.columns import BLANK, Attribute, Target
 from nnes.encoding.inputs import Encoding, Ramp
 from nnes.encoding.outputs import desired_outputs, spans
+from nnes.encoding.rounding import centre_and_scale
 from nnes.network import Array, Network
 from nnes.training.gradient import Likelihood
 from nnes.training.lesson import Lesson, Splits
@@ -21,16 +22,30 @@ def spaced(count: int, most: int = SAMPLE) -> Array:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
-def numbers_of(attribute: Attribute, facts: Array) -> Array:
-    """A sample of an attribute's facts that lie on a scale: its numbers, or the ranks of its ordered values."""
+def cases_on_scale(attribute: Attribute, facts: Array) -> Array:
+    """A sample of the cases whose fact lies on a scale: a number, or the rank of an ordered value."""
     if not (attribute.is_number or attribute.ordered) or (attribute.labels and attribute.blank):
-        return facts[:0]
-    filled = facts[facts != BLANK] if attribute.blank else facts
+        return np.empty(0, int)
+    if not attribute.blank:
+        return spaced(len(facts))
+    filled = np.flatnonzero(facts != BLANK)
     return filled[spaced(len(filled))]
 
 
+def numbers_of(attribute: Attribute, facts: Array) -> Array:
+    return facts[cases_on_scale(attribute, facts)]
+
+
 def standard_ramp(index: int, numbers: Array) -> Ramp:
-    return Ramp(index, float(numbers.mean()), 1 / float(numbers.std() or 1))
+    centre, scale = centre_and_scale(numbers)
+    return Ramp(index, centre, 1 / scale)
+
+
+def _standardised(target: Target, truth: Array) -> Target:
+    if not target.is_number:
+        return target
+    centre, scale = centre_and_scale(truth)
+    return replace(target, centre=centre, scale=scale)
 
 
 class Examples:
@@ -38,10 +53,7 @@ class Examples:
 
     def __init__(self, lesson: Lesson, encoding: Encoding) -> None:
         self.encoding, self.facts = encoding, lesson.facts
-        self.targets = tuple(
-            replace(target, centre=float(truth.mean()), scale=float(truth.std())) if target.is_number else target
-            for target, truth in zip(lesson.targets, lesson.truth, strict=True)
-        )
+        self.targets = tuple(map(_standardised, lesson.targets, lesson.truth))
         self.truth = lesson.truth
         self.outputs = sum(target.width for target in self.targets)
         by_target = list(zip(self.targets, spans(self.targets), strict=True))

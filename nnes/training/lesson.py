@@ -12,6 +12,7 @@ from nnes.encoding.columns import Attribute, Target
 from nnes.encoding.inputs import Encoding
 from nnes.errors import TrainingError
 from nnes.network import Array, Network
+from nnes.training.individuals import distinct_cases
 
 Progress = Callable[[str, float], None]  # what is going on, and the share of the whole job that is done
 
@@ -49,12 +50,22 @@ class Lesson:
     targets: tuple[Target, ...]
     facts: Array  # (attributes, cases)
     truth: Array  # (targets, cases): values, and indices of labels
+    subjects: Array | None = None  # (cases,): equal for the cases of one subject, where a column names them
 
     def __len__(self) -> int:
         return self.facts.shape[1]
 
     def take(self, cases: Array) -> "Lesson":
-        return replace(self, facts=self.facts[:, cases], truth=self.truth[:, cases])
+        subjects = None if self.subjects is None else self.subjects[cases]
+        return replace(self, facts=self.facts[:, cases], truth=self.truth[:, cases], subjects=subjects)
+
+    @cached_property
+    def individuals(self) -> Array:
+        """(cases,): equal for the cases of one subject, or else for the copies of one case."""
+        if self.subjects is not None:
+            return self.subjects
+        is_number = np.array([column.is_number for column in (*self.attributes, *self.targets)])
+        return distinct_cases(self.facts, self.truth, is_number)
 
     def class_sizes(self) -> Array:
         """(cases,): how many cases have each one's class; of several targets', the fewest. A value counts them all."""

@@ -172,7 +172,7 @@ def test_a_time_limit_ends_training_that_would_take_days():
 def test_a_forecast_keeps_rising_past_the_record(shipped):
     usual, double = (shipped("flood").ask({"rainfall_mm": rain, "base_level_cm": 3000}) for rain in (298, 596))
     assert double.value > usual.value + 400
-    assert "outside the learned range, 60 to 298" in double.notes[0] and not usual.notes
+    assert "outside the learned range, 55 to 300" in double.notes[0] and not usual.notes
 
 
 def test_an_interval_covers_nine_new_values_in_ten():

@@ -78,7 +78,7 @@ def test_an_interview_uses_the_recipes_words_and_ends_with_its_advice(piped):
     outcome = piped("consult iris petal_width=0.2 petal_length=?", *["unknown"] * 2)
     assert outcome.code == 0 and "Meaning: Beachhead iris" in outcome.out and "Advice:" in outcome.out
     out = piped("consult flood base_level_cm=3000", "lots", "", "help", "why", "how", "200").out
-    for part in ("How much rain has fallen?", "60 to 298 mm", "needs a number", "Type a reply", "is about", "So far"):
+    for part in ("How much rain has fallen?", "55 to 300 mm", "needs a number", "Type a reply", "is about", "So far"):
         assert part in out
 
 

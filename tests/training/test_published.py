@@ -43,7 +43,7 @@ def test_the_thesis_scales_inputs_and_targets_to_its_range():
     ends = np.array([[each.low, each.high] for each in expert.attributes])
     assert expert.encoding.encode(ends)[:2] == pytest.approx(np.array([[0.1, 0.9]] * 2), abs=1e-6)
     (peak,) = expert.targets
-    assert [peak.centre + peak.scale * output for output in (0.1, 0.9)] == pytest.approx([3084, 4020])
+    assert [peak.centre + peak.scale * output for output in (0.1, 0.9)] == pytest.approx([peak.low, peak.high])
 
 
 def test_the_best_share_is_handed_over():

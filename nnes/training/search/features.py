@@ -3,8 +3,9 @@
 import numpy as np
 
 from nnes.encoding.inputs import UNBOUNDED, Encoding, Ramp, one_hot
+from nnes.encoding.rounding import rounded_quantiles
 from nnes.network import Array, Network
-from nnes.training.examples import Examples, numbers_of, standard_ramp
+from nnes.training.examples import Examples, cases_on_scale, numbers_of, standard_ramp
 from nnes.training.lesson import Lesson, Trained
 from nnes.training.search.surgery import assemble, with_inputs
 
@@ -23,9 +24,9 @@ class Features:
         scaled = [_bounded(lesson, index, numbers) for index, numbers in samples if len(numbers)]
         binned = [
             ramp
-            for index, numbers in samples
-            if lesson.attributes[index].is_number
-            for ramp in _bins(index, numbers, bins)
+            for index, each in enumerate(lesson.attributes)
+            if each.is_number
+            for ramp in _bins(lesson, index, bins)
         ]
         encoding = Encoding(lesson.attributes, (*scaled, *binned), one_hot(lesson.attributes))
         self.is_bin = np.zeros(encoding.size, bool)
@@ -64,9 +65,15 @@ def _bounded(lesson: Lesson, index: int, numbers: Array) -> Ramp:
     return ramp._replace(low=max(low, -far), high=min(high, far))
 
 
-def _bins(index: int, numbers: Array, count: int) -> list[Ramp]:
-    """Ramps from each quantile to the next."""
-    edges = np.unique(np.sort(numbers)[np.linspace(0, len(numbers) - 1, count + 1).round().astype(int)])
+def _bins(lesson: Lesson, index: int, count: int) -> list[Ramp]:
+    """Ramps from each rounded quantile to the next."""
+    attribute = lesson.attributes[index]
+    cases = cases_on_scale(attribute, lesson.facts[index])
+    numbers = lesson.facts[index, cases]
+    if count < 2 or len(np.unique(numbers)) < 3:
+        return []
+    cuts = np.array(rounded_quantiles(numbers, lesson.individuals[cases], count))
+    edges = np.unique([attribute.low, *cuts[(numbers.min() < cuts) & (cuts < numbers.max())], attribute.high])
     pairs = zip(edges.tolist(), np.diff(edges).tolist(), strict=False)
     return [Ramp(index, start, 1 / width, 0.0, 1.0) for start, width in pairs if width > NARROWEST and len(edges) > 2]
 
