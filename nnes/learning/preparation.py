@@ -30,6 +30,7 @@ from nnes.training.lesson import Lesson
 
 FEWEST_CASES = 4
 FEW_CLASSES = 10  # up to this many different whole numbers are classes
+AMOUNTS_SPAN = 1000  # whole numbers this far apart look more like amounts than codes
 
 AnyColumn = TypeVar("AnyColumn", bound=Column)
 
@@ -126,7 +127,7 @@ def _target_column(table: Table, name: str, kind: str | None, task: str | None) 
     column = type_column(table, name, kind)
     if kind is None and isinstance(column, Numbers) and not (column.values % 1).any():
         distinct = len(np.unique(column.values))
-        if distinct <= min(FEW_CLASSES, table.rows // 2):
+        if distinct <= FEW_CLASSES and distinct <= _cases_behind(table, column) // 2:
             column = type_column(table, name, "category")
             note = f"{name} has only {distinct} whole numbers, so they are classes. For a quantity: --task value."
             column = replace(column, notes=(*column.notes, note))
@@ -139,6 +140,11 @@ def _target_column(table: Table, name: str, kind: str | None, task: str | None) 
             f"at most {MOST_VALUES:,}. Check --target, or use --task value for a quantity."
         )
     return column
+
+
+def _cases_behind(table: Table, column: Numbers) -> int:
+    """Where the numbers look like amounts, copies count once, or a few people's pay would become the classes."""
+    return table.frame.n_unique() if np.ptp(column.values) >= AMOUNTS_SPAN else table.rows
 
 
 def _attribute_columns(
