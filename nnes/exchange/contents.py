@@ -1,11 +1,12 @@
 """What an exported file holds, so that its owner can judge who may have it."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from nnes.encoding.columns import Column
+from nnes.encoding.rounding import rounded_range
 from nnes.exchange.privacy import without_cases
 from nnes.network import Array
 from nnes.reasoning.expert import Expert
@@ -14,7 +15,7 @@ from nnes.reasoning.withheld import is_withheld
 from nnes.training.lesson import Lesson
 from nnes.training.textbook import is_textbook
 
-RARE = 5  # a label or a figure with fewer cases than this may point to someone
+RARE = 5  # a label with fewer cases than this may point to someone
 
 
 @dataclass(frozen=True)
@@ -45,31 +46,32 @@ def contents(expert: Expert, with_cases: bool = False, onnx: bool = False) -> Co
         cases=expert.record.rows * with_cases,
         set_aside=tuple(shared.record.ignored),
         labels=labels,
-        rare_labels={name: rare for name, rare in _rare_labels(expert).items() if rare and name in labels},
         ranges=ranges,
         withheld=tuple(each.name for each in shared.attributes if is_withheld(each)),
         summary=not onnx,
         wording=not onnx and bool(shared.about or shared.wording),
     )
     if expert.cases is None:
-        return found
+        return replace(found, rare_labels=_rare_labels(_recorded_counts(expert), labels))
     lesson = Lesson(expert.attributes, expert.targets, expert.solved.facts, expert.solved.truth)
-    exact = tuple(name for name in _exact_figures(expert) if name in ranges)
-    return replace(found, exact_figures=exact, by_heart=is_textbook(lesson))
+    exact = tuple(name for name in _exact_figures(lesson) if name in ranges)
+    rare = _rare_labels(_label_counts(lesson), labels)
+    return replace(found, rare_labels=rare, exact_figures=exact, by_heart=is_textbook(lesson))
 
 
-def _rare_labels(expert: Expert) -> dict[str, list[str]]:
-    counts = _recorded_counts(expert) if expert.cases is None else _label_counts(expert)
-    return {
+def _rare_labels(counts: Mapping[Column, Array], exported: Container[str]) -> dict[str, list[str]]:
+    rare = {
         column.name: [label for label, count in zip(column.labels, row, strict=True) if label and count < RARE]
         for column, row in counts.items()
     }
+    return {name: labels for name, labels in rare.items() if labels and name in exported}
 
 
-def _label_counts(expert: Expert) -> dict[Column, Array]:
+def _label_counts(lesson: Lesson) -> dict[Column, Array]:
+    """Each label's cases, of which copies count once."""
     return {
-        column: np.bincount(row[~np.isnan(row)].astype(int), minlength=len(column.labels))
-        for column, row in _distinct_cases(expert).items()
+        column: np.bincount(row[np.unique(whose, return_index=True)[1]].astype(int), minlength=len(column.labels))
+        for column, row, whose in _columns(lesson)
         if column.labels
     }
 
@@ -87,21 +89,19 @@ def _recorded_counts(expert: Expert) -> dict[Column, Array]:
     return counts
 
 
-def _distinct_cases(expert: Expert) -> dict[Column, Array]:
-    """Each column's facts. Rows with the same figures are copies; rows of labels alone may be alike by chance."""
-    columns, facts = [*expert.attributes, *expert.targets], np.vstack([expert.solved.facts, expert.solved.truth])
-    if any(column.is_number for column in columns):
-        facts = np.unique(facts, axis=1)
-    return dict(zip(columns, facts, strict=True))
+def _columns(lesson: Lesson) -> Iterator[tuple[Column, Array, Array]]:
+    """Each column with its facts, and the individual behind each fact. Blank numbers are left out."""
+    for column, row in zip([*lesson.attributes, *lesson.targets], [*lesson.facts, *lesson.truth], strict=True):
+        known = np.isfinite(row)
+        yield column, row[known], lesson.individuals[known]
 
 
-def _exact_figures(expert: Expert) -> list[str]:
-    """The numbers whose range ends at a rare figure, in an expert that was stored before ranges were rounded.
+def _exact_figures(lesson: Lesson) -> list[str]:
+    """The numbers whose range learning would now round, in an expert that was stored before it did.
 
     Such an expert is told by every range running exactly from its least case to its greatest.
     """
-    rows = {each: row[np.isfinite(row)] for each, row in _distinct_cases(expert).items() if each.is_number}
-    rows = {each: row for each, row in rows.items() if len(row)}
-    if any((each.low, each.high) != (row.min(), row.max()) for each, row in rows.items()):
+    numbers = [(column, row, whose) for column, row, whose in _columns(lesson) if column.is_number and len(row)]
+    if any((column.low, column.high) != (row.min(), row.max()) for column, row, _ in numbers):
         return []
-    return [each.name for each, row in rows.items() if min((row == each.low).sum(), (row == each.high).sum()) < RARE]
+    return [column.name for column, row, whose in numbers if rounded_range(row, whose) != (column.low, column.high)]
