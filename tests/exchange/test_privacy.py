@@ -31,7 +31,8 @@ def reading(expert, name):
     encoding, rng = Encoding(expert.attributes, (), flags), np.random.default_rng(0)
     shape = Shape(encoding.size, (), expert.network.shape.outputs)
     network = Network(shape, rng.normal(0, 1, (1, shape.size)).astype(np.float32))
-    background = summarise(encoding, expert.solved.facts, expert.solved.truth[0].astype(int), rng)
+    solved = expert.solved
+    background = summarise(encoding, solved.facts, solved.truth[0].astype(int), np.arange(len(solved)), rng)
     return replace(expert, encoding=encoding, network=network, background=background)
 
 
