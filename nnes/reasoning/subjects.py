@@ -73,7 +73,8 @@ def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index
     few = sizes.mean() <= FEW_CASES
     if named and (few or (len(sizes) >= 2 * FEWEST_SUBJECTS and (personal or sizes.mean() <= SOME_CASES))):
         return True
-    if many and column.labels and sizes.mean() <= FEW_CASES / 2 and sizes.max() <= 2 * FEW_CASES:
+    scattered = len(sizes) >= 2 * MANY_SUBJECTS and sizes.mean() <= FEW_CASES / 2 and sizes.max() <= 2 * FEW_CASES
+    if column.labels and scattered:  # with no other sign, it takes twice the values and half the cases
         return True
     if named or (many and few):
         return bool(_traits(facts, index, cases))

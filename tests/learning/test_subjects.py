@@ -85,6 +85,7 @@ def test_a_subject_is_set_aside(name, values, each, trait):
     [
         ("city", codes(15), 4, True),
         ("Stadt", codes(15), 4, True),
+        ("Farbe", codes(40), 5, False),
         ("machine_id", codes(20), 5, True),
         ("postcode", codes(200), 4, True),
         ("year", np.arange(1980, 2020), 5, True),
