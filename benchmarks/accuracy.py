@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import tables
 from benchmarks.learners import OURS, PEERS, is_value
-from nnes.learning.scores import SMALLEST_PROBABILITY, calibration_error
+from nnes.metrics.scores import SMALLEST_PROBABILITY, calibration_error
 
 SETS = {
     "class": tables.CLASS,

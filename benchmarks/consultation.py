@@ -11,9 +11,9 @@ import numpy as np
 
 import nnes
 from benchmarks import tables
-from nnes.encoding.columns import named
-from nnes.encoding.outputs import interpret
-from nnes.reasoning.rules import agrees
+from nnes.explaining.rule_lists import agrees
+from nnes.model.columns import named
+from nnes.model.outputs import interpret
 
 EXPLAINED = 3  # rows of each fold, both from all their facts and from those asked for
 

@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 import nnes
-from nnes.reasoning.record import CasesInMemory
+from nnes.model.record import CasesInMemory
 from nnes.tables.table import Table
 
 KILLS, FULL_DISKS, EXPERTS, CASES, ASKS = 200, 20, 1000, 1_000_000, 9

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from nnes.learning.settings import Settings
 from nnes.options import declared
+from nnes.recipes.settings import Settings
 from nnes.shell import commands
 from nnes.shell.command import COMMON
 from nnes.shell.learning_flags import LEARNING

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from nnes.evaluation.compare import compare
     from nnes.evaluation.diff import diff
     from nnes.evaluation.evaluate import evaluate
+    from nnes.expert import Answer, Expert
     from nnes.knowledge.store import KnowledgeBase
     from nnes.learning.learn import learn
-    from nnes.learning.teaching import teach
-    from nnes.reasoning.answers import Answer, Answers
-    from nnes.reasoning.expert import Expert
+    from nnes.model.answers import Answers
+    from nnes.teaching.teach import teach
     from nnes.training.published.functions import maximise, minimise
 
 __all__ = [
@@ -33,9 +33,9 @@ __all__ = [
 
 # Each name is imported on first use, so that answering never loads what only learning needs.
 _HOMES = {
-    "Answer": "reasoning.answers",
-    "Answers": "reasoning.answers",
-    "Expert": "reasoning.expert",
+    "Answer": "expert",
+    "Answers": "model.answers",
+    "Expert": "expert",
     "KnowledgeBase": "knowledge.store",
     "compare": "evaluation.compare",
     "diff": "evaluation.diff",
@@ -43,7 +43,7 @@ _HOMES = {
     "learn": "learning.learn",
     "maximise": "training.published.functions",
     "minimise": "training.published.functions",
-    "teach": "learning.teaching",
+    "teach": "teaching.teach",
 }
 
 

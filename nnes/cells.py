@@ -13,7 +13,7 @@ NULLS = frozenset({"na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "\\n"})
 NUMBER_GAPS = NULLS.union(
     map(str.casefold, GAPS), ("none", "nil", "missing", "unknown", "-", "--", "---", "–", "—", ".", "..")
 )
-GLIMPSE = 40
+EXCERPT = 40
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₫₹₩₽₺₪฿元円đ]|USD|EUR|GBP|CHF|CNY|JPY|INR|VND)"
 _DRESSED = re.compile(
@@ -131,13 +131,13 @@ def are_numbers(labels: Iterable[str]) -> bool:
     return bool(filled) and all(map(readings, filled))
 
 
-def glimpse(text: str) -> str:
+def excerpt(text: str) -> str:
     """A cell on one short line, for a message."""
-    text = harmless(" ".join(text.split()))
-    return text if len(text) <= GLIMPSE else text[: GLIMPSE - 3] + "..."
+    text = escape_controls(" ".join(text.split()))
+    return text if len(text) <= EXCERPT else text[: EXCERPT - 3] + "..."
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Text that cannot command a terminal: its control codes are spelt out."""
     return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
 

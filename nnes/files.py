@@ -66,4 +66,4 @@ def _check_free(target: Path, shown: object, overwrite: bool) -> None:
     if target.exists() and not target.is_file():
         raise FileError(f"Cannot write {shown}: it is a folder or a device. Give the name of a file.")
     if target.exists() and not overwrite:
-        raise FileError(f"{shown} already exists. Choose another name, or replace it with --force.")
+        raise FileError(f"{shown} already exists. Choose another name, or replace it with `force=True`.")

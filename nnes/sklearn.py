@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from nnes.arrays import Array
 from nnes.cells import spell
-from nnes.encoding.outputs import Verdicts
 from nnes.errors import import_extra
 from nnes.learning.learn import learn
 from nnes.learning.preparation import FEWEST_CASES
-from nnes.learning.settings import Settings
-from nnes.network import Array
+from nnes.model.outputs import Verdicts
 from nnes.options import declared
+from nnes.recipes.settings import Settings
 from nnes.tables.columns import Categories, type_column
 from nnes.tables.frames import from_memory
 from nnes.training.published.settings import Published

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from nnes.cells import Labels, harmless, is_gap, parse_number, spell
+from nnes.cells import Labels, escape_controls, is_gap, parse_number, spell
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_na_is_a_label_among_words_and_a_gap_among_numbers():
 
 
 def test_control_codes_are_spelt_out():
-    assert harmless("\x1b[31mred\x07\x9b\u202e Huế\n") == "\\x1b[31mred\\x07\\x9b\\u202e Huế\n"
+    assert escape_controls("\x1b[31mred\x07\x9b\u202e Huế\n") == "\\x1b[31mred\\x07\\x9b\\u202e Huế\n"
 
 
 def test_cells_and_reading_load_no_table_library():

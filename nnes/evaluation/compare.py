@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from nnes.encoding.outputs import Verdicts
+from nnes.arrays import Array
 from nnes.errors import UsageError
 from nnes.evaluation.folds import Folded, Folding, fold_table
 from nnes.evaluation.trials import Outcome, Trial, fold_notes, pooled, pooled_guesses, run_trials, tested_truth
-from nnes.learning.scores import HEADLINES, score
-from nnes.learning.settings import Settings, resolve
-from nnes.network import Array
+from nnes.metrics.scores import HEADLINES, score
+from nnes.model.outputs import Verdicts
 from nnes.options import Kind, canonical, declared, number, one_of, option, updated, values
-from nnes.training.lesson import Progress, silent
+from nnes.progress import Progress, silent
+from nnes.recipes.settings import Settings, resolve
 from nnes.training.published.settings import Published, in_force
 from nnes.training.search.settings import Search
 from nnes.training.workers import workers
@@ -80,7 +80,7 @@ def compare(table: Any, *, progress: Progress = silent, **options: Any) -> Compa
     own = {key: options.pop(key, None) for key in declared(Comparing)}
     if method := options.pop("method", None):
         if own["only"]:
-            raise UsageError("Give --only or --method, not both.")
+            raise UsageError("Give `only=` or `method=`, not both.")
         own["only"] = method
     comparing = updated(Comparing(), own)
     tuning = {canonical(key): options.pop(key) for key in list(options) if canonical(key) in LEARNERS_OWN}

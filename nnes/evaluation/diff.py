@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from nnes.encoding.outputs import Verdicts
-from nnes.learning.scores import HEADLINES
-from nnes.learning.teaching_copies import fingerprints, unpaired
-from nnes.network import Array
-from nnes.reasoning.expert import Expert
+from nnes.arrays import Array
+from nnes.expert import Expert
+from nnes.metrics.scores import HEADLINES
+from nnes.model.outputs import Verdicts
+from nnes.progress import Progress, silent
 from nnes.tables.table import Table
-from nnes.training.lesson import Progress, silent
+from nnes.teaching.copies import fingerprints, unpaired
 
 Pairs = dict[str, tuple[Any, Any]]  # before and after, by name
 
@@ -39,7 +39,7 @@ def diff(old: Expert, new: Expert, table: Any = None, most: int = 20, progress: 
     progress("Comparing the answers", 0.5)
     found = [_Comparison(old, new, each) for each in tables if _can_compare(old, new, each)]
     examples = [example for each in found for example in each.examples(most)]
-    notes = [] if found else ["No answers were compared. That needs a shared target, and cases or --table."]
+    notes = [] if found else ["No answers were compared. That needs a shared target, and cases or `table=`."]
     return Difference(
         _changes(old.record.settings, new.record.settings),
         _changes(_structure(old), _structure(new)),

@@ -8,10 +8,10 @@ from nnes.errors import UsageError
 from nnes.evaluation.examination import Evaluation, examine
 from nnes.evaluation.folds import Folded, Folding, fold_table
 from nnes.evaluation.trials import Outcome, Trial, fold_notes, pooled, pooled_guesses, run_trials, tested_truth
-from nnes.learning.scores import HEADLINES, Score, score, score_beside
+from nnes.expert import Expert
+from nnes.metrics.scores import HEADLINES, Score, score, score_beside
 from nnes.options import updated
-from nnes.reasoning.expert import Expert
-from nnes.training.lesson import Progress, silent
+from nnes.progress import Progress, silent
 from nnes.training.workers import workers
 
 
@@ -50,7 +50,7 @@ def cross_validate(folded: Folded, executor: Executor | None, progress: Progress
 
 
 def _by_fold(folded: Folded, outcomes: list[Outcome]) -> list[dict[str, Score]]:
-    truth = folded.prepared.lesson.truth
+    truth = folded.prepared.dataset.truth
     return [
         {
             each.target.name: _headlines(score(each, row[test]))

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from nnes.arrays import Array
 from nnes.cells import Labels
-from nnes.encoding.columns import Column, Target
-from nnes.encoding.outputs import Verdicts
 from nnes.errors import TableError, listing
 from nnes.evaluation.replies import restated, trivial
+from nnes.expert import Expert
 from nnes.learning.acquire import acquire
-from nnes.learning.recipe import Recipe
-from nnes.learning.scores import Score, score_beside
 from nnes.learning.screening import MOST_VALUES
-from nnes.network import Array
-from nnes.reasoning.answers import Answers
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.facts import read_column, read_facts
+from nnes.metrics.scores import Score, score_beside
+from nnes.model.answers import Answers
+from nnes.model.columns import Column, Target
+from nnes.model.facts import read_column, read_facts
+from nnes.model.outputs import Verdicts
+from nnes.progress import Progress
+from nnes.recipes.recipe import Recipe
 from nnes.tables.table import Table
-from nnes.training.lesson import Progress
 
 
 @dataclass(frozen=True)

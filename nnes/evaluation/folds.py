@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from nnes.encoding.columns import Target
+from nnes.arrays import Array
 from nnes.errors import UsageError
 from nnes.learning.calibration import with_stakes
 from nnes.learning.preparation import Prepared, column_named, prepare
-from nnes.learning.recipe import Recipe
-from nnes.learning.settings import Settings, as_given, resolve
 from nnes.learning.sources import gather
 from nnes.learning.splits import choose_splits, from_folds
-from nnes.network import Array
+from nnes.model.columns import Target
 from nnes.options import Kind, number, one_of, option
+from nnes.recipes.recipe import Recipe
+from nnes.recipes.settings import Settings, as_given, resolve
 from nnes.tables.table import Table
-from nnes.training.lesson import Splits
+from nnes.training.dataset import Splits
 
 MOST_FOLDS = 1000
 
@@ -46,7 +46,7 @@ class Fold:
     train: Array  # bool (cases,)
     test: Array
 
-    def lesson(self, settings: Mapping[str, Any]) -> tuple[Table, Recipe]:
+    def dataset(self, settings: Mapping[str, Any]) -> tuple[Table, Recipe]:
         """The training rows, and the recipe less whatever it says that they cannot support."""
         rows, settings = self.cases.take(np.flatnonzero(self.train)), as_given(settings)
         for role in ("group", "order_by"):
@@ -81,24 +81,24 @@ def fold_table(source: Any, folding: Folding, options: Mapping[str, Any]) -> Fol
     table, recipe = gather(source, **options)
     settings = resolve(recipe.settings)
     prepared = prepare(table, recipe, settings)
-    targets = with_stakes(prepared.lesson, settings.class_weight).targets
+    targets = with_stakes(prepared.dataset, settings.class_weight).targets
     splits = _splits(prepared, settings, folding)
     return Folded(prepared, settings, targets, splits, _describe(len(splits), settings, folding, prepared.subject))
 
 
 def _splits(prepared: Prepared, settings: Settings, folding: Folding) -> Splits:
-    rows = len(prepared.lesson)
+    rows = len(prepared.dataset)
     count = rows if isinstance(folding.folds, str) else min(folding.folds, rows)
     if settings.group and folding.folds == "loo":
         count = min(count, prepared.table.column(column_named(prepared.table, settings.group)).n_unique())
     elif prepared.subjects is not None and folding.split == "stratified" and not settings.order_by:
         count = min(count, len(np.unique(prepared.subjects)))
     if count > MOST_FOLDS:
-        raise UsageError(f"Leaving one out would learn {count:,} times, over {MOST_FOLDS:,}. Try --folds 10.")
+        raise UsageError(f"Leaving one out would learn {count:,} times, over {MOST_FOLDS:,}. Try `folds=10`.")
     if folding.split == "stratified":
         return choose_splits(prepared, settings, count, np.random.default_rng(settings.seed))
     if settings.group or settings.order_by:
-        raise UsageError("Folds by row number cannot also follow --group or --order-by. Leave out --split row.")
+        raise UsageError("Folds by row number cannot also follow `group=` or `order_by=`. Leave out `split='row'`.")
     return from_folds(np.arange(rows) % count)
 
 

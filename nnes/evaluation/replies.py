@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnes.encoding.columns import Target
-from nnes.encoding.outputs import SIGMAS, Verdicts
-from nnes.learning.scores import trivial_beliefs
-from nnes.network import Array
+from nnes.arrays import Array
+from nnes.metrics.scores import trivial_beliefs
+from nnes.model.columns import Target
+from nnes.model.outputs import SIGMAS, Verdicts
 
 
 def restated(verdicts: Verdicts, target: Target) -> Verdicts:

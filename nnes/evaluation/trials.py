@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from nnes.encoding.outputs import Verdicts, interpret
+from nnes.arrays import Array
 from nnes.errors import TableError, listing
 from nnes.evaluation.folds import Fold, Folded
 from nnes.evaluation.replies import joined, restated, trivial
+from nnes.expert import Expert
+from nnes.explaining.neighbours import Neighbours
 from nnes.learning.acquire import acquire
-from nnes.network import Array
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.facts import read_facts
-from nnes.reasoning.neighbours import Neighbours
-from nnes.training.lesson import Progress, silent
+from nnes.model.facts import read_facts
+from nnes.model.outputs import Verdicts, interpret
+from nnes.progress import Progress, silent
 from nnes.training.workers import run_all
 
 TIMED_ROWS = 1000
@@ -62,7 +62,7 @@ def run_trials(trials: Sequence[Trial], executor: Executor | None, progress: Pro
 def attempt(trial: Trial, progress: Progress) -> dict[str, Outcome]:
     fold = trial.fold
     try:
-        expert = acquire(*fold.lesson(trial.settings), progress)
+        expert = acquire(*fold.dataset(trial.settings), progress)
     except TableError as error:  # such as a single class among the training rows
         return dict.fromkeys(trial.reasonings, Outcome(failure=str(error)))
     facts = read_facts(fold.cases.take(np.flatnonzero(fold.test)), expert.attributes)
@@ -93,7 +93,7 @@ def _reasoning(expert: Expert, kind: str) -> Reason:
 
 def guesses(folded: Folded) -> list[list[Verdicts]]:
     """The trivial guess, by fold and target."""
-    by_target = list(zip(folded.targets, folded.prepared.lesson.truth, strict=True))
+    by_target = list(zip(folded.targets, folded.prepared.dataset.truth, strict=True))
     return [[trivial(target, truth[train], len(test)) for target, truth in by_target] for train, test in folded.splits]
 
 
@@ -111,7 +111,7 @@ def pooled_guesses(folded: Folded) -> list[Verdicts]:
 
 def tested_truth(folded: Folded) -> Array:
     """(targets, tested cases), fold after fold."""
-    return folded.prepared.lesson.truth[:, np.concatenate([test for _, test in folded.splits])]
+    return folded.prepared.dataset.truth[:, np.concatenate([test for _, test in folded.splits])]
 
 
 def fold_notes(folded: Folded, outcomes: Sequence[Outcome]) -> list[str]:
@@ -119,7 +119,7 @@ def fold_notes(folded: Folded, outcomes: Sequence[Outcome]) -> list[str]:
     notes = list(folded.prepared.notes)
     if failures := [outcome.failure for outcome in outcomes if outcome.failure]:
         notes.append(f"{len(failures)} of {len(outcomes)} folds could only make the trivial guess. {failures[0]}")
-    for target, truth in zip(folded.targets, folded.prepared.lesson.truth, strict=True):
+    for target, truth in zip(folded.targets, folded.prepared.dataset.truth, strict=True):
         if target.labels:
             unseen = np.concatenate([np.setdiff1d(truth[test], truth[train]) for train, test in folded.splits])
             if len(unseen):

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from nnes.exchange.plain import FlawError, plain, require, spelt
-from nnes.network import Array
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.record import Cases
+from nnes.arrays import Array
+from nnes.exchange.plain import FormatError, plain, require, spelt
+from nnes.expert import Expert
+from nnes.model.record import Cases
 
 if TYPE_CHECKING:
     from nnes.tables.table import Table
@@ -49,7 +49,7 @@ class CaseLines:
         try:  # the skipped line keeps polars from taking the first case's first letters for a file's signature
             frame = pl.read_csv(f"cases\n{self.lines}".encode(), has_header=False, skip_lines=1, schema=schema)
         except pl.exceptions.PolarsError:
-            raise FlawError("the cases do not fit their columns") from None
+            raise FormatError("the cases do not fit their columns") from None
         unescapes = {escape: letter for letter, escape in ESCAPES.items()}
         cells = [each.str.replace_many(unescapes) if each.dtype == pl.String else each for each in frame]
         return Table(pl.DataFrame(cells), "the stored cases", unit="case")
@@ -69,7 +69,7 @@ class CaseLines:
         return hashlib.sha256(heading.encode() + self.lines.encode()).hexdigest()
 
     def check(self, expert: Expert) -> None:
-        """Raise a FlawError unless these could be the expert's cases."""
+        """Raise a FormatError unless these could be the expert's cases."""
         learned = (*expert.attributes, *expert.targets)
         names = sorted([*(column.name for column in learned), *expert.record.ignored])
         fit = self.columns == expert.record.columns and sorted(self.columns) == names

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from nnes.encoding.columns import Column
-from nnes.encoding.rounding import rounded_range
+from nnes.arrays import Array
 from nnes.exchange.privacy import without_cases
-from nnes.network import Array
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.summary import MOST_CASES
-from nnes.reasoning.withheld import is_withheld
-from nnes.training.lesson import Lesson
+from nnes.expert import Expert
+from nnes.model.columns import Column
+from nnes.model.rounding import rounded_range
+from nnes.model.summary import MOST_CASES
+from nnes.model.withheld import is_withheld
+from nnes.training.dataset import Dataset
 from nnes.training.textbook import is_textbook
 
 RARE = 5  # a label with fewer cases than this may point to someone
@@ -53,10 +53,10 @@ def contents(expert: Expert, with_cases: bool = False, onnx: bool = False) -> Co
     )
     if expert.cases is None:
         return replace(found, rare_labels=_rare_labels(_recorded_counts(expert), labels))
-    lesson = Lesson(expert.attributes, expert.targets, expert.solved.facts, expert.solved.truth)
-    exact = tuple(name for name in _exact_figures(lesson) if name in ranges)
-    rare = _rare_labels(_label_counts(lesson), labels)
-    return replace(found, rare_labels=rare, exact_figures=exact, by_heart=is_textbook(lesson))
+    dataset = Dataset(expert.attributes, expert.targets, expert.solved.facts, expert.solved.truth)
+    exact = tuple(name for name in _exact_figures(dataset) if name in ranges)
+    rare = _rare_labels(_label_counts(dataset), labels)
+    return replace(found, rare_labels=rare, exact_figures=exact, by_heart=is_textbook(dataset))
 
 
 def _rare_labels(counts: Mapping[Column, Array], exported: Container[str]) -> dict[str, list[str]]:
@@ -67,11 +67,11 @@ def _rare_labels(counts: Mapping[Column, Array], exported: Container[str]) -> di
     return {name: labels for name, labels in rare.items() if labels and name in exported}
 
 
-def _label_counts(lesson: Lesson) -> dict[Column, Array]:
+def _label_counts(dataset: Dataset) -> dict[Column, Array]:
     """Each label's cases, of which copies count once."""
     return {
         column: np.bincount(row[np.unique(whose, return_index=True)[1]].astype(int), minlength=len(column.labels))
-        for column, row, whose in _columns(lesson)
+        for column, row, whose in _columns(dataset)
         if column.labels
     }
 
@@ -89,19 +89,19 @@ def _recorded_counts(expert: Expert) -> dict[Column, Array]:
     return counts
 
 
-def _columns(lesson: Lesson) -> Iterator[tuple[Column, Array, Array]]:
+def _columns(dataset: Dataset) -> Iterator[tuple[Column, Array, Array]]:
     """Each column with its facts, and the individual behind each fact. Blank numbers are left out."""
-    for column, row in zip([*lesson.attributes, *lesson.targets], [*lesson.facts, *lesson.truth], strict=True):
+    for column, row in zip([*dataset.attributes, *dataset.targets], [*dataset.facts, *dataset.truth], strict=True):
         known = np.isfinite(row)
-        yield column, row[known], lesson.individuals[known]
+        yield column, row[known], dataset.individuals[known]
 
 
-def _exact_figures(lesson: Lesson) -> list[str]:
+def _exact_figures(dataset: Dataset) -> list[str]:
     """The numbers whose range learning would now round, in an expert that was stored before it did.
 
     Such an expert is told by every range running exactly from its least case to its greatest.
     """
-    numbers = [(column, row, whose) for column, row, whose in _columns(lesson) if column.is_number and len(row)]
+    numbers = [(column, row, whose) for column, row, whose in _columns(dataset) if column.is_number and len(row)]
     if any((column.low, column.high) != (row.min(), row.max()) for column, row, _ in numbers):
         return []
     return [column.name for column, row, whose in numbers if rounded_range(row, whose) != (column.low, column.high)]

@@ -7,7 +7,7 @@ from typing import IO, Any
 import numpy as np
 import yaml
 
-from nnes.exchange.plain import FlawError, require, spelt
+from nnes.exchange.plain import FormatError, require, spelt
 
 MOST_VALUES = 5_000_000
 DEEPEST = 16
@@ -27,13 +27,13 @@ def dump(data: Any, stream: IO[str]) -> None:
 
 
 def load(text: bytes) -> Any:
-    """The one document in a text, or a FlawError."""
+    """The one document in a text, or a FormatError."""
     try:
         documents = _build(_counted(yaml.parse(text, yaml.CSafeLoader)))
     except yaml.MarkedYAMLError as error:
-        raise FlawError(f"line {error.problem_mark.line + 1} is not YAML ({error.problem})") from None  # type: ignore[union-attr]
+        raise FormatError(f"line {error.problem_mark.line + 1} is not YAML ({error.problem})") from None  # type: ignore[union-attr]
     except yaml.YAMLError:
-        raise FlawError("it is not text in UTF-8") from None
+        raise FormatError("it is not text in UTF-8") from None
     require(len(documents) == 1, "it must hold exactly one document")
     return documents[0]
 
@@ -41,7 +41,7 @@ def load(text: bytes) -> Any:
 def _counted(events: Iterator[yaml.Event]) -> Iterator[yaml.Event]:
     for count, event in enumerate(events):
         if count > MOST_VALUES:
-            raise FlawError(f"it has over {MOST_VALUES:,} values")
+            raise FormatError(f"it has over {MOST_VALUES:,} values")
         yield event
 
 
@@ -85,7 +85,7 @@ def _build(events: Iterator[Any]) -> list[Any]:
     for event in events:
         kind = type(event)
         if kind is yaml.AliasEvent or getattr(event, "tag", None):
-            raise FlawError(f"line {event.start_mark.line + 1} has a YAML tag or alias, and an export is plain data")
+            raise FormatError(f"line {event.start_mark.line + 1} has a YAML tag or alias, and an export is plain data")
         if kind is yaml.ScalarEvent:
             stack[-1].append(event.value if event.style else _plain_scalar(event.value))
         elif kind in (yaml.SequenceStartEvent, yaml.MappingStartEvent):

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nnes.cells import glimpse
+from nnes.cells import excerpt
 from nnes.errors import KnowledgeError
 from nnes.exchange import data_yaml
 from nnes.exchange.case_lines import CaseLines
 from nnes.exchange.parts import assemble, take_apart
-from nnes.exchange.plain import FlawError, plain, require, typed
+from nnes.exchange.plain import FormatError, plain, require, typed
 from nnes.exchange.privacy import without_cases
+from nnes.expert import Expert
 from nnes.files import writing
-from nnes.reasoning.expert import Expert
 
 KIND, FORMAT = "nnes-expert", 1
 MOST_BYTES, MOST_BYTES_WITH_CASES = 100_000_000, 2_000_000_000
@@ -31,7 +31,7 @@ def write_expert(expert: Expert, path: PathLike, with_cases: bool = False, overw
             document |= take_apart(shared)
             document |= {"cases": plain(CaseLines.of(cases, expert))} if cases else {}
             data_yaml.dump(document | {"checksum": _checksum(expert)}, stream)
-        except FlawError as flaw:
+        except FormatError as flaw:
             raise KnowledgeError(f"This expert cannot be exported: {flaw}. Copy it with `backup`.") from None
 
 
@@ -41,7 +41,7 @@ def read_expert(path: PathLike) -> Expert:
         return _expert(_document(path))
     except OSError as error:
         raise KnowledgeError(f"Cannot read {path}: {error.strerror}.") from error
-    except FlawError as flaw:
+    except FormatError as flaw:
         raise KnowledgeError(f"{path} cannot be imported: {flaw}. Export the expert again.") from None
 
 
@@ -58,7 +58,7 @@ def _document(path: PathLike) -> dict[str, Any]:
     found = typed(int, document.pop("format", None), "format")
     if found > FORMAT:
         raise KnowledgeError(f"{path} has format {found}, and this nnes reads format {FORMAT}. Upgrade nnes.")
-    require(found == FORMAT, f"there is no format {glimpse(str(found))}")
+    require(found == FORMAT, f"there is no format {excerpt(str(found))}")
     return document
 
 

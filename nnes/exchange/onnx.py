@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nnes.encoding.columns import BLANK, Attribute, Target
-from nnes.encoding.inputs import Encoding, Ramp
-from nnes.encoding.outputs import spans
+from nnes.arrays import Array
 from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Tensor
 from nnes.exchange.privacy import without_cases
+from nnes.expert import Expert
 from nnes.files import writing
-from nnes.network import Array, Network
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.withheld import is_withheld
+from nnes.model.columns import BLANK, Attribute, Target
+from nnes.model.inputs import Encoding, Ramp
+from nnes.model.network import Network
+from nnes.model.outputs import spans
+from nnes.model.withheld import is_withheld
 
 if TYPE_CHECKING:
     from onnx import ModelProto

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nnes.arrays import Array
 from nnes.errors import import_extra
-from nnes.network import Array
 
 if TYPE_CHECKING:
     import onnx

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from nnes.encoding.columns import BLANK, Attribute, Column, Target
-from nnes.encoding.inputs import Encoding, Flag, Ramp
-from nnes.exchange.plain import FlawError, plain, require, typed
-from nnes.network import ACTIVATIONS, Array, Network, Shape
-from nnes.reasoning.background import Background
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.record import Record
-from nnes.reasoning.wording import Wording
+from nnes.arrays import Array
+from nnes.exchange.plain import FormatError, plain, require, typed
+from nnes.expert import Expert
+from nnes.model.background import Background
+from nnes.model.columns import BLANK, Attribute, Column, Target
+from nnes.model.inputs import Encoding, Flag, Ramp
+from nnes.model.network import ACTIVATIONS, Network, Shape
+from nnes.model.record import Record
+from nnes.model.wording import Wording
 
 PROBES = 8
 TOLERANCE = 1e-3  # wide enough for another machine's float32 sums
@@ -65,12 +66,12 @@ def take_apart(expert: Expert) -> dict[str, Any]:
 
 
 def assemble(data: Any, replay: bool = False) -> Expert:
-    """Plain data as an expert, or a FlawError. `replay` also has it answer the made-up cases again."""
+    """Plain data as an expert, or a FormatError. `replay` also has it answer the made-up cases again."""
     parts = _checked(data)
     try:
         background = Background(parts.attributes, parts.background)
     except ValueError as error:
-        raise FlawError(f"background is not usable ({error})") from None
+        raise FormatError(f"background is not usable ({error})") from None
     encoding, network = Encoding(parts.attributes, parts.ramps, parts.flags), Network(parts.network, parts.weights)
     expert = Expert(encoding, network, parts.targets, background, parts.record, parts.wording, parts.about)
     if replay:

@@ -12,8 +12,8 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from nnes.cells import glimpse
-from nnes.network import Array
+from nnes.arrays import Array
+from nnes.cells import excerpt
 
 DTYPES = ("bool", *(f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)))
 DTYPES += ("float16", "float32", "float64")
@@ -21,13 +21,13 @@ SCALARS = {str: "text", bool: "true or false", int: "a whole number", float: "a 
 LARGEST_WHOLE = 2**53
 
 
-class FlawError(ValueError):
+class FormatError(ValueError):
     """Data does not describe what it should. The message begins with the place."""
 
 
 def require(holds: object, flaw: str) -> None:
     if not holds:
-        raise FlawError(flaw)
+        raise FormatError(flaw)
 
 
 @cache
@@ -83,7 +83,7 @@ def _scalar(kind: type, data: Any, place: str) -> Any:
         require(abs(data) <= LARGEST_WHOLE, f"{place} is absurdly large")
         return kind(data)
     if type(data) is not kind or data != data:
-        raise FlawError(f"{place} must be {SCALARS[kind]}, not {glimpse(repr(data))}")
+        raise FormatError(f"{place} must be {SCALARS[kind]}, not {excerpt(repr(data))}")
     return data
 
 
@@ -101,7 +101,7 @@ def _instance(kind: Any, data: Any, place: str) -> Any:
     kinds, within = fields_of(kind), f"{place}." if place else ""
     require(isinstance(data, dict), f"{place} must be a mapping")
     for name in data.keys() ^ kinds.keys():
-        raise FlawError(f"{within}{glimpse(str(name))} is {'missing' if name in kinds else 'not part of the format'}")
+        raise FormatError(f"{within}{excerpt(str(name))} is {'missing' if name in kinds else 'not part of the format'}")
     return kind(**{name: typed(kinds[name], item, within + name) for name, item in data.items()})
 
 
@@ -116,4 +116,4 @@ def _array(data: Any, place: str) -> Array:
         with np.errstate(over="raise"):
             return np.array(values, dtype).reshape(shape)
     except (ArithmeticError, ValueError):
-        raise FlawError(f"{place} does not fit in an array of {dtype}") from None
+        raise FormatError(f"{place} does not fit in an array of {dtype}") from None

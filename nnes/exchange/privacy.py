@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnes.encoding.columns import Attribute
+from nnes.arrays import Array
 from nnes.errors import KnowledgeError, listing
-from nnes.network import Array
-from nnes.reasoning.background import Background
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.record import Record
-from nnes.reasoning.subjects import subject_columns
-from nnes.reasoning.summary import MOST_CASES
-from nnes.reasoning.withheld import withheld
-from nnes.reasoning.wording import Wording
+from nnes.expert import Expert
+from nnes.model.background import Background
+from nnes.model.columns import Attribute
+from nnes.model.record import Record
+from nnes.model.subjects import subject_columns
+from nnes.model.summary import MOST_CASES
+from nnes.model.withheld import withheld
+from nnes.model.wording import Wording
 
 COLUMN_SETTINGS = ("group", "order_by")
 
@@ -48,10 +48,10 @@ def _subjects(expert: Expert) -> list[str]:
 
 
 def _refusal(expert: Expert, subjects: Sequence[str]) -> str:
-    other_way = " Or export it as YAML --with-cases, for someone who may see them." * (expert.cases is not None)
+    other_way = " Or export it as YAML, `with_cases=True`, for someone who may see them." * (expert.cases is not None)
     return (
         f"This expert reads {listing(subjects)}, which identifies the subject of a few cases each, so the file would "
-        f"give those cases away. Learn it from its table again, with --ignore for {listing(subjects)}.{other_way}"
+        f"give those cases away. Learn it from its table again, with `ignore=` for {listing(subjects)}.{other_way}"
     )
 
 

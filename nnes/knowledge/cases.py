@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sqlalchemy import Connection, select
 
+from nnes.arrays import Array
 from nnes.errors import KnowledgeError
 from nnes.exchange.case_lines import CaseLines
-from nnes.exchange.plain import FlawError, require, spelt, typed
+from nnes.exchange.plain import FormatError, require, spelt, typed
 from nnes.knowledge.database import Database
 from nnes.knowledge.schema import case_sets, cases, versions
-from nnes.network import Array
 
 if TYPE_CHECKING:
     from nnes.tables.table import Table
@@ -70,7 +70,7 @@ def store_cases(connection: Connection, name: str, version: int, own: CaseLines)
 def fetch_cases(connection: Connection, name: str, version: int, checksum: str, pool: Sequence[str]) -> CaseLines:
     row = connection.execute(select(case_sets).filter_by(expert=name, version=version)).first()
     if row is None:
-        raise FlawError("its cases are missing")
+        raise FormatError("its cases are missing")
     lines = "\n".join(["\n".join(pool[start:stop]) for start, stop in json.loads(row.runs)]) + "\n"
     own: CaseLines = typed(CaseLines, json.loads(row.heading) | {"lines": lines})
     require(own.checksum() == checksum, "its cases do not match their checksum")

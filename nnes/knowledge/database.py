@@ -89,7 +89,7 @@ class Database(ABC):
         if not tables:
             return False
         if schema.stamp.name not in tables:
-            raise KnowledgeError(f"{self} is another program's database, so it was left alone. Check --kb.")
+            raise KnowledgeError(f"{self} is another program's database, so it was left alone. Check `kb=`.")
         found = connection.scalar(select(schema.stamp.c.format))
         if isinstance(found, int) and found > schema.FORMAT:
             raise KnowledgeError(
@@ -129,7 +129,7 @@ class File(Database):
         elif not os.path.exists(self.path):  # noqa: PTH110  (pathlib raises where a folder is closed to us)
             if self.is_default:
                 raise EmptyError("You have no experts yet. Learn one, such as: nnes learn iris")
-            raise AbsentError(f"There is no knowledge base at {self}. Check --kb or NNES_KB.")
+            raise AbsentError(f"There is no knowledge base at {self}. Check `kb=` or NNES_KB.")
         if not self.path.is_file():
             raise KnowledgeError(f"{self} is a folder or a device, not a knowledge base. Give the name of a file.")
         # Readers ask to write too, so that they can undo a killed writer's half. But nnes keeps no write-ahead log,
@@ -178,11 +178,11 @@ class File(Database):
 
     @property
     def _read_only(self) -> str:
-        return f"{self}, or its folder, is read-only. Work on a copy of your own: see `nnes backup --help`."
+        return f"{self}, or its folder, is read-only. Work on a copy of your own: see `backup`."
 
     def _explain(self, cause: BaseException | None) -> str:
         known = {
-            sqlite3.SQLITE_NOTADB: f"{self} is not a knowledge base, so it was left alone. Check --kb.",
+            sqlite3.SQLITE_NOTADB: f"{self} is not a knowledge base, so it was left alone. Check `kb=`.",
             sqlite3.SQLITE_CORRUPT: f"{self} is truncated or damaged. {RESTORE}",
             sqlite3.SQLITE_FULL: f"The disk that holds {self} is full, so nothing was changed. Make room and retry.",
             sqlite3.SQLITE_IOERR: f"The disk that holds {self} is full or failing, so nothing was changed.",

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Column, Connection, Table, select
 
+from nnes.arrays import Array
 from nnes.exchange.plain import DTYPES, numbers, require, typed
 from nnes.knowledge.schema import PARTS
-from nnes.network import Array, Shape
+from nnes.model.network import Shape
 
 Row = dict[str, Any]
 Cells = dict[str, list[tuple[Any, ...]]]  # by table, just as the database holds them, without their keys

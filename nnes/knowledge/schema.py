@@ -16,11 +16,11 @@ from sqlalchemy import (
     Text,
 )
 
-from nnes.encoding.columns import Attribute, Target
-from nnes.encoding.inputs import Flag, Ramp
 from nnes.exchange.plain import fields_of
-from nnes.network import Shape
-from nnes.reasoning.wording import Wording
+from nnes.model.columns import Attribute, Target
+from nnes.model.inputs import Flag, Ramp
+from nnes.model.network import Shape
+from nnes.model.wording import Wording
 
 FORMAT = 1
 SQL_TYPES = {str: Text, int: BigInteger, float: Double, bool: Boolean, bytes: LargeBinary}

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, TypeVar
 from sqlalchemy import Connection
 
 from nnes.errors import KnowledgeError, UsageError
+from nnes.expert import Expert
 from nnes.knowledge import schema, upkeep, versions
 from nnes.knowledge.cases import StoredCases, forget_unused
 from nnes.knowledge.catalogue import Listing, listings
 from nnes.knowledge.database import AbsentError, EmptyError, File, locate
-from nnes.reasoning.expert import Expert
-from nnes.training.lesson import Progress, silent
+from nnes.progress import Progress, silent
 
 if TYPE_CHECKING:
     from nnes.exchange.contents import Contents
@@ -24,7 +24,7 @@ Found = TypeVar("Found")
 PathLike = str | os.PathLike[str]
 
 
-class OvertakenError(KnowledgeError):
+class ConflictError(KnowledgeError):
     """Someone else changed an expert while its next version was being learned."""
 
 
@@ -56,7 +56,7 @@ class KnowledgeBase:
         draft = versions.Draft.of(expert)
         with self.database.writing() as connection:
             if replacing and (current := versions.find(connection, name).version) != replacing:
-                raise OvertakenError(f"{name} is now at version {current}, not {replacing}. Load it, and try again.")
+                raise ConflictError(f"{name} is now at version {current}, not {replacing}. Load it, and try again.")
             return replace(expert, name=name, version=versions.add(connection, name, draft))
 
     def load(self, reference: str) -> Expert:

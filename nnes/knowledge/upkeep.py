@@ -14,7 +14,7 @@ from nnes.files import writing
 from nnes.knowledge import schema, versions
 from nnes.knowledge.cases import fetch_cases, read_pool
 from nnes.knowledge.database import DAMAGE, Database, File
-from nnes.training.lesson import Progress
+from nnes.progress import Progress
 
 BATCH = 500  # rows copied at a time
 
@@ -67,7 +67,9 @@ def back_up(source: Database, target: Database, overwrite: bool, progress: Progr
 def _copy(source: Database, target: Database, overwrite: bool, progress: Progress) -> Findings:
     with target.writing() as connection, closing(_batches(source, progress)) as batches:
         if versions.names(connection) and not overwrite:
-            raise KnowledgeError(f"{target} already holds experts. Choose an empty one, or replace them with --force.")
+            raise KnowledgeError(
+                f"{target} already holds experts. Choose an empty one, or replace them with `force=True`."
+            )
         connection.execute(schema.experts.delete())
         for table, rows in batches:
             connection.execute(table.insert(), rows)

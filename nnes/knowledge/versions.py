@@ -9,11 +9,11 @@ from sqlalchemy import Connection, Row, select
 from nnes.errors import KnowledgeError, UsageError, choices, listing
 from nnes.exchange.case_lines import CaseLines
 from nnes.exchange.parts import assemble, take_apart
-from nnes.exchange.plain import FlawError, require
+from nnes.exchange.plain import FormatError, require
+from nnes.expert import Expert
 from nnes.knowledge.cases import store_cases
 from nnes.knowledge.rows import Cells, checksum, from_cells, insert_cells, select_cells, to_cells
 from nnes.knowledge.schema import experts, versions
-from nnes.reasoning.expert import Expert
 
 LONGEST_NAME = 100
 
@@ -30,7 +30,7 @@ class Draft:
     def of(cls, expert: Expert) -> "Draft":
         try:
             cells = to_cells(take_apart(expert))
-        except FlawError as flaw:
+        except FormatError as flaw:
             raise KnowledgeError(f"This expert cannot be stored: {flaw}.") from None
         cases = CaseLines.of(expert.cases, expert) if expert.cases else None
         heading = {"about": expert.about, "cases_checksum": cases.checksum() if cases else ""}
@@ -84,7 +84,7 @@ def numbers(connection: Connection, name: str) -> list[int]:
 
 
 def read(connection: Connection, row: Row[Any], replay: bool = False) -> Expert:
-    """A version without its name or cases, or a FlawError."""
+    """A version without its name or cases, or a FormatError."""
     cells = select_cells(connection, row.expert, row.version)
     require(checksum(cells, row.about, row.cases_checksum) == row.checksum, "it does not match its checksum")
     return assemble(from_cells(cells, row.about), replay)

@@ -5,19 +5,20 @@ from concurrent.futures import Executor
 
 import numpy as np
 
+from nnes.expert import Expert
 from nnes.learning.calibration import with_stakes
 from nnes.learning.held_out import HeldOut, score_notes, textbook_notes
 from nnes.learning.preparation import Prepared, prepare
-from nnes.learning.recipe import Recipe
-from nnes.learning.scores import Score
-from nnes.learning.settings import Settings, as_given, resolve
 from nnes.learning.splits import choose_splits, enough, sparing_lone_classes, strata
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.record import CasesInMemory, Record
-from nnes.reasoning.summary import summarise
+from nnes.metrics.scores import Score
+from nnes.model.record import CasesInMemory, Record
+from nnes.model.summary import summarise
+from nnes.progress import Progress, silent
+from nnes.recipes.recipe import Recipe
+from nnes.recipes.settings import Settings, as_given, resolve
 from nnes.tables.table import Table
 from nnes.threads import one_thread
-from nnes.training.lesson import Lesson, Progress, Run, Splits, Trained, silent
+from nnes.training.dataset import Dataset, Run, Splits, Trained
 from nnes.training.linear import train_linear
 from nnes.training.published.driver import train_published
 from nnes.training.published.settings import Published
@@ -33,16 +34,16 @@ def acquire(table: Table, recipe: Recipe, progress: Progress = silent, executor:
     rng = np.random.default_rng(settings.seed)
     progress("Reading the cases", 0)
     prepared = prepare(table, recipe, settings)
-    lesson = with_stakes(prepared.lesson, settings.class_weight)
-    splits = enough(sparing_lone_classes(choose_splits(prepared, settings, FOLDS[settings.effort], rng), lesson))
+    dataset = with_stakes(prepared.dataset, settings.class_weight)
+    splits = enough(sparing_lone_classes(choose_splits(prepared, settings, FOLDS[settings.effort], rng), dataset))
     with one_thread():
-        linear = train_linear(lesson, splits)
-        trained = _train(lesson, splits, settings, linear, run)
+        linear = train_linear(dataset, splits)
+        trained = _train(dataset, splits, settings, linear, run)
         progress("Scoring held-out answers", 1)
-        held_out = HeldOut(lesson, splits, trained)
+        held_out = HeldOut(dataset, splits, trained)
         alike = not (settings.group or settings.order_by or prepared.subject)
         targets, scores = held_out.targets(alike), held_out.scores(linear)
-        background = summarise(trained.encoding, lesson.facts, strata(lesson), lesson.individuals, rng)
+        background = summarise(trained.encoding, dataset.facts, strata(dataset), dataset.individuals, rng)
     return Expert(
         trained.encoding,
         trained.network,
@@ -56,12 +57,12 @@ def acquire(table: Table, recipe: Recipe, progress: Progress = silent, executor:
     )
 
 
-def _train(lesson: Lesson, splits: Splits, settings: Settings, linear: Trained, run: Run) -> Trained:
+def _train(dataset: Dataset, splits: Splits, settings: Settings, linear: Trained, run: Run) -> Trained:
     if settings.method == "linear":
         return linear
     if isinstance(settings.learner, Published):
-        return train_published(lesson, splits, settings.method, settings.learner, run)
-    return train_default(lesson, splits, make_plan(lesson, settings.effort, settings.learner), linear, run)
+        return train_published(dataset, splits, settings.method, settings.learner, run)
+    return train_default(dataset, splits, make_plan(dataset, settings.effort, settings.learner), linear, run)
 
 
 def _record(prepared: Prepared, settings: Settings, trained: Trained, scores: dict[str, Score], took: float) -> Record:
@@ -76,5 +77,5 @@ def _record(prepared: Prepared, settings: Settings, trained: Trained, scores: di
         held_out=scores,
         work={**trained.work, "seconds": took},
         curves=trained.curves,
-        notes=(*prepared.notes, *score_notes(scores, bool(settings.class_weight)), *textbook_notes(prepared.lesson)),
+        notes=(*prepared.notes, *score_notes(scores, bool(settings.class_weight)), *textbook_notes(prepared.dataset)),
     )

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from nnes.encoding.columns import Target
-from nnes.encoding.outputs import COVERAGE, desired_outputs, spans
+from nnes.arrays import Array
 from nnes.errors import UsageError, choices
-from nnes.network import Array
-from nnes.training.lesson import Lesson
+from nnes.model.columns import Target
+from nnes.model.outputs import COVERAGE, desired_outputs, spans
+from nnes.training.dataset import Dataset
 from nnes.training.sharpness import best_sharpness
 
 
@@ -30,21 +30,21 @@ def _margin(errors: Array) -> float:
     return float(np.quantile(errors, COVERAGE, method="weibull"))
 
 
-def with_stakes(lesson: Lesson, class_weight: Any) -> Lesson:
+def with_stakes(dataset: Dataset, class_weight: Any) -> Dataset:
     """Give the targets the cost of missing each class: as given, or `balanced` so that each class matters alike."""
     if not class_weight:
-        return lesson
-    labels = [label for target in lesson.targets for label in target.labels]
+        return dataset
+    labels = [label for target in dataset.targets for label in target.labels]
     if not labels:
         raise UsageError("class_weight needs classes, and the target is a value.")
     for label in () if class_weight == "balanced" else class_weight:
-        if all(target.finder.find(label) is None for target in lesson.targets):
+        if all(target.finder.find(label) is None for target in dataset.targets):
             raise UsageError(f"class_weight names '{label}', which is not a class. {choices(label, labels)}")
     targets = [
         replace(target, stakes=_stakes(target, row, class_weight)) if target.labels else target
-        for target, row in zip(lesson.targets, lesson.truth, strict=True)
+        for target, row in zip(dataset.targets, dataset.truth, strict=True)
     ]
-    return replace(lesson, targets=tuple(targets))
+    return replace(dataset, targets=tuple(targets))
 
 
 def _stakes(target: Target, truth: Array, class_weight: Any) -> tuple[float, ...]:

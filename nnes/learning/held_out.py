@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from nnes.encoding.columns import Target
-from nnes.encoding.outputs import Verdicts, interpret, to_beliefs
+from nnes.arrays import Array
 from nnes.errors import listing
 from nnes.learning.calibration import calibrated
-from nnes.learning.scores import Score, score_beside, trivial_beliefs
-from nnes.network import Array
-from nnes.reasoning.engine import Engine
-from nnes.training.lesson import Lesson, Splits, Trained
+from nnes.metrics.scores import Score, score_beside, trivial_beliefs
+from nnes.model.columns import Target
+from nnes.model.engine import Engine
+from nnes.model.outputs import Verdicts, interpret, to_beliefs
+from nnes.training.dataset import Dataset, Splits, Trained
 from nnes.training.textbook import is_textbook
 
 MOST_PAIRS = 1000  # of desired and held-out values, kept for plots
@@ -23,14 +23,14 @@ POOR_RECALL = 0.25
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    lesson: Lesson
+    dataset: Dataset
     splits: Splits
     trained: Trained
 
     @cached_property
     def truth(self) -> Array:
         """(targets, tested cases)."""
-        return self.lesson.truth[:, self.splits.tested]
+        return self.dataset.truth[:, self.splits.tested]
 
     @cached_property
     def verdicts(self) -> list[Verdicts]:
@@ -44,13 +44,13 @@ class HeldOut:
         cases lies below the held-out error shows how much of the interval more cases can narrow.
         """
         targets = tuple(each.target for each in self.verdicts)
-        if is_textbook(self.lesson, covered=1):  # every case to come is a learned one, or none could be tested
-            outputs = self.trained.network.forward(self.trained.encoding.encode(self.lesson.facts))[0]
-            return calibrated(targets, outputs, self.lesson.truth)
+        if is_textbook(self.dataset, covered=1):  # every case to come is a learned one, or none could be tested
+            outputs = self.trained.network.forward(self.trained.encoding.encode(self.dataset.facts))[0]
+            return calibrated(targets, outputs, self.dataset.truth)
         if not alike or not any(target.is_number for target in targets):
             return targets
         engine = Engine(self.trained.encoding, self.trained.network, targets)
-        fitted = interpret(targets, engine.believe(self.lesson.facts[:, self.splits.tested]))
+        fitted = interpret(targets, engine.believe(self.dataset.facts[:, self.splits.tested]))
         return tuple(map(self._narrowed, self.verdicts, fitted, self.truth))
 
     def _narrowed(self, held_out: Verdicts, fitted: Verdicts, truth: Array) -> Target:
@@ -64,7 +64,7 @@ class HeldOut:
         lines = replace(self, trained=linear).verdicts
         return {
             ours.target.name: score_beside(ours, truth[self.splits.tested], self._trivial(ours.target, truth), line)
-            for ours, line, truth in zip(self.verdicts, lines, self.lesson.truth, strict=True)
+            for ours, line, truth in zip(self.verdicts, lines, self.dataset.truth, strict=True)
         }
 
     def _trivial(self, target: Target, truth: Array) -> Verdicts:
@@ -88,12 +88,12 @@ def score_notes(scores: Mapping[str, Score], weighted: bool) -> Iterator[str]:
         if not score["skilled"]:
             yield f"On held-out cases the expert was no better at {target} than the trivial guess, beyond luck."
         if missed := [label for label, recall in recalls.items() if recall is not None and recall < POOR_RECALL]:
-            remedy = " If they matter more, try --class-weight balanced." * (not weighted)
+            remedy = " If they matter more, try `class_weight='balanced'`." * (not weighted)
             yield f"Most held-out cases of {listing(missed)} were missed.{remedy}"
 
 
-def textbook_notes(lesson: Lesson) -> Iterator[str]:
-    if is_textbook(lesson, covered=1):
+def textbook_notes(dataset: Dataset) -> Iterator[str]:
+    if is_textbook(dataset, covered=1):
         yield (
             "The cases are a truth table, or have only a pattern or two for each class, so holding some out says "
             "little. Confidence holds for cases like the learned ones."

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from nnes.expert import Expert
 from nnes.learning.acquire import acquire
 from nnes.learning.sources import gather
-from nnes.reasoning.expert import Expert
-from nnes.training.lesson import Progress, silent
+from nnes.progress import Progress, silent
 from nnes.training.workers import workers
 
 

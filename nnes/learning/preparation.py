@@ -1,4 +1,4 @@
-"""From a table to a lesson: choose the targets and attributes, and say what was set aside and why."""
+"""From a table to a dataset: choose the targets and attributes, and say what was set aside and why."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -8,11 +8,9 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
+from nnes.arrays import Array
 from nnes.cells import Labels
-from nnes.encoding.columns import BLANK, LARGEST, Attribute, Column, Target
-from nnes.encoding.rounding import centre_and_scale, rounded_range
 from nnes.errors import TableError, UsageError, choices, listing
-from nnes.learning.recipe import Recipe
 from nnes.learning.screening import (
     IDENTIFIES_SUBJECT,
     MOST_VALUES,
@@ -22,11 +20,13 @@ from nnes.learning.screening import (
     subjects_of,
     why_useless,
 )
-from nnes.learning.settings import Settings
-from nnes.network import Array
+from nnes.model.columns import BLANK, LARGEST, Attribute, Column, Target
+from nnes.model.rounding import centre_and_scale, rounded_range
+from nnes.recipes.recipe import Recipe
+from nnes.recipes.settings import Settings
 from nnes.tables.columns import Categories, Numbers, looks_like_dates, type_column
 from nnes.tables.table import Table
-from nnes.training.lesson import Lesson
+from nnes.training.dataset import Dataset
 
 FEWEST_CASES = 4
 FEW_CLASSES = 10  # up to this many different whole numbers are classes
@@ -38,7 +38,7 @@ AnyColumn = TypeVar("AnyColumn", bound=Column)
 @dataclass(frozen=True, eq=False)
 class Prepared:
     table: Table  # the solved rows
-    lesson: Lesson
+    dataset: Dataset
     ignored: dict[str, str]  # column to reason
     notes: tuple[str, ...]
     recipe: Recipe  # with each choice written in, so that it makes the same ones on any part of the table
@@ -47,12 +47,12 @@ class Prepared:
     @property
     def subjects(self) -> Array | None:
         """(cases,): each one's subject, as a number."""
-        return self.lesson.subjects
+        return self.dataset.subjects
 
     def cases(self) -> Table:
         """The table with its attributes and targets in one spelling, whatever the file's was."""
-        lesson = self.lesson
-        columns = zip([*lesson.attributes, *lesson.targets], [*lesson.facts, *lesson.truth], strict=True)
+        dataset = self.dataset
+        columns = zip([*dataset.attributes, *dataset.targets], [*dataset.facts, *dataset.truth], strict=True)
         return Table(self.table.frame.with_columns(as_series(column, row) for column, row in columns))
 
 
@@ -73,11 +73,11 @@ def prepare(table: Table, recipe: Recipe, settings: Settings) -> Prepared:
     for column, row in zip(columns, facts, strict=True):
         attributes.append(_attribute(solved, column, recipe.orders.get(column.name), row))
     targets, truth = zip(*(_target(solved, column) for column in answers), strict=True)
-    lesson = _with_rounded_ranges(Lesson(tuple(attributes), targets, facts, np.array(truth, float), subjects))
-    notes += [note for column in [*columns, *answers] for note in column.notes] + _leak_notes(lesson, recipe)
+    dataset = _with_rounded_ranges(Dataset(tuple(attributes), targets, facts, np.array(truth, float), subjects))
+    notes += [note for column in [*columns, *answers] for note in column.notes] + _leak_notes(dataset, recipe)
     types = {each.name: "number" if each.is_number else "category" for each in [*attributes, *targets]}
     pinned = replace(recipe, ignore=tuple(ignored), types=types)
-    return Prepared(solved, lesson, ignored, tuple(dict.fromkeys([*table.notes, *notes])), pinned, subject)
+    return Prepared(solved, dataset, ignored, tuple(dict.fromkeys([*table.notes, *notes])), pinned, subject)
 
 
 def column_named(table: Table, name: str) -> str:
@@ -129,15 +129,15 @@ def _target_column(table: Table, name: str, kind: str | None, task: str | None) 
         distinct = len(np.unique(column.values))
         if distinct <= FEW_CLASSES and distinct <= _cases_behind(table, column) // 2:
             column = type_column(table, name, "category")
-            note = f"{name} has only {distinct} whole numbers, so they are classes. For a quantity: --task value."
+            note = f"{name} has only {distinct} whole numbers, so they are classes. For a quantity: `task='value'`."
             column = replace(column, notes=(*column.notes, note))
     if is_constant(column):
         what = "class" if isinstance(column, Categories) else "value"
-        raise TableError(f"Every case has the same {what} of {name}, so there is nothing to learn. Check --target.")
+        raise TableError(f"Every case has the same {what} of {name}, so there is nothing to learn. Check `target=`.")
     if isinstance(column, Categories) and len(column.labels) > min(MOST_VALUES, max(20, 0.8 * table.rows)):
         raise TableError(
             f"{name} has {len(column.labels):,} classes in {table.rows:,} cases; classes must repeat, and number "
-            f"at most {MOST_VALUES:,}. Check --target, or use --task value for a quantity."
+            f"at most {MOST_VALUES:,}. Check `target=`, or use `task='value'` for a quantity."
         )
     return column
 
@@ -236,31 +236,27 @@ def _range(table: Table, column: Numbers) -> tuple[float, float]:
     return low, high
 
 
-def _with_rounded_ranges(lesson: Lesson) -> Lesson:
+def _with_rounded_ranges(dataset: Dataset) -> Dataset:
     """An exact range would be the figures of two individuals."""
 
     def widened(column: AnyColumn, row: Array) -> AnyColumn:
         if not column.is_number:
             return column
         filled = row != BLANK
-        low, high = rounded_range(row[filled], lesson.individuals[filled])
+        low, high = rounded_range(row[filled], dataset.individuals[filled])
         return replace(column, low=max(low, -LARGEST), high=min(high, LARGEST))
 
-    attributes = tuple(widened(*each) for each in zip(lesson.attributes, lesson.facts, strict=True))
-    targets = tuple(widened(*each) for each in zip(lesson.targets, lesson.truth, strict=True))
-    return replace(lesson, attributes=attributes, targets=targets)
+    attributes = tuple(widened(*each) for each in zip(dataset.attributes, dataset.facts, strict=True))
+    targets = tuple(widened(*each) for each in zip(dataset.targets, dataset.truth, strict=True))
+    return replace(dataset, attributes=attributes, targets=targets)
 
 
-def _leak_notes(lesson: Lesson, recipe: Recipe) -> list[str]:
+def _leak_notes(dataset: Dataset, recipe: Recipe) -> list[str]:
     asked = {name for name, words in recipe.wording.items() if words.question}  # these are known beforehand
     return [
         f"{attribute.name} all but gives {target.name} away. Is it known beforehand? "
-        f"If not, leave it out with --ignore {_typed(attribute.name)}"
-        for attribute, facts in zip(lesson.attributes, lesson.facts, strict=True)
-        for target, truth in zip(lesson.targets, lesson.truth, strict=True)
-        if len(lesson.attributes) > 1 and attribute.name not in asked and gives_away(attribute, facts, target, truth)
+        f"If not, leave it out with `ignore={attribute.name!r}`"
+        for attribute, facts in zip(dataset.attributes, dataset.facts, strict=True)
+        for target, truth in zip(dataset.targets, dataset.truth, strict=True)
+        if len(dataset.attributes) > 1 and attribute.name not in asked and gives_away(attribute, facts, target, truth)
     ]
-
-
-def _typed(name: str) -> str:
-    return f'"{name}"' if " " in name else name

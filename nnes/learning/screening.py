@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnes.encoding.columns import Attribute, Column, Target
-from nnes.network import Array
-from nnes.reasoning.subjects import subject_columns
+from nnes.arrays import Array
+from nnes.model.columns import Attribute, Column, Target
+from nnes.model.subjects import subject_columns
 from nnes.tables.columns import Categories, Numbers, looks_like_dates
 
 MOST_VALUES = 1000  # of one category

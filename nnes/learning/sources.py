@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from nnes.errors import RecipeError
-from nnes.learning.recipe import Recipe
-from nnes.learning.recipe_files import find_recipe
-from nnes.learning.settings import resolve
 from nnes.options import canonical, declared, updated
+from nnes.recipes.files import find_recipe
+from nnes.recipes.recipe import Recipe
+from nnes.recipes.settings import resolve
 from nnes.tables.read import read_table
 from nnes.tables.reading import Reading
 from nnes.tables.table import Table

@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.random import Generator
 
+from nnes.arrays import Array, spaced
 from nnes.errors import TableError, UsageError
 from nnes.learning.preparation import Prepared, column_named
-from nnes.learning.settings import Settings
-from nnes.network import Array
+from nnes.recipes.settings import Settings
 from nnes.tables.columns import Categories, sort_keys, type_column
-from nnes.training.examples import spaced
+from nnes.training.dataset import Dataset, Splits
 from nnes.training.individuals import fingerprints
-from nnes.training.lesson import Lesson, Splits
 from nnes.training.textbook import PATTERNS
 
 BANDS = 5  # of a value, to stratify by
@@ -20,21 +19,21 @@ PLENTY = 4000  # held-out cases; more would hardly change a figure
 
 def choose_splits(prepared: Prepared, settings: Settings, count: int, rng: Generator) -> Splits:
     """Stratified folds that keep groups, subjects and copies together, or ever later blocks of ordered rows."""
-    table, lesson = prepared.table, prepared.lesson
+    table, dataset = prepared.table, prepared.dataset
     if settings.group and settings.order_by:
-        raise UsageError("Give --group or --order-by, not both: a group that spans dates cannot satisfy each.")
+        raise UsageError("Give `group=` or `order_by=`, not both: a group that spans dates cannot satisfy each.")
     if settings.order_by:
         return later_blocks(sort_keys(table, column_named(table, settings.order_by)), count, settings.order_by)
-    groups = copies(lesson, rng)
+    groups = copies(dataset, rng)
     if settings.group:
         column = type_column(table, column_named(table, settings.group), "category")
         assert isinstance(column, Categories)
         groups = column.codes
         if (groups == groups[0]).all():
             raise TableError(f"Every row has the same {column.name}, so there is no group to hold out.")
-    elif lesson.subjects is not None:
-        groups = _joined(lesson.subjects, groups)
-    return from_folds(stratified_folds(strata(lesson), groups, count, rng))
+    elif dataset.subjects is not None:
+        groups = _joined(dataset.subjects, groups)
+    return from_folds(stratified_folds(strata(dataset), groups, count, rng))
 
 
 def from_folds(folds: Array) -> Splits:
@@ -63,27 +62,27 @@ def later_blocks(keys: Array, count: int, name: str) -> Splits:
     return Splits(blocks < numbers, blocks == numbers)
 
 
-def strata(lesson: Lesson) -> Array:
+def strata(dataset: Dataset) -> Array:
     """(cases,): the first target's class, or the band that its value is in."""
-    truth = lesson.truth[0]
-    if lesson.targets[0].is_number:
+    truth = dataset.truth[0]
+    if dataset.targets[0].is_number:
         return np.searchsorted(np.quantile(truth, np.arange(1, BANDS) / BANDS), truth)
     return truth.astype(int)
 
 
-def copies(lesson: Lesson, rng: Generator) -> Array:
+def copies(dataset: Dataset, rng: Generator) -> Array:
     """(cases,): equal for cases with the same facts.
 
     Where the attributes allow only a few combinations, or each answer has a pattern or two of its own, cases repeat
     by nature, as new cases will. Those are not copies.
     """
-    marks = fingerprints(lesson.facts)
+    marks = fingerprints(dataset.facts)
     distinct = len(np.unique(marks))
     if distinct >= FEW_COMBINATIONS:
         return marks
-    possible = len(np.unique(fingerprints(rng.permuted(lesson.facts, axis=1))))
-    natural = possible < 2 * distinct or distinct < PATTERNS * len(np.unique(strata(lesson)))
-    return np.arange(len(lesson)) if natural else marks
+    possible = len(np.unique(fingerprints(rng.permuted(dataset.facts, axis=1))))
+    natural = possible < 2 * distinct or distinct < PATTERNS * len(np.unique(strata(dataset)))
+    return np.arange(len(dataset)) if natural else marks
 
 
 def _joined(subjects: Array, copies: Array) -> Array:
@@ -92,9 +91,9 @@ def _joined(subjects: Array, copies: Array) -> Array:
     return np.where(np.bincount(subjects)[subjects] > 1, subjects, subjects[first[copy_of]])
 
 
-def sparing_lone_classes(splits: Splits, lesson: Lesson) -> Splits:
+def sparing_lone_classes(splits: Splits, dataset: Dataset) -> Splits:
     """A class's only case is always trained on: held out, it could only be got wrong."""
-    lone = lesson.class_sizes() == 1
+    lone = dataset.class_sizes() == 1
     test = splits.test & ~lone
     kept = test.any(axis=1)
     return Splits((splits.train | lone)[kept], test[kept]) if kept.any() else splits

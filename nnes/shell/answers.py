@@ -1,9 +1,10 @@
 """An answer on the screen."""
 
-from nnes.encoding.outputs import COVERAGE, Verdicts
 from nnes.errors import listing
-from nnes.reasoning.answers import Answer, ranking
-from nnes.reasoning.expert import Expert
+from nnes.expert import Answer
+from nnes.model.answers import Inference, ranking
+from nnes.model.model import Model
+from nnes.model.outputs import COVERAGE, Verdicts
 from nnes.shell.formats import amount, chance
 from nnes.shell.screen import Screen
 
@@ -11,25 +12,25 @@ RUNNERS_UP = 3
 ALSO_RAN = 0.01  # a class that is less likely is not among the leaders
 
 
-def verdict_text(expert: Expert, verdict: Verdicts) -> str:
+def verdict_text(expert: Model, verdict: Verdicts) -> str:
     """The label, or the value with its unit."""
     target, value = verdict.target, verdict.values[0]
     return amount(value, target, expert.words(target.name).unit) if target.is_number else value
 
 
-def interval_text(expert: Expert, verdict: Verdicts) -> str:
+def interval_text(expert: Model, verdict: Verdicts) -> str:
     assert verdict.intervals is not None
     target, (low, high) = verdict.target, verdict.intervals[0]
     return f"{amount(low, target)} to {amount(high, target, expert.words(target.name).unit)}"
 
 
-def headline(expert: Expert, verdict: Verdicts) -> str:
+def headline(expert: Model, verdict: Verdicts) -> str:
     """The answer for one target, and how sure it is."""
     sureness = interval_text(expert, verdict) if verdict.confidences is None else chance(verdict.confidences[0])
     return f"{verdict_text(expert, verdict)} ({sureness})"
 
 
-def leaders(answer: Answer, most: int = 3) -> str:
+def leaders(answer: Inference, most: int = 3) -> str:
     """How the answer stands, on one line."""
     first, *others = answer.verdicts
     if others:
@@ -55,7 +56,7 @@ def show_most_helpful(screen: Screen, answer: Answer) -> None:
         screen.say("It would help most to know ", (name, "bold"), f". {answer.expert.words(name).question}".rstrip())
 
 
-def _show_class(screen: Screen, expert: Expert, verdict: Verdicts) -> None:
+def _show_class(screen: Screen, expert: Model, verdict: Verdicts) -> None:
     label, others, words = verdict.values[0], ranking(verdict) or {}, expert.words(verdict.target.name)
     screen.say(f"{verdict.target.name}: ", (label, "bold green"), f"  (confidence {chance(others.pop(label))})")
     for heading, text in (("Meaning", words.meanings.get(label)), ("Advice", words.advice.get(label))):
@@ -65,6 +66,6 @@ def _show_class(screen: Screen, expert: Expert, verdict: Verdicts) -> None:
     screen.say((f"  Runners-up: {', '.join(runners_up)}", "dim"))
 
 
-def _show_value(screen: Screen, expert: Expert, verdict: Verdicts) -> None:
+def _show_value(screen: Screen, expert: Model, verdict: Verdicts) -> None:
     interval = f"  ({COVERAGE:.0%} interval: {interval_text(expert, verdict)})"
     screen.say(f"{verdict.target.name}: ", (verdict_text(expert, verdict), "bold green"), interval)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nnes.network import Array
-from nnes.reasoning.expert import Expert
+from nnes.arrays import Array
+from nnes.expert import Expert
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ from nnes.options import Kind, declared
 from nnes.shell.screen import Screen
 
 if TYPE_CHECKING:
+    from nnes.expert import Expert
     from nnes.knowledge.store import KnowledgeBase
-    from nnes.reasoning.expert import Expert
 
 
 class Argument:

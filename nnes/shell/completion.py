@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from nnes.cells import harmless
+from nnes.cells import escape_controls
 from nnes.errors import Error
+from nnes.expert import Expert
 from nnes.knowledge.store import KnowledgeBase
-from nnes.learning.recipe_files import shipped
-from nnes.reasoning.expert import Expert
+from nnes.recipes.files import shipped
 from nnes.shell import commands
 from nnes.shell.command import COMMON, Argument, Session
 from nnes.shell.words import last_word_start, quoted, split
@@ -31,7 +31,7 @@ class LineCompleter(Completer):
             return
         for offer in offers:
             if _bare(offer).casefold().startswith(typed.casefold()):
-                yield Completion(harmless(offer), start - len(line))
+                yield Completion(escape_controls(offer), start - len(line))
 
     def _offers(self, words: list[str], typed: str) -> Iterable[str]:
         if not words or words == ["help"]:

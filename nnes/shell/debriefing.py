@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from nnes.encoding.columns import Target
 from nnes.errors import FactError, UsageError, choices
-from nnes.reasoning.expert import Expert
+from nnes.expert import Expert
+from nnes.model.columns import Target
 from nnes.shell.command import facts_of, pairs
 from nnes.shell.interview import Interview, show_whatif
 from nnes.shell.words import quoted, split
@@ -13,12 +13,12 @@ from nnes.shell.words import quoted, split
 def debrief(interview: Interview) -> dict[str, str] | None:
     """Gives the user's corrections by target, or None to go back to the questions."""
     screen, talk = interview.screen, interview.talk
-    teachable = talk.expert.cases is not None
+    teachable = talk.answer.expert.cases is not None
     hint = "Press Enter to finish. Or type back, whatif attr=value" + ", or correct ANSWER to teach it" * teachable
     screen.say((f"\n{hint}.", "dim"))
     while True:
         try:
-            match split(screen.read("> ", _offers(talk.expert))):
+            match split(screen.read("> ", _offers(talk.answer.expert))):
                 case [] | ["done" | "quit" | "exit"]:
                     return {}
                 case ["back"]:
@@ -27,7 +27,7 @@ def debrief(interview: Interview) -> dict[str, str] | None:
                 case ["how" | "why"]:
                     interview.conclude()
                 case ["whatif", *facts] if facts:
-                    show_whatif(screen, talk, facts_of(talk.expert, facts))
+                    show_whatif(screen, talk, facts_of(talk.answer.expert, facts))
                 case ["correct", *words] if words and teachable:
                     return _corrections(interview, words)
                 case _:
@@ -46,7 +46,7 @@ def _offers(expert: Expert) -> list[str]:
 
 
 def _corrections(interview: Interview, words: Sequence[str]) -> dict[str, str]:
-    targets = {target.name: target for target in interview.talk.expert.targets}
+    targets = {target.name: target for target in interview.talk.answer.expert.targets}
     named = len(targets) > 1 or words[0].startswith(tuple(f"{name}=" for name in targets))
     given = pairs(words, targets, "target=value") if named else dict.fromkeys(targets, " ".join(words))
     for name in given.keys() - targets:

@@ -2,8 +2,8 @@
 
 import math
 
-from nnes.encoding.columns import Target, plain
-from nnes.reasoning.expert import Expert
+from nnes.expert import Expert
+from nnes.model.columns import Target, plain
 
 
 def percent(share: float | None) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nnes.consulting.consultation import Consultation, Question
 from nnes.errors import FactError, UsageError
-from nnes.reasoning.consultation import Consultation, Question
+from nnes.expert import Answer
 from nnes.shell.answers import headline, leaders, show_answer, show_most_helpful
 from nnes.shell.command import facts_of
 from nnes.shell.formats import chance, count, title
@@ -29,12 +30,12 @@ ALIASES = {"?": "unknown", "exit": "quit"}
 @dataclass
 class Interview:
     screen: Screen
-    talk: Consultation
+    talk: Consultation[Answer]
     read: Callable[[str, Sequence[str]], str]  # as `Screen.read`
     ended: bool = False  # the input, so that nothing more can be asked
 
     def greet(self) -> None:
-        expert = self.talk.expert
+        expert = self.talk.answer.expert
         self.screen.say("Consulting ", (title(expert), "bold green"), f". {expert.about}".rstrip())
         self.screen.say((f"At any question you can also say: {', '.join(COMMANDS)}.", "dim"))
         if self.talk.answer.known:
@@ -49,7 +50,7 @@ class Interview:
 
     def conclude(self) -> None:
         talk, screen = self.talk, self.screen
-        asked = f"After {count(len(talk.asked), 'question')}, of {len(talk.expert.attributes):,} attributes"
+        asked = f"After {count(len(talk.asked), 'question')}, of {len(talk.answer.expert.attributes):,} attributes"
         outlook = "further questions are unlikely to change the answer" if talk.risk else "the answer has settled"
         if not talk.settled:
             outlook = f"the chance that more facts would change the answer is {chance(talk.risk)}"
@@ -105,8 +106,8 @@ class Interview:
             self.talk.tell(menu.question.attribute, menu.reply(typed))
             self._confirm(typed, menu.question)
             return
-        facts = facts_of(self.talk.expert, split(typed))
-        self.talk.expert.parse(facts)  # take all of them, or none
+        facts = facts_of(self.talk.answer.expert, split(typed))
+        self.talk.answer.expert.parse(facts)  # take all of them, or none
         for attribute, reply in facts.items():
             self.talk.tell(attribute, reply)
 
@@ -122,7 +123,7 @@ class Interview:
         self.screen.say(("  So far: ", "dim"), leaders(self.talk.answer))
 
     def _show_why(self, attribute: str) -> None:
-        expert, about = self.talk.expert, " about" * bool(self.talk.question(attribute).range)
+        expert, about = self.talk.answer.expert, " about" * bool(self.talk.question(attribute).range)
         rows = [
             (f"  {value_text(expert, attribute, each.reply.value)}", chance(each.chance), leaders(each.answer, most=2))
             for each in self.talk.why(attribute)
@@ -130,11 +131,11 @@ class Interview:
         self.screen.table([f"  If {attribute} is{about}", "chance", "the answer would stand at"], rows, align="lrl")
 
 
-def show_whatif(screen: Screen, talk: Consultation, facts: Mapping[str, Any]) -> None:
+def show_whatif(screen: Screen, talk: Consultation[Answer], facts: Mapping[str, Any]) -> None:
     before, after = talk.answer, talk.whatif(facts)
-    names = [talk.expert.attributes[talk.expert.index(name)].name for name in facts]
-    changes = facts_text(talk.expert, {name: after.known.get(name, "unknown") for name in names})
+    names = [talk.answer.expert.attributes[talk.answer.expert.index(name)].name for name in facts]
+    changes = facts_text(talk.answer.expert, {name: after.known.get(name, "unknown") for name in names})
     screen.say(f"With {' and '.join(changes)}:")
     show_answer(screen, after)
-    screen.say((f"Before, it was {'; '.join(headline(talk.expert, each) for each in before.verdicts)}.", "dim"))
+    screen.say((f"Before, it was {'; '.join(headline(talk.answer.expert, each) for each in before.verdicts)}.", "dim"))
     screen.note(*after.notes)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from nnes.errors import UsageError
-from nnes.learning.settings import Settings
+from nnes.recipes.settings import Settings
 from nnes.shell.command import Argument, Call, flags, pairs
 from nnes.tables.reading import Reading
 from nnes.training.workers import Workers

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from nnes.cells import glimpse, harmless
-from nnes.encoding.columns import plain
+from nnes.cells import escape_controls, excerpt
 from nnes.errors import UsageError, import_extra
+from nnes.model.columns import plain
 from nnes.shell.charts import Chart, Confusion, Graph
 
 FORMATS = (".png", ".svg")
@@ -48,10 +48,10 @@ def _figure(charts: Sequence[Chart], heading: str) -> Any:
     figure = import_extra("matplotlib.figure", "plot").Figure(
         (1.4 * height * columns, height * rows), layout="constrained"
     )
-    figure.suptitle(glimpse(heading), fontweight="bold")
+    figure.suptitle(excerpt(heading), fontweight="bold")
     for place, chart in enumerate(charts, 1):
         axes = figure.add_subplot(rows, columns, place)
-        axes.set_title(harmless(chart.title))
+        axes.set_title(escape_controls(chart.title))
         _draw_confusion(axes, chart) if isinstance(chart, Confusion) else _draw_graph(axes, chart)
     return figure
 
@@ -76,7 +76,7 @@ def _draw_confusion(axes: Any, chart: Confusion) -> None:
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     axes.set(xlabel="answer", ylabel="true class")
     if len(chart.labels) <= MOST_LABELLED:
-        labels, places = [glimpse(label) for label in chart.labels], range(len(chart.labels))
+        labels, places = [excerpt(label) for label in chart.labels], range(len(chart.labels))
         axes.set_xticks(places, labels, rotation=40, ha="right", rotation_mode="anchor")
         axes.set_yticks(places, labels)
         for true, said in np.argwhere(chart.counts):

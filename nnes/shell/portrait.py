@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from nnes.encoding.columns import Column, Target, plain
 from nnes.errors import listing
 from nnes.exchange.plain import numbers
 from nnes.exchange.plain import plain as as_data
-from nnes.reasoning.expert import Expert
+from nnes.expert import Expert
+from nnes.model.columns import Column, Target, plain
 from nnes.shell.formats import percent
 from nnes.shell.reports import describe_network, summary
 from nnes.shell.scores import show_scores

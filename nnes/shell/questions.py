@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nnes.cells import Labels, fold
-from nnes.encoding.columns import plain
+from nnes.consulting.consultation import Question
 from nnes.errors import FactError, choices
-from nnes.reasoning.consultation import Question
+from nnes.model.columns import plain
 from nnes.shell.screen import Screen
 
 BLANK, NOT_LISTED = "(blank)", "not listed"

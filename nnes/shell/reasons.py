@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nnes.encoding.columns import Target, plain
 from nnes.errors import listing
-from nnes.reasoning.conditions import Condition
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.neighbours import SimilarCase
-from nnes.reasoning.reasons import CaseRule, Grounds, Reasons
-from nnes.reasoning.rules import RuleList, Rules
+from nnes.explaining.neighbours import SimilarCase
+from nnes.explaining.reasons import CaseRule, Reasons, TargetReasons
+from nnes.explaining.rule_lists import RuleList, Rules
+from nnes.model.columns import Target, plain
+from nnes.model.conditions import Condition
+from nnes.model.model import Model
 from nnes.shell.answers import headline, interval_text, verdict_text
 from nnes.shell.formats import amount, chance, count, percent
 from nnes.shell.screen import Part, Screen
@@ -20,16 +20,16 @@ MOST_DIFFERENCES = 3
 TESTS = {"=": "is", "!=": "is not"}
 
 
-def value_text(expert: Expert, column: str, value: Any) -> str:
+def value_text(expert: Model, column: str, value: Any) -> str:
     """A label, a blank, or a number with its unit."""
     return (value or "(blank)") if isinstance(value, str) else f"{plain(value, 10)} {expert.words(column).unit}".strip()
 
 
-def facts_text(expert: Expert, facts: Mapping[str, Any], link: str = " = ") -> list[str]:
+def facts_text(expert: Model, facts: Mapping[str, Any], link: str = " = ") -> list[str]:
     return [f"{name}{link}{value_text(expert, name, value)}" for name, value in facts.items()]
 
 
-def conditions_text(expert: Expert, conditions: Iterable[Condition]) -> str:
+def conditions_text(expert: Model, conditions: Iterable[Condition]) -> str:
     return " AND ".join(
         f"{name} {TESTS.get(each.test, each.test)} {value_text(expert, name, each.value)}"
         for each in conditions
@@ -62,7 +62,7 @@ def _heading(screen: Screen, text: str) -> None:
     screen.say((text, "bold"))
 
 
-def _show_pushes(screen: Screen, reasons: Reasons, grounds: Grounds) -> None:
+def _show_pushes(screen: Screen, reasons: Reasons, grounds: TargetReasons) -> None:
     expert, target, pushes = reasons.answer.expert, grounds.verdict.target, list(grounds.pushes.values())
     labels = facts_text(expert, {name: reasons.answer.known[name] for name in grounds.pushes})
     if len(pushes) > MOST_BARS + 1:
@@ -95,7 +95,7 @@ def _bars(pushes: Sequence[float]) -> list[Part]:
     ]
 
 
-def _show_case_rule(screen: Screen, expert: Expert, grounds: Grounds) -> None:
+def _show_case_rule(screen: Screen, expert: Model, grounds: TargetReasons) -> None:
     rule, verdict = grounds.rule, grounds.verdict
     _heading(screen, "A rule that covers this case")
     if not rule.conditions:
@@ -114,7 +114,7 @@ def _record(rule: CaseRule) -> str:
     return f"Support: {count(rule.support, 'stored case')}. Precision: {percent(rule.precision)}."
 
 
-def _show_change(screen: Screen, reasons: Reasons, grounds: Grounds) -> None:
+def _show_change(screen: Screen, reasons: Reasons, grounds: TargetReasons) -> None:
     _heading(screen, "The smallest change that alters the answer")
     if grounds.change is None:
         screen.say("  None was found within the learned ranges.")
@@ -126,7 +126,7 @@ def _show_change(screen: Screen, reasons: Reasons, grounds: Grounds) -> None:
     screen.table(None, [(("  with", "cyan"), moves), (("  it is", "cyan"), headline(expert, verdict))])
 
 
-def _show_similar(screen: Screen, expert: Expert, similar: Sequence[SimilarCase] | None) -> None:
+def _show_similar(screen: Screen, expert: Model, similar: Sequence[SimilarCase] | None) -> None:
     _heading(screen, "The most similar stored cases")
     if not similar:
         screen.say("  These need the cases, and this expert came without them." if similar is None else "  None.")
@@ -134,7 +134,7 @@ def _show_similar(screen: Screen, expert: Expert, similar: Sequence[SimilarCase]
     screen.table(None, [_similar_row(expert, case) for case in similar])
 
 
-def _similar_row(expert: Expert, case: SimilarCase) -> Sequence[Part]:
+def _similar_row(expert: Model, case: SimilarCase) -> Sequence[Part]:
     others = listing(facts_text(expert, case.differences), MOST_DIFFERENCES)
     remarks = [
         *facts_text(expert, case.notes, ": "),
@@ -144,7 +144,7 @@ def _similar_row(expert: Expert, case: SimilarCase) -> Sequence[Part]:
     return (f"  case {case.case}", "cyan"), solved, "; ".join(remarks)
 
 
-def show_rules(screen: Screen, expert: Expert, rules: Rules) -> None:
+def show_rules(screen: Screen, expert: Model, rules: Rules) -> None:
     for rule_list, target in zip(rules.lists, expert.targets, strict=True):
         screen.say(
             (f"{count(len(rule_list.rules), 'rule')} for {target.name}.", "bold"), " The first that holds decides."
@@ -159,7 +159,7 @@ def show_rules(screen: Screen, expert: Expert, rules: Rules) -> None:
             screen.say()
 
 
-def _rule_rows(expert: Expert, rule_list: RuleList) -> Iterable[Sequence[Part]]:
+def _rule_rows(expert: Model, rule_list: RuleList) -> Iterable[Sequence[Part]]:
     for number, rule in enumerate(rule_list.rules, 1):
         conditions = conditions_text(expert, rule.conditions) or ("otherwise" if number > 1 else "always")
         figures = ((f"{each:.0%}" if each is not None else "-", "dim") for each in (rule.share, rule.agreement))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from nnes.errors import listing
-from nnes.reasoning.expert import Expert
+from nnes.expert import Expert
 from nnes.shell.formats import count
 from nnes.shell.scores import show_scores
 from nnes.shell.screen import Screen

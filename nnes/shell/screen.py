@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from nnes.cells import harmless
+from nnes.cells import escape_controls
 from nnes.errors import without_password
+from nnes.messages import respelt
+from nnes.shell.words import quoted
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -36,7 +38,9 @@ class Screen:
         """A command's result: `data` under --json, and whatever `show` draws otherwise."""
         if self.as_json:
             # Escaped on a terminal, which would obey the control codes that JSON lets through.
-            print(json.dumps(data, indent=2, ensure_ascii=sys.stdout.isatty(), allow_nan=False), flush=True)
+            print(
+                json.dumps(_with_flags(data), indent=2, ensure_ascii=sys.stdout.isatty(), allow_nan=False), flush=True
+            )
         else:
             show()
 
@@ -45,10 +49,10 @@ class Screen:
 
     def note(self, *notes: str) -> None:
         for note in notes:
-            self.err.print(_text([("Note: ", "yellow"), note]), soft_wrap=True)
+            self.err.print(_text([("Note: ", "yellow"), respelt(note, as_flag)]), soft_wrap=True)
 
     def error(self, message: str) -> None:
-        for index, line in enumerate(without_password(message).split("\n")):
+        for index, line in enumerate(without_password(respelt(message, as_flag)).split("\n")):
             self.err.print(_text([("" if index else "Error: ", "bold red"), line]), soft_wrap=True)
 
     def table(self, header: Sequence[str] | None, rows: Iterable[Sequence[Part]], align: str = "") -> None:
@@ -80,7 +84,7 @@ class Screen:
             task = bar.add_task("Reading", total=None)
             total = 1.001  # just out of reach, since the clock stops at the end
             yield lambda stage, done: bar.update(
-                task, description=harmless(stage), completed=done, total=total if done else None
+                task, description=escape_controls(stage), completed=done, total=total if done else None
             )
 
     def read(self, prompt: str, completions: Sequence[str] = ()) -> str:
@@ -89,8 +93,8 @@ class Screen:
             import prompt_toolkit
             from prompt_toolkit.completion import WordCompleter
 
-            words = WordCompleter([harmless(word) for word in completions], ignore_case=True, sentence=True)
-            return prompt_toolkit.prompt(harmless(prompt), completer=words, complete_while_typing=False)
+            words = WordCompleter([escape_controls(word) for word in completions], ignore_case=True, sentence=True)
+            return prompt_toolkit.prompt(escape_controls(prompt), completer=words, complete_while_typing=False)
         self.out.print(_text([prompt]), end="")
         line = sys.stdin.readline()
         if not sys.stdin.isatty():
@@ -98,6 +102,22 @@ class Screen:
         if not line:
             raise EOFError
         return line.rstrip("\r\n")
+
+
+def as_flag(name: str, value: Any) -> str:
+    """A setting as it is typed on the command line."""
+    flag = "--type" if name == "types" else f"--{name.replace('_', '-')}"
+    if value is None or value is True:
+        return flag
+    given = [f"{key}={each}" for key, each in value.items()] if isinstance(value, dict) else [str(value)]
+    return " ".join(f"{flag} {quoted(each)}" for each in given)
+
+
+def _with_flags(data: Any) -> Any:
+    """Plain data, with the settings in its notes spelt as flags."""
+    if not isinstance(data, dict):
+        return data
+    return data | {"notes": [respelt(note, as_flag) for note in data["notes"]]} if "notes" in data else data
 
 
 def _console(stderr: bool) -> "Console":
@@ -110,7 +130,9 @@ def _console(stderr: bool) -> "Console":
 def _text(parts: Iterable[Part]) -> "Text":
     from rich.text import Text
 
-    return Text.assemble(*(harmless(part) if isinstance(part, str) else (harmless(part[0]), part[1]) for part in parts))
+    return Text.assemble(
+        *(escape_controls(part) if isinstance(part, str) else (escape_controls(part[0]), part[1]) for part in parts)
+    )
 
 
 def _progress_lines() -> Callable[[str, float | None], None]:
@@ -120,6 +142,6 @@ def _progress_lines() -> Callable[[str, float | None], None]:
         nonlocal last
         if time.monotonic() - last > QUIET_SECONDS:
             last = time.monotonic()
-            print(harmless(stage) + (f" ({done:.0%})" if done else ""), file=sys.stderr)
+            print(escape_controls(stage) + (f" ({done:.0%})" if done else ""), file=sys.stderr)
 
     return report

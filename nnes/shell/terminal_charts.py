@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from nnes.cells import glimpse
-from nnes.encoding.columns import plain
-from nnes.network import Array
+from nnes.arrays import Array, spaced
+from nnes.cells import excerpt
+from nnes.model.columns import plain
 from nnes.shell.charts import Chart, Confusion, Graph
 from nnes.shell.screen import Part, Screen
-from nnes.training.examples import spaced
 
 WIDEST, HEIGHT = 100, 17
 MOST_POINTS = 1000
@@ -28,7 +27,7 @@ def draw(screen: Screen, charts: Iterable[Chart]) -> None:
 
 def show_confusion(screen: Screen, chart: Confusion) -> None:
     """The matrix where it fits the terminal, and otherwise its largest mistakes."""
-    labels, counts = [glimpse(label) for label in chart.labels], chart.counts
+    labels, counts = [excerpt(label) for label in chart.labels], chart.counts
     room, digits = min(screen.out.width, 2 * WIDEST) - max(map(len, labels)), len(str(max(counts.max(), len(labels))))
     named = sum(2 + max(len(label), digits) for label in labels) <= room
     if not named and len(labels) * (2 + digits) + 4 > room:

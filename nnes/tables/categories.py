@@ -47,7 +47,7 @@ def _free_text(name: str, texts: pl.Series) -> Categories:
     texts = texts.set(texts.is_in(list(cells.GAPS)), None)
     codes = (texts.rank("dense").cast(pl.Int32) - 1).fill_null(GAP).to_numpy()
     count = int(codes.max()) + 1
-    limits.check(f"Column '{name}'", count, limits.MOST_LABELS, "different values", "Leave it out with --ignore.")
+    limits.check(f"Column '{name}'", count, limits.MOST_LABELS, "different values", "Leave it out with `ignore=`.")
     examples = np.zeros(count + 1, dtype=np.int64)  # a row for each code, and last for a gap
     examples[codes] = np.arange(len(codes))
     return Categories(name, tuple(texts.gather(examples[:-1]).to_list()), codes)

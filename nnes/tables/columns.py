@@ -1,7 +1,6 @@
 """Whether a column holds numbers or categories. This is the face of typing and of reading by an expert's types."""
 
 import re
-import shlex
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -135,17 +134,17 @@ def _mark_notes(table: Table, name: str, parsed: Parsed) -> tuple[str, ...]:
     if table.decimal or not doubtful or (group == "," and parsed.decimal != "."):
         return ()
     value = cells.spell(cells.parse_number(doubtful[0], parsed.decimal))
-    return (f"In '{name}', read {doubtful[0].strip()} as {value}, going by other cells. If not, give --decimal.",)
+    return (f"In '{name}', read {doubtful[0].strip()} as {value}, going by other cells. If not, give `decimal=`.",)
 
 
 def _unreadable(table: Table, name: str, row: int, parsed: Parsed) -> TableError:
     text = parsed.unread[row]
-    fix = "Give --decimal comma or --decimal point" if cells.readings(text) else "Correct or blank it"
+    fix = "Give `decimal='comma'` or `decimal='point'`" if cells.readings(text) else "Correct or blank it"
     return _refusal(table, name, row, cells.why_no_number(text), fix)
 
 
 def _refusal(table: Table, name: str, row: int, fault: str, fix: str) -> TableError:
-    text = cells.glimpse(cells.spell(table.column(name)[row]))
+    text = cells.excerpt(cells.spell(table.column(name)[row]))
     return TableError(
         f"In column '{name}', {table.place(row)} of {table.origin}, '{text}' {fault}. "
         f"{fix}, or give {_flag(name, 'category')} if the column holds labels."
@@ -153,5 +152,4 @@ def _refusal(table: Table, name: str, row: int, fault: str, fix: str) -> TableEr
 
 
 def _flag(name: str, kind: str) -> str:
-    pair = f"{name}={kind}"
-    return "--type " + (pair if re.fullmatch(r"[-.=\w]+", pair) else shlex.quote(pair))
+    return f"`types={ {name: kind}!r}`"

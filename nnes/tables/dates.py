@@ -38,7 +38,7 @@ def sort_keys(table: Table, name: str) -> NDArray[np.float64]:
     else:
         keys = _date_keys(table, categorise(table, name))
     for row in np.flatnonzero(np.isnan(keys))[:1].tolist():
-        text = cells.glimpse(cells.spell(column[row]))
+        text = cells.excerpt(cells.spell(column[row]))
         fault = f"'{text}' is not a number or a date" if text else "the cell is blank"
         raise TableError(f"Cannot order by '{name}': on {table.place(row)}, {fault}. Correct it.")
     return keys

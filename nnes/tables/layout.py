@@ -43,15 +43,15 @@ def find_layout(
     width = max(len(head[place]) for place in places)
     rows: list[Row] = [[cell.strip() for cell in head[place]] + [""] * (width - len(head[place])) for place in places]
     top, headed, doubt = _top(rows, places, header, expected or ())
-    notes = [f"Skipped the title above {unit} {places[top]}: '{_glimpse(rows[0])}'."] if top else []
+    notes = [f"Skipped the title above {unit} {places[top]}: '{_excerpt(rows[0])}'."] if top else []
     if not headed:
         names = _numbered_columns(rows[top:], _numbered_width(expected or ()))
         if header is None and not expected:
-            fix = f"If {unit} {places[top]} names them, give --header yes."
+            fix = f"If {unit} {places[top]} names them, give `header='yes'`."
             notes.append(f"Found no header, so the columns are named {_span(names)}. {fix}")
         return Layout(names, (), places[top], tuple(notes))
     if doubt:
-        notes.append(f"Took {unit} {places[top]} for the header. If it is a case, give --header no.")
+        notes.append(f"Took {unit} {places[top]} for the header. If it is a case, give `header='no'`.")
     return _headed_layout(head, rows[top:], places[top:], origin, unit, notes)
 
 
@@ -64,7 +64,7 @@ def _headed_layout(
     last = places[0]
     if _gives_units(rows[1:]):
         last = places[1]
-        notes.append(f"Skipped {unit} {last}, under the header: '{_glimpse(rows[1])}'.")
+        notes.append(f"Skipped {unit} {last}, under the header: '{_excerpt(rows[1])}'.")
     breaks = sum(cell.count("\n") for cell in head[last]) if unit == "line" else 0
     return Layout(names, head[places[0]], last + breaks + 1, tuple(notes))
 
@@ -166,5 +166,5 @@ def _span(names: Mapping[int, str]) -> str:
     return numbered(0) + (f" to {numbered(len(names) - 1)}" if len(names) > 1 else "")
 
 
-def _glimpse(row: Row) -> str:
-    return cells.glimpse(", ".join(cell for cell in row if cell))
+def _excerpt(row: Row) -> str:
+    return cells.excerpt(", ".join(cell for cell in row if cell))

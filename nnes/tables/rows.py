@@ -101,8 +101,8 @@ def _drop_footer(grid: Grid, unit: str, notes: list[str]) -> None:
     if end > 2 and end > start and _is_total(tail[end - start - 1], grid.frame[:end]):
         end -= 1
     if end < grid.frame.height:
-        glimpse = cells.glimpse(", ".join(tail[end - start]))
-        notes.append(f"Skipped the totals or footnotes from {unit} {grid.positions[end]}: '{glimpse}'.")
+        excerpt = cells.excerpt(", ".join(tail[end - start]))
+        notes.append(f"Skipped the totals or footnotes from {unit} {grid.positions[end]}: '{excerpt}'.")
         _drop(grid, np.arange(end, grid.frame.height))
 
 

@@ -54,7 +54,7 @@ class Text:
         if encoding is None:
             raise TableError(f"{self.origin} is not a table. Save it as CSV, a workbook, ARFF, Parquet or JSON Lines.")
         if not encoding.lower().startswith("utf"):
-            self._notes.append(f"Read {self.origin} as {encoding}. If its letters look wrong, give --encoding.")
+            self._notes.append(f"Read {self.origin} as {encoding}. If its letters look wrong, give `encoding=`.")
         return codecs.getincrementaldecoder(encoding)()
 
     def _recoded(self, chunk: bytes) -> bytes:
@@ -63,7 +63,7 @@ class Text:
         except UnicodeError as error:
             raise TableError(
                 f"{self.origin} is not all {getattr(error, 'encoding', 'Unicode')} text{_near(error)}. "
-                "Give its encoding with --encoding, or save it again as UTF-8."
+                "Give its encoding with `encoding=`, or save it again as UTF-8."
             ) from None
 
 

@@ -42,7 +42,7 @@ def read_workbook(file: IO[bytes], origin: str, reading: Reading, expected: Sequ
         raise TableError(
             f"{origin} is damaged, or is not a workbook ({error}). Save it again as xlsx or CSV."
         ) from None
-    notes = [f"Read sheet '{sheet.name}'. For another, give --sheet: {listing(others)}."] if others else []
+    notes = [f"Read sheet '{sheet.name}'. For another, give `sheet=`: {listing(others)}."] if others else []
     return _tables(rows, Table(pl.DataFrame(), origin, notes, decimal=reading.decimal), reading.header, expected)
 
 

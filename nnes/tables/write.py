@@ -43,7 +43,7 @@ def _to_standard_output(frames: Frames) -> None:
     sys.stdout.flush()
     for block in delimited(frames, ","):
         if sys.stdout.isatty():
-            sys.stdout.write(cells.harmless(block.decode()))
+            sys.stdout.write(cells.escape_controls(block.decode()))
         elif hasattr(sys.stdout, "buffer"):
             sys.stdout.buffer.write(block)  # UTF-8 in any locale, as a file would be
         else:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nnes.network import Array
+from nnes.arrays import Array
 
 
 class Adam:

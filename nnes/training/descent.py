@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array, Network
+from nnes.arrays import Array
+from nnes.model.network import Network
 from nnes.training.adam import Adam
 from nnes.training.examples import Examples
 from nnes.training.gradient import Gradient

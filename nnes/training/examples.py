@@ -1,25 +1,21 @@
-"""A lesson as standardised inputs and outputs, ready to train on."""
+"""A dataset as standardised inputs and outputs, ready to train on."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from nnes.encoding.columns import BLANK, Attribute, Target
-from nnes.encoding.inputs import Encoding, Ramp
-from nnes.encoding.outputs import desired_outputs, spans
-from nnes.encoding.rounding import centre_and_scale
-from nnes.network import Array, Network
+from nnes.arrays import Array, spaced
+from nnes.model.columns import BLANK, Attribute, Target
+from nnes.model.inputs import Encoding, Ramp
+from nnes.model.network import Network
+from nnes.model.outputs import desired_outputs, spans
+from nnes.model.rounding import centre_and_scale
+from nnes.training.dataset import Dataset, Splits
 from nnes.training.gradient import Likelihood
-from nnes.training.lesson import Lesson, Splits
 
 SAMPLE = 20_000  # cases enough for a mean or a quantile
-MOST_KEPT = 60_000_000  # encoded inputs; a larger lesson is encoded a batch at a time
+MOST_KEPT = 60_000_000  # encoded inputs; a larger dataset is encoded a batch at a time
 CHUNK = 1024
-
-
-def spaced(count: int, most: int = SAMPLE) -> Array:
-    """At most `most` indices below `count`, evenly spread."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def cases_on_scale(attribute: Attribute, facts: Array) -> Array:
@@ -27,9 +23,9 @@ def cases_on_scale(attribute: Attribute, facts: Array) -> Array:
     if not (attribute.is_number or attribute.ordered) or (attribute.labels and attribute.blank):
         return np.empty(0, int)
     if not attribute.blank:
-        return spaced(len(facts))
+        return spaced(len(facts), SAMPLE)
     filled = np.flatnonzero(facts != BLANK)
-    return filled[spaced(len(filled))]
+    return filled[spaced(len(filled), SAMPLE)]
 
 
 def numbers_of(attribute: Attribute, facts: Array) -> Array:
@@ -51,10 +47,10 @@ def _standardised(target: Target, truth: Array) -> Target:
 class Examples:
     """Inputs are centred here, since that speeds training. `uncentred` gives a network that does without."""
 
-    def __init__(self, lesson: Lesson, encoding: Encoding) -> None:
-        self.encoding, self.facts = encoding, lesson.facts
-        self.targets = tuple(map(_standardised, lesson.targets, lesson.truth))
-        self.truth = lesson.truth
+    def __init__(self, dataset: Dataset, encoding: Encoding) -> None:
+        self.encoding, self.facts = encoding, dataset.facts
+        self.targets = tuple(map(_standardised, dataset.targets, dataset.truth))
+        self.truth = dataset.truth
         self.outputs = sum(target.width for target in self.targets)
         by_target = list(zip(self.targets, spans(self.targets), strict=True))
         self.cost = Likelihood(tuple(span for target, span in by_target if target.labels))

@@ -5,7 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from nnes.network import ACTIVATIONS, Array, Network, Signals, softmax
+from nnes.arrays import Array
+from nnes.model.network import ACTIVATIONS, Network, PassBuffers, softmax
 
 
 class Cost(Protocol):
@@ -62,7 +63,7 @@ class Gradient:
 
     def __init__(self, network: Network, cost: Cost, cases: int) -> None:
         self.network, self.cost = network, cost
-        self.signals = Signals(network, cases)  # after a call, `signals.outputs` holds that pass's outputs
+        self.signals = PassBuffers(network, cases)  # after a call, `signals.outputs` holds that pass's outputs
         self._flat = np.empty_like(network.weights)
         self._layers = network.shape.split(self._flat)
         self._blames = [np.empty(hidden.shape, hidden.dtype) for hidden in self.signals.hidden]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nnes.network import Array
+from nnes.arrays import Array
 
 PLENTY = 5000  # distinct cases; with so many, it no longer matters whether they repeat by nature
 FEW_LEVELS = 5

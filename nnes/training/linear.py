@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from nnes.encoding.inputs import Encoding, one_hot
-from nnes.network import Array, Network, Shape
+from nnes.arrays import Array, spaced
+from nnes.model.inputs import Encoding, one_hot
+from nnes.model.network import Network, Shape
+from nnes.training.dataset import Dataset, Splits, Trained
 from nnes.training.descent import Descent, cosine
-from nnes.training.examples import Examples, chunks, numbers_of, spaced, standard_ramp
-from nnes.training.lesson import Lesson, Splits, Trained
+from nnes.training.examples import Examples, chunks, numbers_of, standard_ramp
 
 MOST_CASES = 50_000  # a line is settled long before
 MOST_SOLVED = 1200  # inputs; past that, descent is cheaper than solving
 
 
-def train_linear(lesson: Lesson, splits: Splits) -> Trained:
-    samples = enumerate(map(numbers_of, lesson.attributes, lesson.facts))
+def train_linear(dataset: Dataset, splits: Splits) -> Trained:
+    samples = enumerate(map(numbers_of, dataset.attributes, dataset.facts))
     ramps = tuple(standard_ramp(index, numbers) for index, numbers in samples if len(numbers))
-    examples = Examples(lesson, Encoding(lesson.attributes, ramps, one_hot(lesson.attributes)))
-    seen = np.vstack([splits.train, np.ones(len(lesson), bool)])  # the last member is the one that answers
+    examples = Examples(dataset, Encoding(dataset.attributes, ramps, one_hot(dataset.attributes)))
+    seen = np.vstack([splits.train, np.ones(len(dataset), bool)])  # the last member is the one that answers
     shape = Shape(examples.encoding.size, (), examples.outputs)
     network = Network(shape, np.zeros((len(seen), shape.size), np.float32))
     if not solve(network, examples, seen):

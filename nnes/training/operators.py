@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array
+from nnes.arrays import Array
 
 
 def tournament(costs: Array, count: int, size: int, rng: Generator) -> Array:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nnes.network import Array, softmax
+from nnes.arrays import Array
+from nnes.model.network import softmax
 
 LEAST, MOST = 0.01, 100.0
 

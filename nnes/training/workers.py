@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 
 from nnes.errors import Error, UsageError, import_extra
 from nnes.options import TEXT, number, option, updated
+from nnes.progress import Progress, silent
 from nnes.threads import one_thread
-from nnes.training.lesson import Progress, silent
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -38,7 +38,7 @@ def workers(jobs: Any = None, scheduler: str | None = None) -> AbstractContextMa
     """An executor for `jobs` local processes or for a Dask cluster; None where this process is to do the work."""
     asked = updated(Workers(), {"jobs": jobs, "scheduler": scheduler})
     if asked.scheduler and asked.jobs > 1:
-        raise UsageError("Give --jobs or --scheduler, not both: a cluster has its own number of workers.")
+        raise UsageError("Give `jobs=` or `scheduler=`, not both: a cluster has its own number of workers.")
     if asked.scheduler:
         return _cluster(asked.scheduler)
     return _local_processes(asked.jobs) if asked.jobs > 1 else nullcontext()

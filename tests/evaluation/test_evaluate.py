@@ -52,7 +52,7 @@ def test_leave_one_out_on_the_floods(cli):
 
 def test_default_folds_are_stratified():
     folded = fold_table("wine", Folding(), {})
-    counts = np.array([np.bincount(folded.prepared.lesson.truth[0, test].astype(int)) for _, test in folded.splits])
+    counts = np.array([np.bincount(folded.prepared.dataset.truth[0, test].astype(int)) for _, test in folded.splits])
     assert np.ptp(counts, axis=0).max() <= 1
 
 

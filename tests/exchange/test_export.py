@@ -12,7 +12,7 @@ import nnes
 from nnes.errors import KnowledgeError
 from nnes.exchange import data_yaml
 from nnes.exchange.export import read_expert, write_expert
-from nnes.exchange.plain import FlawError
+from nnes.exchange.plain import FormatError
 from nnes.exchange.privacy import without_cases
 
 
@@ -134,7 +134,7 @@ def test_an_absurd_size_is_refused(size):
 
 def test_too_many_values_are_refused(monkeypatch):
     monkeypatch.setattr(data_yaml, "MOST_VALUES", 100)
-    with pytest.raises(FlawError, match="over 100 values"):
+    with pytest.raises(FormatError, match="over 100 values"):
         data_yaml.load(str([0] * 200).encode())
 
 

@@ -11,9 +11,9 @@ import pumps
 import pytest
 
 import nnes
-from nnes.encoding.inputs import Encoding, Ramp, one_hot
 from nnes.exchange.onnx import to_onnx
-from nnes.network import ACTIVATIONS, Network, Shape
+from nnes.model.inputs import Encoding, Ramp, one_hot
+from nnes.model.network import ACTIVATIONS, Network, Shape
 
 CHEAP = {"effort": "quick", "steps": 20}
 

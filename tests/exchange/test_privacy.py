@@ -12,13 +12,13 @@ import pumps
 import pytest
 
 import nnes
-from nnes.encoding.inputs import Encoding, Flag
 from nnes.exchange.contents import contents
 from nnes.exchange.export import read_expert, write_expert
 from nnes.exchange.onnx import to_onnx
-from nnes.network import Network, Shape
-from nnes.reasoning.summary import summarise
-from nnes.reasoning.wording import Wording
+from nnes.model.inputs import Encoding, Flag
+from nnes.model.network import Network, Shape
+from nnes.model.summary import summarise
+from nnes.model.wording import Wording
 
 FAULTS = Path(__file__).parent.parent / "faults"
 QUICK = {"effort": "quick", "steps": 20}

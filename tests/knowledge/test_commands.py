@@ -7,7 +7,7 @@ import polars as pl
 import pumps
 import pytest
 
-from nnes.learning.teaching import teach
+from nnes.teaching.teach import teach
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ import pytest
 import nnes
 from nnes.errors import KnowledgeError, UsageError
 from nnes.knowledge.schema import PARTS, metadata
-from nnes.knowledge.store import OvertakenError
-from nnes.learning.teaching import teach
+from nnes.knowledge.store import ConflictError
+from nnes.teaching.teach import teach
 
 
 def stored_lines(sql):
@@ -60,7 +60,7 @@ def test_versions_add_up_roll_back_and_never_share_a_number(kb):
 def test_a_save_can_insist_on_the_version_that_it_follows(kb):
     kb.save("pumps", pumps.expert())
     kb.save("pumps", pumps.expert(), replacing=1)
-    with pytest.raises(OvertakenError, match="now at version 2"):
+    with pytest.raises(ConflictError, match="now at version 2"):
         kb.save("pumps", pumps.expert(), replacing=1)
 
 
@@ -180,7 +180,7 @@ def test_a_backup_goes_there_and_back(kb, location):
     kb.backup("copy.db")
     kb.rename("pumps", "later")
     copy = nnes.KnowledgeBase("copy.db")
-    with pytest.raises(nnes.Error, match="--force"):
+    with pytest.raises(nnes.Error, match="force=True"):
         copy.backup(location)
     assert copy.backup(location, force=True).versions == 2
     assert kb.names() == ["pumps"]

@@ -57,7 +57,7 @@ def test_ids_names_dates_and_constants_are_set_aside():
 def test_a_column_that_gives_the_answer_away_is_named():
     table = cases()
     expert = learn({"repair_done": np.char.add("fixed ", table["state"])} | table)
-    assert "Is it known beforehand? If not, leave it out with --ignore repair_done" in notes(expert)
+    assert "Is it known beforehand? If not, leave it out with `ignore='repair_done'`" in notes(expert)
     assert "beforehand" not in notes(learn(table))
 
 

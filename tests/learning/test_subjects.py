@@ -8,12 +8,12 @@ import polars as pl
 import pytest
 
 import nnes
-from nnes.encoding.rounding import rounded_range
 from nnes.evaluation.folds import Folding, fold_table
 from nnes.learning.preparation import prepare
 from nnes.learning.screening import IDENTIFIES_SUBJECT
-from nnes.learning.settings import resolve
 from nnes.learning.sources import gather
+from nnes.model.rounding import rounded_range
+from nnes.recipes.settings import resolve
 
 FAULTS = Path(__file__).parent.parent / "faults"
 

@@ -56,7 +56,7 @@ def test_ask_names_the_fact_that_would_help_most(cli):
 def test_ask_loads_no_table_library():
     script = "import sys; from nnes.shell.main import main; main(['ask', 'iris', 'petal_width=1']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "nnes.reasoning.outlook" in loaded and "polars" not in loaded
+    assert "nnes.consulting.lookahead" in loaded and "polars" not in loaded
 
 
 def test_explain_gives_every_kind_of_reason(cli):

@@ -78,12 +78,12 @@ def test_spellings_are_merged_with_a_note():
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([*MEASURED, "12..5"], r"'x', row 201 .* '12\.\.5' is not a number.*--type x=category"),
+        ([*MEASURED, "12..5"], r"'x', row 201 .* '12\.\.5' is not a number.*types={'x': 'category'}"),
         (["1", "2", "3"] * 70 + ["l"], "row 211"),
         (["1.5", "2.5", "3.1", "about 4"], "row 4"),
         (MEASURED + ["<0.01"] * 300, "row 201"),
-        (["1,234", "5,678"], r"'x'.* could be 1\.234 or 1234.*--decimal"),
-        (["1,234", "0,5", "0.5"], "--decimal"),
+        (["1,234", "5,678"], r"'x'.* could be 1\.234 or 1234.*`decimal="),
+        (["1,234", "0,5", "0.5"], "`decimal="),
         (["1", "inf"], "row 2.* finite"),
         ([1.0, float("inf")], "row 2.* finite"),
         ([f"{number}{'-' * (number % 2)}" for number in range(200)], "row 2.* '1-' is not a number"),

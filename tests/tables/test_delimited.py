@@ -75,7 +75,7 @@ def test_a_clean_file_has_no_notes_and_keeps_its_text(read):
 def test_encodings(encoding, label, read):
     table = read(f"x,place\n1,{label}\n".encode(encoding))
     assert table.frame["place"].to_list() == [label]
-    assert ("--encoding" in "".join(table.notes)) == (encoding != "utf-16")
+    assert ("`encoding=" in "".join(table.notes)) == (encoding != "utf-16")
 
 
 def test_the_first_accent_may_come_late(read, small_blocks):
@@ -84,7 +84,7 @@ def test_the_first_accent_may_come_late(read, small_blocks):
 
 
 def test_a_wrong_encoding_is_refused(read):
-    with pytest.raises(TableError, match="--encoding"):
+    with pytest.raises(TableError, match="`encoding="):
         read("x,place\n1,Köln\n".encode("cp1252"), encoding="utf-8")
 
 
@@ -104,7 +104,7 @@ def test_a_wrong_encoding_is_refused(read):
 def test_a_file_without_a_header_loses_no_row(content, read):
     table = read(content)
     assert (table.rows, table.names, table.headerless) == (3, ("column_1", "column_2", "column_3"), True)
-    assert "--header" in table.notes[0]
+    assert "header=" in table.notes[0]
 
 
 @pytest.mark.parametrize(

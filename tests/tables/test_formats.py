@@ -47,7 +47,7 @@ def test_a_workbook(book, typed):
     }
     assert table.place(2) == "row 8"
     assert table.notes == (
-        "Read sheet 'Cases'. For another, give --sheet: Cover, 2023.",
+        "Read sheet 'Cases'. For another, give `sheet=`: Cover, 2023.",
         "Skipped the title above row 4: 'March'.",
         "Read the sheet's errors as gaps: #DIV/0! in row 6 of 'abc #1'.",
     )

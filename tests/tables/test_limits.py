@@ -60,7 +60,7 @@ def test_a_table_too_long_to_hold_can_be_read_in_batches(limit, things, saved, m
 
 def test_too_many_different_values(monkeypatch):
     monkeypatch.setattr(limits, "MOST_LABELS", 15_000)
-    with pytest.raises(TableError, match="--ignore"):
+    with pytest.raises(TableError, match="`ignore="):
         type_column(read_table({"x": [f"id{n}" for n in range(15_001)]}), "x")
 
 

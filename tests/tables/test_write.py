@@ -77,7 +77,7 @@ def test_an_unknown_extension_lists_the_formats(tmp_path):
 def test_no_file_is_overwritten_unasked(saved):
     path = saved("old")
     path.chmod(0o600)
-    with pytest.raises(Error, match="--force"), writing(path):
+    with pytest.raises(Error, match="`force="), writing(path):
         pytest.fail("the work began")
     with writing(path, overwrite=True) as draft:
         draft.write_text("new")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from nnes.network import ACTIVATIONS, Network, Shape
+from nnes.model.network import ACTIVATIONS, Network, Shape
 from nnes.training.gradient import Gradient, Likelihood, Power
 
 COSTS = [Power(2), Power(1), Power(1.5), Power(3), Likelihood(()), Likelihood((slice(0, 2),))]

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import nnes
-from nnes.learning.settings import resolve
+from nnes.recipes.settings import resolve
 from nnes.training.published.settings import in_force
 
 SHORT = {"generations": 5, "epochs": 5}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnes.network import Network, Shape
+from nnes.model.network import Network, Shape
 from nnes.training.gradient import Power
 from nnes.training.published.backpropagation import Backpropagation, Slopes
 from nnes.training.published.patterns import Patterns

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from nnes.encoding.columns import Attribute
-from nnes.encoding.inputs import Encoding, Ramp, one_hot
-from nnes.network import Network, Shape
-from nnes.reasoning.engine import streamlined
+from nnes.model.columns import Attribute
+from nnes.model.engine import streamlined
+from nnes.model.inputs import Encoding, Ramp, one_hot
+from nnes.model.network import Network, Shape
 from nnes.training.search.pruning import inputs_read, pruned
 from nnes.training.search.surgery import deepened, summed, with_inputs
 

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Sequence
 
+from nnes.consulting.consultation import Consultation
+from nnes.consulting.log import Log
 from nnes.errors import UsageError
-from nnes.reasoning.consultation import Consultation
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.log import Log
+from nnes.expert import Answer, Expert
 from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, facts_of
 from nnes.shell.debriefing import debrief
 from nnes.shell.interview import Interview, show_whatif
@@ -77,12 +77,12 @@ def whatif(call: Call) -> None:
             "whatif needs a consultation, and a fact to change. In the shell, follow consult with: whatif attr=value\n"
             "Elsewhere, give the facts and then the change: whatif NAME attr=value ... attr=other"
         )
-    facts = facts_of(talk.expert, words)
+    facts = facts_of(talk.answer.expert, words)
     data = talk.whatif(facts).as_dict() | {"before": talk.answer.as_dict()}
     call.screen.result(data, lambda: show_whatif(call.screen, talk, facts))
 
 
-def _restated(expert: Expert, words: Sequence[str]) -> tuple[Consultation, Sequence[str]]:
+def _restated(expert: Expert, words: Sequence[str]) -> tuple[Consultation[Answer], Sequence[str]]:
     """A consultation from the words before the first that names an attribute again, or else before the last."""
     names = [word.partition("=")[0] for word in words]
     cut = next((place for place, name in enumerate(names) if name in names[:place]), len(words) - 1)

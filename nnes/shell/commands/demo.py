@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nnes.cells import spell
+from nnes.consulting.consultation import Consultation
+from nnes.expert import Answer, Expert
 from nnes.knowledge.store import KnowledgeBase
 from nnes.learning.acquire import acquire
-from nnes.learning.recipe_files import shipped
 from nnes.learning.sources import gather
-from nnes.reasoning.consultation import Consultation
-from nnes.reasoning.expert import Expert
+from nnes.recipes.files import shipped
 from nnes.shell.answers import show_answer, show_unknown
 from nnes.shell.command import Argument, Call, command
 from nnes.shell.formats import count
@@ -74,7 +74,7 @@ def _ask(screen: Screen, expert: Expert, facts: dict[str, str]) -> None:
     show_unknown(screen, answer)
 
 
-def _consult(screen: Screen, expert: Expert, facts: dict[str, str]) -> Consultation:
+def _consult(screen: Screen, expert: Expert, facts: dict[str, str]) -> Consultation[Answer]:
     talk, asides = expert.consult(), ["why"]
 
     def reply(prompt: str, completions: Sequence[str]) -> str:

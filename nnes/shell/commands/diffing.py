@@ -7,8 +7,8 @@ from typing import Any
 from nnes.cells import spell
 from nnes.errors import UsageError, listing
 from nnes.evaluation.diff import Difference, diff
+from nnes.expert import Expert
 from nnes.options import number
-from nnes.reasoning.expert import Expert
 from nnes.shell.command import Argument, Call, command
 from nnes.shell.formats import count, figure, title
 from nnes.shell.scores import score_rows

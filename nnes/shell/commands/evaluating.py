@@ -16,8 +16,8 @@ from nnes.evaluation.evaluate import evaluate
 from nnes.evaluation.examination import Evaluation
 from nnes.evaluation.folds import Folding
 from nnes.files import writing
-from nnes.learning.recipe_files import find_recipe
 from nnes.options import declared, updated
+from nnes.recipes.files import find_recipe
 from nnes.shell import picture_charts, terminal_charts
 from nnes.shell.charts import Graph, overlay
 from nnes.shell.command import FORCE, Argument, Call, command, flags

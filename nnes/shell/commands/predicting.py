@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 
 import polars as pl
 
+from nnes.expert import Expert
+from nnes.model.sheet import answered
 from nnes.options import updated
-from nnes.reasoning.expert import Expert
-from nnes.reasoning.sheet import answered
 from nnes.shell.command import EXPERT, FORCE, Argument, Call, command, flags
 from nnes.shell.formats import count
 from nnes.tables.read import read_batches

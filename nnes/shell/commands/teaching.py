@@ -4,15 +4,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from nnes.knowledge.store import OvertakenError
-from nnes.learning.recipe_files import SUFFIXES, read_recipe
-from nnes.learning.teaching import Taught, reword, teach
-from nnes.reasoning.expert import Expert
+from nnes.expert import Expert
+from nnes.knowledge.store import ConflictError
+from nnes.recipes.files import SUFFIXES, read_recipe
 from nnes.shell.command import EXPERT, Argument, Call, command, flags, pairs
 from nnes.shell.formats import count, figure, title
 from nnes.shell.scores import score_rows
 from nnes.shell.screen import Screen
 from nnes.tables.reading import Reading
+from nnes.teaching.teach import Taught, reword, teach
 
 
 @command(
@@ -61,7 +61,7 @@ def teach_and_report(call: Call, expert: Expert, cases: Any, key: str | None = N
                 taught = teach(expert, cases, key, progress, append)
                 learned = taught.expert if taught.expert is expert else _save(call, expert, taught.expert)
             break
-        except OvertakenError:
+        except ConflictError:
             expert = kb.load(expert.name)
             screen.note(f"{title(expert)} was stored meanwhile, so that version is being taught.")
     screen.result(_as_data(expert, learned, taught), lambda: _show(screen, expert, learned, taught))

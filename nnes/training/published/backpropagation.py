@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array, Network
+from nnes.arrays import Array
+from nnes.model.network import Network
+from nnes.training.dataset import WILDEST_WEIGHT
 from nnes.training.gradient import Gradient
-from nnes.training.lesson import WILDEST_WEIGHT
 from nnes.training.published.patterns import Patterns
 from nnes.training.published.rates import RULES
 from nnes.training.published.settings import Published

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array
+from nnes.arrays import Array
 from nnes.training.operators import bit_flips, gaussian_mutation
 from nnes.training.published.settings import Genetics
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from nnes.arrays import Array
 from nnes.errors import TrainingError
-from nnes.network import Array, Network, Shape
+from nnes.model.network import Network, Shape
+from nnes.training.dataset import Dataset, Run, Splits, Trained, refuse_divergence
 from nnes.training.examples import chunks
-from nnes.training.lesson import Lesson, Run, Splits, Trained, refuse_divergence
 from nnes.training.published.backpropagation import Backpropagation, Slopes
 from nnes.training.published.coding import coding_for
 from nnes.training.published.genetic import Evolution, evolve
@@ -97,12 +98,12 @@ def laplace_within(limit: float, size: tuple[int, int], rng: Generator) -> Array
     return np.copysign(np.log1p(abs(even) * np.expm1(-limit)), even)
 
 
-def train_published(lesson: Lesson, splits: Splits, method: str, settings: Published, run: Run) -> Trained:
+def train_published(dataset: Dataset, splits: Splits, method: str, settings: Published, run: Run) -> Trained:
     """Train the expert's network on all the cases, then one for each split, to see how it fares on new ones."""
-    encoding = scaled_encoding(lesson, settings)
-    targets = tuple(scaled_target(target, settings) for target in lesson.targets)
-    shape = _shape(encoding.size, sum(target.width for target in targets), len(lesson), settings)
-    patterns = patterns_of(lesson, encoding, targets, settings)
+    encoding = scaled_encoding(dataset, settings)
+    targets = tuple(scaled_target(target, settings) for target in dataset.targets)
+    shape = _shape(encoding.size, sum(target.width for target in targets), len(dataset), settings)
+    patterns = patterns_of(dataset, encoding, targets, settings)
     if settings.error_goal is None:
         settings = replace(settings, error_goal=usual_goal(patterns, targets))
     if settings.generations_per_weight:
@@ -111,7 +112,7 @@ def train_published(lesson: Lesson, splits: Splits, method: str, settings: Publi
     whole, share = Stage(run.progress, run.deadline), 1 / (1 + len(splits))
     with np.errstate(all="ignore"):  # divergence has an error of its own
         stage, started = whole.part(0, share, "Training"), time.perf_counter()
-        (final,) = trainer.fit(np.ones((1, len(lesson)), bool), stage)
+        (final,) = trainer.fit(np.ones((1, len(dataset)), bool), stage)
         work = _work(final, settings, time.perf_counter() - started)
         if stage.is_late():  # out of time: the tested networks must not train for longer than the expert's did
             epochs = len(final.curves.get("bp_error", [0])) - 1

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nnes.arrays import Array
 from nnes.errors import UsageError
-from nnes.network import Array
 from nnes.options import checked, updated
 from nnes.training.published.coding import coding_for
 from nnes.training.published.genetic import evolve

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array
+from nnes.arrays import Array
 from nnes.training import operators
 from nnes.training.published.coding import Binary, Real
 from nnes.training.published.settings import Genetics

@@ -1,4 +1,4 @@
-"""A lesson as the published methods see it: inputs and desired outputs, scaled to fixed ranges."""
+"""A dataset as the published methods see it: inputs and desired outputs, scaled to fixed ranges."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -6,12 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from nnes.encoding.columns import Column, Target
-from nnes.encoding.inputs import Encoding, Ramp, one_hot
-from nnes.encoding.outputs import desired_outputs
-from nnes.network import Array, Network, Shape, Signals
+from nnes.arrays import Array
+from nnes.model.columns import Column, Target
+from nnes.model.inputs import Encoding, Ramp, one_hot
+from nnes.model.network import Network, PassBuffers, Shape
+from nnes.model.outputs import desired_outputs
+from nnes.training.dataset import Dataset
 from nnes.training.gradient import Power
-from nnes.training.lesson import Lesson
 from nnes.training.published.settings import Published
 
 ROOM = 500_000  # signals in one pass; a long table goes through in pieces
@@ -43,7 +44,7 @@ class Patterns:
         """A function from a population's weights (members, size) to its errors (members,), which reuses its room."""
         network = Network(shape, np.empty((members, shape.size), np.float32))
         pieces = [(self.inputs[:, piece], self.desired[:, piece]) for piece in self.pieces(network)]
-        room = cache(lambda cases: Signals(network, cases))
+        room = cache(lambda cases: PassBuffers(network, cases))
 
         def errors(weights: Array) -> Array:
             network.weights[:] = weights
@@ -61,12 +62,12 @@ def scaling(column: Column, span: tuple[float, float]) -> tuple[float, float]:
     return column.low - span[0] * unit, unit
 
 
-def scaled_encoding(lesson: Lesson, settings: Published) -> Encoding:
+def scaled_encoding(dataset: Dataset, settings: Published) -> Encoding:
     numbers = {
-        index: scaling(each, settings.input_range) for index, each in enumerate(lesson.attributes) if each.is_number
+        index: scaling(each, settings.input_range) for index, each in enumerate(dataset.attributes) if each.is_number
     }
     ramps = tuple(Ramp(index, origin, 1 / unit) for index, (origin, unit) in numbers.items())
-    return Encoding(lesson.attributes, ramps, one_hot(lesson.attributes))
+    return Encoding(dataset.attributes, ramps, one_hot(dataset.attributes))
 
 
 def scaled_target(target: Target, settings: Published) -> Target:
@@ -74,12 +75,12 @@ def scaled_target(target: Target, settings: Published) -> Target:
     return replace(target, centre=centre, scale=scale) if target.is_number else target
 
 
-def patterns_of(lesson: Lesson, encoding: Encoding, targets: tuple[Target, ...], settings: Published) -> Patterns:
-    inputs = np.empty((encoding.size + 1, len(lesson)), np.float32)
+def patterns_of(dataset: Dataset, encoding: Encoding, targets: tuple[Target, ...], settings: Published) -> Patterns:
+    inputs = np.empty((encoding.size + 1, len(dataset)), np.float32)
     size = ROOM // len(inputs) + 1
-    for start in range(0, len(lesson), size):
-        inputs[:, start : start + size] = encoding.encode(lesson.facts[:, start : start + size])
-    return Patterns(inputs, desired_outputs(targets, lesson.truth), Power(settings.cost_power))
+    for start in range(0, len(dataset), size):
+        inputs[:, start : start + size] = encoding.encode(dataset.facts[:, start : start + size])
+    return Patterns(inputs, desired_outputs(targets, dataset.truth), Power(settings.cost_power))
 
 
 def usual_goal(patterns: Patterns, targets: tuple[Target, ...]) -> float:

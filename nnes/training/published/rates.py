@@ -5,7 +5,7 @@ Every member of a network has a rate of its own.
 
 import numpy as np
 
-from nnes.network import Array
+from nnes.arrays import Array
 from nnes.training.adam import Adam
 from nnes.training.published.settings import Published
 

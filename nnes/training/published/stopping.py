@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnes.network import Array
-from nnes.training.lesson import Progress, silent
+from nnes.arrays import Array
+from nnes.progress import Progress, silent
 
 GAIN = 0.01  # a smaller share off the cost is no progress
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnes.network import Array, Network
+from nnes.arrays import Array
+from nnes.model.network import Network
+from nnes.training.dataset import Splits
 from nnes.training.gradient import Likelihood
-from nnes.training.lesson import Splits
 from nnes.training.search.features import Features
 from nnes.training.search.genomes import Genome
 from nnes.training.search.plan import Plan

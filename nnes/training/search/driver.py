@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnes.network import Array, Network, Shape
-from nnes.training.lesson import Lesson, Progress, Run, Splits, Trained, silent
+from nnes.arrays import Array
+from nnes.model.network import Network, Shape
+from nnes.progress import Progress, silent
+from nnes.training.dataset import Dataset, Run, Splits, Trained
 from nnes.training.search.committee import Candidate, Jury
 from nnes.training.search.features import Features, past_the_record
 from nnes.training.search.genomes import Genome, children, founders, strangers
@@ -24,7 +26,7 @@ FINAL_STEPS = 1.5  # times a genome's
 class Island:
     """One independent search."""
 
-    lesson: Lesson
+    dataset: Dataset
     splits: Splits
     plan: Plan
     seed: tuple[int, int]
@@ -38,12 +40,12 @@ class Evolved:
     epochs: float
 
 
-def train_default(lesson: Lesson, splits: Splits, plan: Plan, line: Trained, run: Run) -> Trained:
-    """`line` is the linear model of the same lesson."""
-    features = Features(lesson, plan.bins)
+def train_default(dataset: Dataset, splits: Splits, plan: Plan, line: Trained, run: Run) -> Trained:
+    """`line` is the linear model of the same dataset."""
+    features = Features(dataset, plan.bins)
     examples, nursery = features.full, Nursery(features, plan, np.random.default_rng(run.seed))
     jury = Jury(features, splits, plan)
-    islands = _search(lesson, splits, plan, features, run)
+    islands = _search(dataset, splits, plan, features, run)
     candidates = [each for island in islands for each in island.candidates]
     if plan.schooling:
         candidates += _schooled(jury.choose(candidates), jury, nursery, run)
@@ -63,9 +65,9 @@ def train_default(lesson: Lesson, splits: Splits, plan: Plan, line: Trained, run
     return Trained(encoding, examples.targets, network, held_out, curves, work, plan.as_settings())
 
 
-def _search(lesson: Lesson, splits: Splits, plan: Plan, features: Features, run: Run) -> list[Evolved]:
+def _search(dataset: Dataset, splits: Splits, plan: Plan, features: Features, run: Run) -> list[Evolved]:
     seconds = SEARCHING * (run.deadline - time.time()) / plan.islands
-    islands = [Island(lesson, splits, plan, (run.seed, number), seconds) for number in range(plan.islands)]
+    islands = [Island(dataset, splits, plan, (run.seed, number), seconds) for number in range(plan.islands)]
     progress = _within(run.progress, "Evolving", 0, 0.4 if plan.schooling else 0.8)
     if len(islands) == 1:
         return [evolve(islands[0], progress, features)]
@@ -75,7 +77,7 @@ def _search(lesson: Lesson, splits: Splits, plan: Plan, features: Features, run:
 def evolve(island: Island, progress: Progress = silent, features: Features | None = None) -> Evolved:
     """Each generation, BP trains the newborn on every split, held-out cases judge them, and the worst give way."""
     plan, splits, rng = island.plan, island.splits, np.random.default_rng(island.seed)
-    deadline, features = time.time() + island.seconds, features or Features(island.lesson, plan.bins)
+    deadline, features = time.time() + island.seconds, features or Features(island.dataset, plan.bins)
     nursery, jury = Nursery(features, plan, rng), Jury(features, splits, plan)
     candidates: list[Candidate] = []
     history, newborn = [], founders(plan, features.has_bins, rng)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from nnes.encoding.inputs import UNBOUNDED, Encoding, Ramp, one_hot
-from nnes.encoding.rounding import rounded_quantiles
-from nnes.network import Array, Network
+from nnes.arrays import Array
+from nnes.model.inputs import UNBOUNDED, Encoding, Ramp, one_hot
+from nnes.model.network import Network
+from nnes.model.rounding import rounded_quantiles
+from nnes.training.dataset import Dataset, Trained
 from nnes.training.examples import Examples, cases_on_scale, numbers_of, standard_ramp
-from nnes.training.lesson import Lesson, Trained
 from nnes.training.search.surgery import assemble, with_inputs
 
 OUTLIER = 4.0  # standard deviations; for a class, a number further out counts as this far
@@ -17,23 +18,23 @@ NARROWEST = 1e-30  # bin, so that its gain fits a float32
 
 
 class Features:
-    """Two views of one lesson: with the bins, and without them, which trains several times faster."""
+    """Two views of one dataset: with the bins, and without them, which trains several times faster."""
 
-    def __init__(self, lesson: Lesson, bins: int) -> None:
-        samples = [(index, numbers_of(each, lesson.facts[index])) for index, each in enumerate(lesson.attributes)]
-        scaled = [_bounded(lesson, index, numbers) for index, numbers in samples if len(numbers)]
+    def __init__(self, dataset: Dataset, bins: int) -> None:
+        samples = [(index, numbers_of(each, dataset.facts[index])) for index, each in enumerate(dataset.attributes)]
+        scaled = [_bounded(dataset, index, numbers) for index, numbers in samples if len(numbers)]
         binned = [
             ramp
-            for index, each in enumerate(lesson.attributes)
+            for index, each in enumerate(dataset.attributes)
             if each.is_number
-            for ramp in _bins(lesson, index, bins)
+            for ramp in _bins(dataset, index, bins)
         ]
-        encoding = Encoding(lesson.attributes, (*scaled, *binned), one_hot(lesson.attributes))
+        encoding = Encoding(dataset.attributes, (*scaled, *binned), one_hot(dataset.attributes))
         self.is_bin = np.zeros(encoding.size, bool)
         self.is_bin[len(scaled) : len(encoding.ramps)] = True
-        self.full = Examples(lesson, encoding)
-        self.plain = Examples(lesson, encoding.keeping(~self.is_bin)) if binned else self.full
-        self.deck = _deck(lesson)
+        self.full = Examples(dataset, encoding)
+        self.plain = Examples(dataset, encoding.keeping(~self.is_bin)) if binned else self.full
+        self.deck = _deck(dataset)
 
     @property
     def has_bins(self) -> bool:
@@ -47,32 +48,32 @@ class Features:
         return network if network.shape.inputs == len(self.is_bin) else with_inputs(network, ~self.is_bin)
 
 
-def _deck(lesson: Lesson) -> Array:
+def _deck(dataset: Dataset) -> Array:
     """The cases of one epoch. Those of a scarce class come several times, or the penalties would erase it."""
-    counts = lesson.class_sizes()
-    heard = np.clip(len(lesson) / 64, *HEARD)
+    counts = dataset.class_sizes()
+    heard = np.clip(len(dataset) / 64, *HEARD)
     extra = np.where(counts < SCARCE, np.maximum(heard / counts - 1, 0), 0)
-    extra *= min(1, MOST_EXTRA * len(lesson) / max(extra.sum(), 1))
-    return np.arange(len(lesson)).repeat(1 + extra.round().astype(int))
+    extra *= min(1, MOST_EXTRA * len(dataset) / max(extra.sum(), 1))
+    return np.arange(len(dataset)).repeat(1 + extra.round().astype(int))
 
 
-def _bounded(lesson: Lesson, index: int, numbers: Array) -> Ramp:
-    ramp, attribute = standard_ramp(index, numbers), lesson.attributes[index]
+def _bounded(dataset: Dataset, index: int, numbers: Array) -> Ramp:
+    ramp, attribute = standard_ramp(index, numbers), dataset.attributes[index]
     if not attribute.is_number:
         return ramp
     low, high = ((end - ramp.origin) * ramp.gain for end in (attribute.low, attribute.high))
-    far = UNBOUNDED if any(target.is_number for target in lesson.targets) else OUTLIER
+    far = UNBOUNDED if any(target.is_number for target in dataset.targets) else OUTLIER
     return ramp._replace(low=max(low, -far), high=min(high, far))
 
 
-def _bins(lesson: Lesson, index: int, count: int) -> list[Ramp]:
+def _bins(dataset: Dataset, index: int, count: int) -> list[Ramp]:
     """Ramps from each rounded quantile to the next."""
-    attribute = lesson.attributes[index]
-    cases = cases_on_scale(attribute, lesson.facts[index])
-    numbers = lesson.facts[index, cases]
+    attribute = dataset.attributes[index]
+    cases = cases_on_scale(attribute, dataset.facts[index])
+    numbers = dataset.facts[index, cases]
     if count < 2 or len(np.unique(numbers)) < 3:
         return []
-    cuts = np.array(rounded_quantiles(numbers, lesson.individuals[cases], count))
+    cuts = np.array(rounded_quantiles(numbers, dataset.individuals[cases], count))
     edges = np.unique([attribute.low, *cuts[(numbers.min() < cuts) & (cuts < numbers.max())], attribute.high])
     pairs = zip(edges.tolist(), np.diff(edges).tolist(), strict=False)
     return [Ramp(index, start, 1 / width, 0.0, 1.0) for start, width in pairs if width > NARROWEST and len(edges) > 2]

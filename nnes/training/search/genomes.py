@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array, Network
+from nnes.arrays import Array
+from nnes.model.network import Network
 from nnes.training.operators import gaussian_mutation, tournament, uniform_crossover
 from nnes.training.search.plan import Plan
 

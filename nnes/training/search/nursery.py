@@ -8,9 +8,11 @@ from itertools import groupby
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array, Network, Shape
+from nnes.arrays import Array
+from nnes.model.network import Network, Shape
+from nnes.progress import Progress
+from nnes.training.dataset import refuse_divergence
 from nnes.training.descent import Descent, cosine
-from nnes.training.lesson import Progress, refuse_divergence
 from nnes.training.linear import solve
 from nnes.training.search.features import Features
 from nnes.training.search.genomes import Genome

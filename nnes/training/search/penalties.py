@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nnes.network import Array, Network
+from nnes.arrays import Array
+from nnes.model.network import Network
 from nnes.training.search.features import Features
 
 MILD_SPARSITY = 0.1  # so much is never eased: it costs little, and long tables have idle columns too

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nnes.options import declared, values
-from nnes.training.lesson import Lesson
+from nnes.training.dataset import Dataset
 from nnes.training.search.settings import Search
 from nnes.training.textbook import is_textbook
 
@@ -46,14 +46,14 @@ EFFORTS = {
 }
 
 
-def make_plan(lesson: Lesson, effort: str, settings: Search) -> Plan:
+def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
     plan = EFFORTS[effort]
-    if any(target.is_number for target in lesson.targets):  # a value rewards a closer fit than a class does
+    if any(target.is_number for target in dataset.targets):  # a value rewards a closer fit than a class does
         plan = replace(plan, values=True, bins=16, steps=plan.steps * (2 if effort != "quick" else 1))
-    length = max(1, len(lesson) / SMALL)
-    numbers = sum(attribute.is_number for attribute in lesson.attributes)
-    breadth = max(1, sum(len(attribute.labels) or 1 for attribute in lesson.attributes) / PLAIN_INPUTS)
-    outputs = sum(target.width for target in lesson.targets)
+    length = max(1, len(dataset) / SMALL)
+    numbers = sum(attribute.is_number for attribute in dataset.attributes)
+    breadth = max(1, sum(len(attribute.labels) or 1 for attribute in dataset.attributes) / PLAIN_INPUTS)
+    outputs = sum(target.width for target in dataset.targets)
     bins = min(plan.bins, MOST_BIN_INPUTS // max(numbers, 1))
     plan = replace(
         plan,
@@ -67,7 +67,7 @@ def make_plan(lesson: Lesson, effort: str, settings: Search) -> Plan:
         bins=bins if bins >= 3 else 0,
         batch=plan.batch * (2 if length > 4 else 1),
     )
-    if is_textbook(lesson):
+    if is_textbook(dataset):
         plan = replace(plan, by_heart=True, population=1, generations=1, members=3, steps=300, width=32, islands=1)
     given = {name: getattr(settings, name) for name, value in values(settings).items() if value is not None}
     return replace(replace(plan, members=1) if "hidden" in given else plan, **given)

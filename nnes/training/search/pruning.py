@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nnes.network import Array, Network, Signals
+from nnes.arrays import Array
+from nnes.model.network import Network, PassBuffers
 from nnes.training.search.surgery import assemble
 
 Cuts = tuple[Callable[[int], Network], int]  # the network with so many parts left, and the most that can be
@@ -37,7 +38,7 @@ def _smallest(whole: Network, cuts: Cuts, harm: Callable[[Network], float], allo
 
 def _neuron_cuts(network: Network, depth: int, probes: Array) -> Cuts:
     """Keep the neurons of a layer from which the next layer's sums are best rebuilt, and refit that layer to them."""
-    signals = Signals(network, probes.shape[1])
+    signals = PassBuffers(network, probes.shape[1])
     network.forward(probes, signals)
     activity, above = signals.hidden[depth][0], network.layers[depth + 1][0].astype(float)
     means = activity.mean(axis=1, dtype=float)

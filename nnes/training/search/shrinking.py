@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array, Network
+from nnes.arrays import Array
+from nnes.model.network import Network
 from nnes.training.adam import Adam
 from nnes.training.descent import batches, cosine
 from nnes.training.examples import Examples

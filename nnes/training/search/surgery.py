@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from nnes.network import Array, Network, Shape
+from nnes.arrays import Array
+from nnes.model.network import Network, Shape
 
 
 def assemble(layers: Sequence[Array], depth: int) -> Network:

@@ -1,1 +1,0 @@
-"""Attributes to numbers, and a network's outputs to labels and values."""

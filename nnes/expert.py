@@ -1,0 +1,85 @@
+"""`nnes.Expert` and `nnes.Answer`: thin methods over the model, its explanations and its interview.
+
+Imports are late, so that a plain answer loads only the model.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnes.model.answers import Answers, Inference
+from nnes.model.model import Model
+from nnes.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from nnes.consulting.consultation import Consultation
+    from nnes.explaining.reasons import Reasons
+    from nnes.explaining.rule_lists import Rules
+
+
+class Answer(Inference):
+    """The answer to one case."""
+
+    expert: "Expert"
+
+    @cached_property
+    def most_helpful(self) -> str | None:
+        """The unknown fact that would tell most; None where none is likely to change the answer."""
+        from nnes.consulting.lookahead import Lookahead
+
+        outlook = Lookahead(self, np.zeros(len(self.facts), bool))
+        return self.expert.attributes[outlook.most_telling()].name if outlook.risk else None
+
+    @cached_property
+    def reasons(self) -> "Reasons":
+        from nnes.explaining.reasons import Reasons
+
+        return Reasons(self)
+
+    def as_dict(self) -> dict[str, Any]:
+        return super().as_dict() | {"most_helpful": self.most_helpful}
+
+
+class Expert(Model):
+    """An expert never changes, and threads may share one."""
+
+    def ask(self, facts: Mapping[str, Any] | None = None) -> Answer:
+        """Answer one case from all or some of its facts. None is unknown, and "" is blank."""
+        facts, ignored = facts or {}, self.record.ignored
+        aside = [name for name in ignored if name in facts] if ignored else ()  # so that a whole row can be given
+        known = self.parse({name: facts[name] for name in facts if name not in aside} if aside else facts)
+        return Answer(self, known, aside)
+
+    def predict(self, table: Any, *, missing_ok: bool = False, **reading: Any) -> Answers:
+        """Answer each row of a file, frame or dict of columns. `missing_ok` counts absent columns as unknown."""
+        from nnes.model.facts import Cells  # late, because `ask` does without polars
+        from nnes.threads import one_thread
+
+        cells = Cells(self.read(table, **reading), self.attributes, missing_ok)
+        with one_thread():
+            if cells.rows and self.encoding.size and (beliefs := self.engine.believe_columns(cells.cells)) is not None:
+                return Answers(self, cells, beliefs, None)
+            return Answers(self, cells, *self.reason(cells.checked[0]))
+
+    def consult(self, facts: Mapping[str, Any] | None = None) -> "Consultation[Answer]":
+        """Start an interview, from any facts that are known already."""
+        from nnes.consulting.consultation import Consultation
+
+        return Consultation(self.ask(), facts)
+
+    def explain(self, facts: Mapping[str, Any]) -> "Reasons":
+        """The reasons for the answer to one case."""
+        return self.ask(facts).reasons
+
+    def rules(self, most: int = 25, progress: Progress = silent) -> "Rules":
+        """For each target, an ordered list of at most `most` IF-THEN rules that answers much as the network does."""
+        from nnes.explaining.rule_lists import extract
+
+        return extract(self, most, progress)
+
+    def importance(self) -> dict[str, float]:
+        """Each attribute's share of the influence on the answers, most important first."""
+        shares = zip((attribute.name for attribute in self.attributes), self.influence.tolist(), strict=True)
+        return dict(sorted(shares, key=lambda pair: -pair[1]))

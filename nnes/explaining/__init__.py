@@ -1,0 +1,1 @@
+"""Reasons for an answer, and an expert as rules."""

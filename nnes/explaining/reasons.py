@@ -1,0 +1,168 @@
+"""Why an answer is what it is, in the user's own names and units. Each part is worked out when first read."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.explaining.attributions import pushes
+from nnes.explaining.counterfactuals import CounterfactualSearch
+from nnes.explaining.neighbours import Neighbours, SimilarCase
+from nnes.explaining.rule_lists import agrees
+from nnes.explaining.rule_search import SPECIMENS, Specimens, bits, specimen_facts
+from nnes.explaining.thresholds import conditions_on
+from nnes.model.answers import Inference, by_target
+from nnes.model.columns import named
+from nnes.model.conditions import Condition, all_hold
+from nnes.model.outputs import Verdicts, spans
+
+BOLDNESS = 0.002  # low, since a rule for one case had better be right than wide
+PRICE = 0.025  # of a condition, in precision
+
+
+@dataclass(frozen=True)
+class CaseRule:
+    """IF the conditions hold THEN the answer's class, or a value inside its interval."""
+
+    conditions: tuple[Condition, ...]
+    agreement: float | None  # the share of the real and imagined cases that it covers where the network says so too
+    support: int | None  # the stored cases that it covers; None where the expert has none
+    precision: float | None  # the share of those that were solved so
+
+    def as_dict(self) -> dict[str, Any]:
+        figures = {name: getattr(self, name) for name in ("support", "precision", "agreement")}
+        return {"if": [each.as_dict() for each in self.conditions], **figures}
+
+
+@dataclass(frozen=True)
+class Change:
+    facts: dict[str, Any]  # the new values of those that change
+    answer: Inference
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"facts": self.facts, "value": self.answer.value, "confidence": self.answer.confidence}
+
+
+@dataclass(frozen=True, eq=False)
+class TargetReasons:
+    """The reasons for one target. `start` and the pushes add up to a class's confidence, or to the value."""
+
+    verdict: Verdicts
+    start: float  # with no fact known
+    pushes: dict[str, float]  # by known attribute, strongest first
+    rule: CaseRule
+    change: Change | None  # None where none was found
+
+
+@dataclass(eq=False, repr=False)
+class Reasons:
+    """With several targets, `start`, `pushes`, `rule` and `change` are keyed by target."""
+
+    answer: Inference
+
+    @cached_property
+    def grounds(self) -> list[TargetReasons]:
+        start, moves = pushes(self.answer)
+        grounds = []
+        for place, span in enumerate(spans(self.answer.expert.targets)):
+            verdict = self.answer.verdicts[place]
+            in_units = self._in_units(verdict, start[span], moves[:, span])
+            grounds.append(TargetReasons(verdict, *in_units, self._rule(place), self._change(place)))
+        return grounds
+
+    @property
+    def start(self) -> Any:
+        return self._each(lambda grounds: grounds.start)
+
+    @property
+    def pushes(self) -> Any:
+        return self._each(lambda grounds: grounds.pushes)
+
+    @property
+    def rule(self) -> Any:
+        return self._each(lambda grounds: grounds.rule)
+
+    @property
+    def change(self) -> Any:
+        return self._each(lambda grounds: grounds.change)
+
+    @cached_property
+    def similar(self) -> list[SimilarCase] | None:
+        """The most similar stored cases; None where the expert came without its cases."""
+        expert = self.answer.expert
+        return None if expert.cases is None else Neighbours(expert).most_like(self.answer.facts)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "start": self.start,
+            "pushes": self.pushes,
+            "rule": self._each(lambda grounds: grounds.rule.as_dict()),
+            "change": self._each(lambda grounds: grounds.change and grounds.change.as_dict()),
+            "similar": None if self.similar is None else [asdict(case) for case in self.similar],
+        }
+
+    def _each(self, read: Callable[[TargetReasons], Any]) -> Any:
+        grounds = {each.verdict.target.name: each for each in self.grounds}
+        return by_target(self.answer.verdicts, lambda verdict: read(grounds[verdict.target.name]))
+
+    def _in_units(self, verdict: Verdicts, start: Array, moves: Array) -> tuple[float, dict[str, float]]:
+        """One target's start (outputs,) and pushes (attributes, outputs), as its confidence or its value."""
+        target, output = verdict.target, verdict.codes[0]
+        origin, scale = (target.centre, target.scale) if target.is_number else (0, 1)
+        known = sorted(np.flatnonzero(self._known), key=lambda index: -abs(moves[index, output]))
+        pushed = {self.answer.expert.attributes[index].name: float(scale * moves[index, output]) for index in known}
+        return float(origin + scale * start[output]), pushed
+
+    def _rule(self, place: int) -> CaseRule:
+        expert, verdict, (facts, verdicts) = self.answer.expert, self.answer.verdicts[place], self._specimens
+        alike = agrees(verdict, verdicts[place])
+        specimens = Specimens(facts, self._true_conditions)
+        conditions = specimens.named(specimens.grow(bits(alike[None])[0], specimens.all, BOLDNESS, PRICE)[1])
+        agreement = _share(alike[all_hold(conditions, facts)])
+        if expert.cases is None:
+            return CaseRule(conditions, agreement, None, None)
+        truth = expert.solved.truth[place, all_hold(conditions, expert.solved.facts)]
+        if verdict.intervals is None:
+            right = truth == verdict.codes
+        else:
+            right = (verdict.intervals[0, 0] <= truth) & (truth <= verdict.intervals[0, 1])
+        return CaseRule(conditions, agreement, len(right), _share(right))
+
+    def _change(self, place: int) -> Change | None:
+        """Where changing the known facts is not enough, some unknown ones may have to turn out a certain way too."""
+        search = partial(CounterfactualSearch, self.answer, place, self._specimens[0])
+        made = search(self._known).smallest()
+        if not made and not self._known.all():
+            made = search(np.ones_like(self._known)).smallest()
+        if not made:
+            return None
+        attributes = [self.answer.expert.attributes[index] for index in made]
+        return Change(named(attributes, made.values()), self.answer.with_facts(made))
+
+    @property
+    def _known(self) -> Array:
+        return ~np.isnan(self.answer.facts[:, 0])
+
+    @cached_property
+    def _specimens(self) -> tuple[Array, list[Verdicts]]:
+        expert = self.answer.expert
+        real = self.answer.facts[:, :0] if expert.cases is None else expert.solved.sample(SPECIMENS)
+        facts = specimen_facts(expert, real)
+        return facts, expert.judge(facts)
+
+    @cached_property
+    def _true_conditions(self) -> list[Condition]:
+        expert, facts = self.answer.expert, self._specimens[0]
+        known = expert.most_important(self._known)
+        tried = (each for index in known for each in conditions_on(expert, index, facts[index]))
+        return [each for each in tried if each.holds(self.answer.facts)[0]]
+
+    def __repr__(self) -> str:
+        return f"Reasons(start={self.start!r}, pushes={self.pushes!r})"
+
+
+def _share(truths: Array) -> float | None:
+    return float(truths.mean()) if len(truths) else None

@@ -1,0 +1,128 @@
+"""An expert as an ordered list of IF-THEN rules, found by watching its network answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.errors import UsageError
+from nnes.explaining.covering import Covering
+from nnes.explaining.rule_search import Specimens, bits, specimen_facts
+from nnes.explaining.thresholds import conditions_on
+from nnes.model.conditions import Condition, all_hold
+from nnes.model.model import Model
+from nnes.model.outputs import Verdicts
+from nnes.progress import Progress
+
+LEVELS = 8  # of a value, for rules to aim at
+CLOSE = 0.7  # of a value's margin
+CASE_PRICE, LEAST_PRICE = 0.25, 0.0004  # a rule or a condition must put right so many cases, and this share of them
+MOST_CASES = 4000
+HELD_OUT = 4  # one case in this many
+LIMIT = 100  # rules in a list; pruning takes the cube of their number
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    conditions: tuple[Condition, ...]  # none in the last rule of a list, which takes all that is left
+    verdict: Verdicts  # on one case: the rule's answer
+    share: float  # of the cases, those that it decides
+    agreement: float | None  # with the network, on those
+
+    def as_dict(self) -> dict[str, Any]:
+        conditions = [each.as_dict() for each in self.conditions]
+        return {"if": conditions, "then": self.verdict.values.item(), "share": self.share, "agreement": self.agreement}
+
+
+@dataclass(frozen=True, eq=False)
+class RuleList:
+    """The rules for one target. The first that holds decides."""
+
+    target: str
+    rules: tuple[Rule, ...]
+    agreement: float  # with the network, on held-out cases
+    rmse: float | None  # between a value's rules and the network, on those
+
+    def beliefs(self, facts: Array) -> Array:
+        beliefs = np.hstack([rule.verdict.beliefs for rule in self.rules])
+        return beliefs[:, _deciders([rule.conditions for rule in self.rules], facts)]
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    lists: tuple[RuleList, ...]  # one for each target
+    tested: int  # cases that were held out from the search for rules
+    imagined: bool  # whether those were imagined, for want of real ones
+
+    def beliefs(self, facts: Array) -> Array:
+        """Facts (attributes, cases) to the rules' beliefs (outputs, cases)."""
+        return np.vstack([each.beliefs(facts) for each in self.lists])
+
+
+def agrees(network: Verdicts, other: Verdicts) -> Array:
+    """(cases,): whether the other verdict is the network's class, or a value inside its interval."""
+    if network.intervals is None:
+        return network.codes == other.codes
+    return (network.intervals[:, 0] <= other.values) & (other.values <= network.intervals[:, 1])
+
+
+def extract(expert: Model, most: int, progress: Progress) -> Rules:
+    """Find the rules on imagined cases and on three quarters of the real ones, and test them on the rest."""
+    if not 1 <= most <= LIMIT:
+        raise UsageError(f"A list has from 1 to {LIMIT} rules, not {most}.")
+    cases = expert.background.imagine(MOST_CASES) if expert.cases is None else expert.solved.sample(MOST_CASES)
+    tested = max(1, cases.shape[1] // HELD_OUT)
+    facts = specimen_facts(expert, cases[:, tested:])
+    conditions = [each for index in expert.most_important() for each in conditions_on(expert, index, facts[index])]
+    specimens, lists = Specimens(facts, conditions), []
+    price = specimens.count * max(LEAST_PRICE, CASE_PRICE / max(1, expert.record.rows))
+    for on_specimens, on_cases in zip(expert.judge(facts), expert.judge(cases), strict=True):
+        tick = partial(progress, f"Finding rules for {on_cases.target.name}", 0)
+        covering = Covering(specimens, bits(_outcomes(on_specimens)), price, tick)
+        bodies = [specimens.named(body) for body in covering.best_list(most)]
+        answers = _conclusions(on_specimens, _deciders(bodies, facts), len(bodies))
+        lists.append(_scored(bodies, answers, _deciders(bodies, cases), on_cases, tested))
+    return Rules(tuple(lists), tested, expert.cases is None)
+
+
+def _deciders(bodies: Sequence[Sequence[Condition]], facts: Array) -> Array:
+    """(cases,): the place of the first rule that holds."""
+    return np.argmax([all_hold(conditions, facts) for conditions in bodies], axis=0)
+
+
+def _outcomes(verdicts: Verdicts) -> Array:
+    """(outcomes, cases): whether each class is the verdict, or each of a few values is close to it."""
+    if not verdicts.target.is_number:
+        return verdicts.codes == np.arange(verdicts.target.width)[:, None]
+    low, high = np.quantile(verdicts.values, [0.02, 0.98])
+    levels, apart = np.linspace(low, high, LEVELS, retstep=True)
+    return abs(verdicts.values - levels[:, None]) <= max(apart / 2, CLOSE * verdicts.target.margin)
+
+
+def _conclusions(verdicts: Verdicts, deciders: Array, count: int) -> Array:
+    """Beliefs (target.width, rules): the mean value, or each class's share, among the specimens that a rule decides."""
+    target = verdicts.target
+    if target.is_number:
+        return np.bincount(deciders, verdicts.beliefs[0], count)[None] / np.bincount(deciders, minlength=count).clip(1)
+    votes = np.full((target.width, count), 1 / target.width)
+    np.add.at(votes, (verdicts.codes, deciders), 1)
+    votes /= np.array(target.stakes or [1])[:, None]  # the network's verdicts have counted the stakes already
+    return votes / votes.sum(axis=0)
+
+
+def _scored(
+    bodies: Sequence[tuple[Condition, ...]], answers: Array, deciders: Array, network: Verdicts, tested: int
+) -> RuleList:
+    """The rules with their record on some cases, of which the first `tested` were held out."""
+    target, rules = network.target, []
+    given = Verdicts(target, answers[:, deciders])
+    right = agrees(network, given)
+    for place, conditions in enumerate(bodies):
+        decided = deciders == place
+        agreement = float(right[decided].mean()) if decided.any() else None
+        rules.append(Rule(conditions, Verdicts(target, answers[:, [place]]), float(decided.mean()), agreement))
+    rmse = float(np.mean((given.values - network.values)[:tested] ** 2) ** 0.5) if target.is_number else None
+    return RuleList(target.name, tuple(rules), float(right[:tested].mean()), rmse)

@@ -1,0 +1,94 @@
+"""How good some answers were, as plain data, beside the trivial guess and a linear model."""
+
+from typing import Any
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.model.columns import Target
+from nnes.model.outputs import Verdicts
+
+Score = dict[str, Any]
+
+HEADLINES = ("accuracy", "log_loss", "rmse", "mae", "r2")
+SMALLEST_PROBABILITY = 1e-15
+CALIBRATION_BINS = 10
+
+
+def score(verdicts: Verdicts, truth: Array) -> Score:
+    """`truth` (cases,) holds values, or indices of labels."""
+    measures = _value_score(verdicts, truth) if verdicts.target.is_number else _class_score(verdicts, truth.astype(int))
+    return {"task": verdicts.target.task, "cases": len(truth), **measures}
+
+
+def score_beside(verdicts: Verdicts, truth: Array, trivial: Verdicts, linear: Verdicts | None) -> Score:
+    """The score, with those of two simpler ways of answering the same cases."""
+    rivals = {"trivial": score(trivial, truth), "linear": linear and score(linear, truth)}
+    headlines = {
+        name: rival and {key: rival[key] for key in HEADLINES if key in rival} for name, rival in rivals.items()
+    }
+    return score(verdicts, truth) | headlines | {"skilled": _beats(verdicts, trivial, truth)}
+
+
+def trivial_beliefs(target: Target, truth: Array) -> Array:
+    """(target.width, 1): the classes' shares of some training cases, or their mean value."""
+    if target.is_number:
+        return np.array([[(truth.mean() - target.centre) / target.scale]])
+    counts = np.bincount(truth.astype(int), minlength=target.width) + 0.5
+    return (counts / counts.sum())[:, None]
+
+
+def calibration_error(confidences: Array, right: Array) -> float:
+    """The mean gap between confidence and accuracy, over equal bands of confidence."""
+    bands = np.minimum(confidences * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    return float(abs(np.bincount(bands, confidences - right)).sum() / len(right))
+
+
+def _class_score(verdicts: Verdicts, truth: Array) -> Score:
+    assert verdicts.confidences is not None
+    labels, right = verdicts.target.labels, verdicts.codes == truth
+    confusion = np.bincount(truth * len(labels) + verdicts.codes, minlength=len(labels) ** 2).reshape(len(labels), -1)
+    counts = zip(labels, *(each.tolist() for each in (confusion.diagonal(), *map(confusion.sum, (0, 1)))), strict=True)
+    return {
+        "accuracy": float(right.mean()),
+        "log_loss": float(_losses(verdicts, truth).mean()),
+        "calibration_error": calibration_error(verdicts.confidences, right),
+        "classes": {
+            label: {
+                "cases": cases,
+                "precision": hits / said if said else None,
+                "recall": hits / cases if cases else None,
+            }
+            for label, hits, said, cases in counts
+        },
+        "confusion": confusion.tolist(),  # a row for each true class
+    }
+
+
+def _value_score(verdicts: Verdicts, truth: Array) -> Score:
+    assert verdicts.intervals is not None
+    squared, (low, high) = _losses(verdicts, truth).mean(), verdicts.intervals.T
+    return {
+        "rmse": float(np.sqrt(squared)),
+        "mae": float(abs(verdicts.values - truth).mean()),
+        "r2": float(1 - squared / truth.var()) if truth.var() else None,
+        "coverage": float(np.mean((low <= truth) & (truth <= high))),
+    }
+
+
+def _losses(verdicts: Verdicts, truth: Array) -> Array:
+    """(cases,): squared error, or log loss."""
+    if verdicts.target.is_number:
+        return (verdicts.values - truth) ** 2
+    given = np.take_along_axis(verdicts.beliefs, truth.astype(int)[None], axis=0)[0]
+    return -np.log(np.maximum(given, SMALLEST_PROBABILITY, dtype=float))
+
+
+def _beats(verdicts: Verdicts, trivial: Verdicts, truth: Array) -> bool:
+    """Whether the answers' mistakes cost less than the trivial guess's, by more than luck would give."""
+    if verdicts.target.is_number:
+        gains = abs(trivial.values - truth) - abs(verdicts.values - truth)
+    else:
+        stakes = np.array(verdicts.target.stakes or [1.0] * verdicts.target.width)[truth.astype(int)]
+        gains = stakes * ((verdicts.codes == truth).astype(int) - (trivial.codes == truth))
+    return bool(gains.mean() > 1.645 * gains.std() / np.sqrt(len(gains)))

@@ -1,0 +1,166 @@
+"""An expert's answers. Each field is worked out when first read; with several targets, it is keyed by target."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.model.cautions import cautions
+from nnes.model.columns import named
+from nnes.model.model import Model
+from nnes.model.outputs import Verdicts, interpret
+
+if TYPE_CHECKING:
+    from nnes.model.facts import Cells
+
+MOST_NAMED = 8  # unknown attributes, in one row's note
+
+
+def by_target(verdicts: Sequence[Verdicts], read: Callable[[Verdicts], Any]) -> Any:
+    return read(verdicts[0]) if len(verdicts) == 1 else {each.target.name: read(each) for each in verdicts}
+
+
+class Inference:
+    """One case's facts, and what follows from them. The base of `nnes.Answer`."""
+
+    def __init__(self, expert: Model, facts: Array, aside: Sequence[str] = ()) -> None:
+        """`facts` is (attributes, 1). `aside` names the columns that were given, but that the expert set aside."""
+        self.expert, self.facts, self.aside = expert, facts, aside
+        self.beliefs, self.variance = expert.reason(facts)  # (outputs, 1)
+        self.verdicts = interpret(expert.targets, self.beliefs, self.variance)
+
+    @property
+    def value(self) -> Any:
+        """A label as the user wrote it, or a number in its own units."""
+        return by_target(self.verdicts, _value)
+
+    @property
+    def confidence(self) -> Any:
+        return by_target(self.verdicts, _confidence)
+
+    @property
+    def probabilities(self) -> Any:
+        """By label, likeliest first. None for a value."""
+        return by_target(self.verdicts, ranking)
+
+    @property
+    def interval(self) -> Any:
+        """(low, high), which holds nine true values in ten. None for a class."""
+        return by_target(self.verdicts, lambda each: None if each.intervals is None else (*each.intervals[0].tolist(),))
+
+    @property
+    def unknown(self) -> list[str]:
+        return [self.expert.attributes[index].name for index in np.flatnonzero(np.isnan(self.facts))]
+
+    @property
+    def known(self) -> dict[str, Any]:
+        """The known facts by attribute, as `ask` takes them."""
+        return named(self.expert.attributes, self.facts[:, 0])
+
+    @cached_property
+    def notes(self) -> list[str]:
+        reasons = self.expert.record.ignored
+        unused = [f"{name} plays no part: it was set aside ({reasons[name]})." for name in self.aside]
+        return unused + [note for _, note in cautions(self.expert, self.facts, self.verdicts)]
+
+    def with_facts(self, changed: Mapping[int, float]) -> Self:
+        """The answer where some facts, by their attributes' positions, are otherwise."""
+        facts = self.facts.copy()
+        facts[list(changed), 0] = list(changed.values())
+        return type(self)(self.expert, facts)
+
+    def as_dict(self) -> dict[str, Any]:
+        fields = ("value", "confidence", "probabilities", "interval", "unknown", "notes")
+        return {"expert": self.expert.name, "version": self.expert.version} | {
+            key: getattr(self, key) for key in fields
+        }
+
+    def __repr__(self) -> str:
+        return f"Answer(value={self.value!r}, confidence={self.confidence!r}, interval={self.interval!r})"
+
+
+def _value(verdict: Verdicts) -> Any:
+    return verdict.target.labels[verdict.codes.item()] if verdict.target.labels else verdict.values.item()
+
+
+def _confidence(verdict: Verdicts) -> float | None:
+    return verdict.beliefs.item(verdict.codes.item()) if verdict.target.labels else None
+
+
+def ranking(verdict: Verdicts) -> dict[str, float] | None:
+    """The first case's probabilities by label, likeliest first."""
+    pairs = zip(verdict.target.labels, verdict.beliefs[:, 0].tolist(), strict=False)
+    return dict(sorted(pairs, key=lambda pair: -pair[1])) or None
+
+
+class Answers:
+    """The answers to a table, as NumPy arrays with a row for each of its rows."""
+
+    def __init__(self, expert: Model, cells: "Cells", beliefs: Array, variance: Array | None) -> None:
+        self.expert, self.cells, self.beliefs, self.variance = expert, cells, beliefs, variance
+        self.verdicts = interpret(expert.targets, beliefs, variance)
+
+    @property
+    def facts(self) -> Array:
+        """(attributes, rows)."""
+        return self.cells.checked[0]
+
+    @property
+    def rejected(self) -> Mapping[int, Mapping[int, str]]:
+        """The unusable cells, by attribute and row."""
+        return self.cells.checked[1]
+
+    @property
+    def values(self) -> Any:
+        return by_target(self.verdicts, lambda each: each.values)
+
+    @property
+    def confidences(self) -> Any:
+        return by_target(self.verdicts, lambda each: each.confidences)
+
+    @property
+    def probabilities(self) -> Any:
+        """(rows, classes); the columns follow `expert.classes`."""
+        return by_target(self.verdicts, lambda each: each.probabilities)
+
+    @property
+    def intervals(self) -> Any:
+        """(rows, 2): low and high."""
+        return by_target(self.verdicts, lambda each: each.intervals)
+
+    @property
+    def notes(self) -> Array:
+        """Text for each row; empty where there is nothing to say."""
+        texts, codes = self.coded_notes
+        return np.array(texts, object)[codes]
+
+    @cached_property
+    def coded_notes(self) -> tuple[list[str], Array]:
+        """The different notes, the empty one first, and each row's index among them."""
+        texts, codes = [""], np.zeros(len(self), np.uint32)
+        for rows, note in [*self._cell_notes(), *cautions(self.expert, self.facts, self.verdicts)]:
+            earlier, which = np.unique(codes[rows], return_inverse=True)
+            codes[rows] = len(texts) + which
+            texts += [f"{texts[code]} {note}".lstrip() for code in earlier.tolist()]
+        return texts, codes
+
+    def _cell_notes(self) -> Iterator[tuple[Array, str]]:
+        attributes, unknown = self.expert.attributes, np.isnan(self.facts)
+        for index, cells in self.rejected.items():
+            fault = "is not a usable number" if attributes[index].is_number else "was never seen"
+            for text, rows in groupby(sorted(cells, key=cells.__getitem__), cells.__getitem__):
+                yield np.fromiter(rows, int), f"{attributes[index].name} '{text}' {fault}, so it counts as unknown."
+            unknown[index, list(cells)] = False
+        many = np.count_nonzero(unknown, axis=0) > MOST_NAMED if unknown.any() else np.zeros(len(self), bool)
+        yield np.flatnonzero(many), f"More than {MOST_NAMED} facts are unknown."
+        for index in np.flatnonzero(unknown.any(axis=1)).tolist():
+            yield np.flatnonzero(unknown[index] & ~many), f"{attributes[index].name} is unknown."
+
+    def __len__(self) -> int:
+        return self.cells.rows
+
+    def __repr__(self) -> str:
+        return f"Answers(values={self.values!r})"

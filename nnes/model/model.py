@@ -1,0 +1,147 @@
+"""An expert's knowledge, and the inference step from facts to beliefs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.cells import Labels
+from nnes.errors import FactError, KnowledgeError, choices
+from nnes.model.background import MOST_DRAWS, Background
+from nnes.model.columns import UNKNOWN, Attribute, Target
+from nnes.model.engine import Engine
+from nnes.model.importance import importance
+from nnes.model.inputs import Encoding
+from nnes.model.network import Network
+from nnes.model.outputs import Verdicts, interpret
+from nnes.model.record import Cases, Record
+from nnes.model.withheld import is_withheld, parse_any
+from nnes.model.wording import Wording
+from nnes.options import updated
+
+if TYPE_CHECKING:
+    from nnes.model.solved import SolvedCases
+    from nnes.tables.table import Table
+
+
+MOST_SEARCHED = 60  # attributes, in a search for rules or counterfactuals
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """The base of `nnes.Expert`. Explaining and consulting build on it, so it knows nothing of them."""
+
+    encoding: Encoding
+    network: Network
+    targets: tuple[Target, ...]
+    background: Background
+    record: Record = field(default_factory=Record)
+    wording: Mapping[str, Wording] = field(default_factory=dict)  # by column
+    about: str = ""
+    cases: Cases | None = None
+    name: str = ""
+    version: int | None = None  # set by a knowledge base
+
+    @property
+    def attributes(self) -> tuple[Attribute, ...]:
+        return self.encoding.attributes
+
+    @property
+    def classes(self) -> Any:
+        """The labels, in the order of the probabilities' columns; keyed by target where there are several."""
+        labels = {target.name: list(target.labels) for target in self.targets}
+        return labels if len(labels) > 1 else labels[self.targets[0].name]
+
+    @cached_property
+    def influence(self) -> Array:
+        """(attributes,): the shares of `importance`, in the attributes' order."""
+        return importance(self.believe, self.background, self.encoding.used)
+
+    def most_important(self, among: Array | bool = True) -> list[int]:
+        """The positions of the attributes that matter most, of those marked in `among`: enough to search through."""
+        shares = self.influence * among
+        return [index for index in np.argsort(-shares, kind="stable")[:MOST_SEARCHED].tolist() if shares[index]]
+
+    @cached_property
+    def solved(self) -> "SolvedCases":
+        from nnes.model.solved import SolvedCases
+
+        table = self.require_cases("Reasoning from similar cases").table()
+        return SolvedCases.of(table, self.attributes, self.targets, self.record.ignored)
+
+    def read(self, table: Any, **reading: Any) -> "Table":
+        """Read a table that should have this expert's columns."""
+        from nnes.tables.read import read_table
+        from nnes.tables.reading import Reading
+
+        return read_table(table, updated(Reading(), reading) if reading else Reading(), self.record.columns)
+
+    def words(self, column: str) -> Wording:
+        return self.wording.get(column) or Wording()
+
+    def require_cases(self, purpose: str) -> Cases:
+        if self.cases is None:
+            raise KnowledgeError(
+                f"{purpose} needs the cases, and this expert came without them. Ask for an export that has them."
+            )
+        return self.cases
+
+    def index(self, name: str) -> int:
+        """The position of an attribute, however its name is typed."""
+        index = self._names.find(name)
+        if index is not None:
+            return index
+        if any(target.name == name for target in self.targets):
+            raise FactError(f"{name} is what this expert answers, so it cannot be a fact.")
+        why = f" (it was set aside: {self.record.ignored[name]})" if name in self.record.ignored else ""
+        raise FactError(
+            f"There is no attribute '{name}'{why}. {choices(name, (each.name for each in self.attributes))}"
+        )
+
+    def parse(self, facts: Mapping[str, Any]) -> Array:
+        """One case's values by name, to facts (attributes, 1)."""
+        row, parsers = [UNKNOWN] * len(self.encoding.attributes), self._parsers
+        for name, given in facts.items():
+            index, parse = parsers.get(name) or parsers[self.attributes[self.index(name)].name]
+            row[index] = parse(given)
+        return np.array(row, float)[:, None]
+
+    def believe(self, facts: Array) -> Array:
+        """The network's beliefs (outputs, cases), from facts (attributes, cases) that lack nothing it uses."""
+        return self.engine.believe(facts)
+
+    def reason(self, facts: Array, draws: int = MOST_DRAWS) -> tuple[Array, Array | None]:
+        """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if any."""
+        gaps = np.isnan(facts)
+        if not np.count_nonzero(gaps) or not (partial := gaps[self.encoding.used].any(axis=0)).any():
+            return self.engine.believe(facts), None
+        beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
+        beliefs[:, ~partial] = self.believe(facts[:, ~partial])
+        beliefs[:, partial], variance[:, partial] = self.background.average(self.believe, facts[:, partial], draws)
+        return beliefs, variance
+
+    def judge(self, facts: Array, draws: int = MOST_DRAWS) -> list[Verdicts]:
+        """Each target's verdicts on facts (attributes, cases). Fewer `draws` give a rougher average, sooner."""
+        return interpret(self.targets, *self.reason(facts, draws))
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine(self.encoding, self.network, self.targets)
+
+    @cached_property
+    def _names(self) -> Labels:
+        return Labels([attribute.name for attribute in self.attributes])
+
+    @cached_property
+    def _parsers(self) -> dict[str, tuple[int, Callable[[Any], float]]]:
+        return {
+            each.name: (index, partial(parse_any, each) if is_withheld(each) else each.parse)
+            for index, each in enumerate(self.attributes)
+        }
+
+    def __repr__(self) -> str:
+        targets = ", ".join(target.name for target in self.targets)
+        return f"<Expert {self.name}: {targets} from {len(self.attributes)} attributes, network {self.network.shape}>"

@@ -1,0 +1,107 @@
+"""A network's outputs to labels and values, and back.
+
+Beliefs (outputs, cases) lie between the two: a probability for each label of a class, and the scaled output for a
+value. They can be averaged over unknown facts, which labels cannot.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from statistics import NormalDist
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.model.columns import Target
+from nnes.model.network import softmax
+
+COVERAGE = 0.9  # of a value's interval
+SIGMAS = NormalDist().inv_cdf((1 + COVERAGE) / 2)
+
+
+def spans(targets: Sequence[Target]) -> list[slice]:
+    """Each target's rows among the outputs."""
+    ends = accumulate(target.width for target in targets)
+    return [slice(end - target.width, end) for target, end in zip(targets, ends, strict=True)]
+
+
+def desired_outputs(targets: Sequence[Target], truth: Array) -> Array:
+    """Label indices and values (targets, cases) to the float32 outputs (outputs, cases) that would be right."""
+    parts = [
+        (row[None] - target.centre) / target.scale if target.is_number else row == np.arange(target.width)[:, None]
+        for target, row in zip(targets, truth, strict=True)
+    ]
+    return np.concatenate(parts, dtype=np.float32)
+
+
+def to_beliefs(targets: Sequence[Target], outputs: Array) -> Array:
+    """Outputs (..., outputs, cases) to beliefs, in place."""
+    start = 0
+    for target in targets:
+        if target.labels:
+            scores = outputs[..., start : start + len(target.labels), :]
+            scores *= target.sharpness
+            softmax(scores)
+        start += target.width
+    return outputs
+
+
+def first_largest(scores: Array) -> Array:
+    """argmax over the rows of (rows, cases), which NumPy itself does ten times slower on many cases."""
+    if scores.shape[1] < 500:
+        return scores.argmax(axis=0)
+    ranks = np.arange(len(scores), dtype=np.int16)[::-1, None]
+    return (len(scores) - 1 - ((scores == scores.max(axis=0)) * ranks).max(axis=0)).astype(np.intp)
+
+
+@dataclass(eq=False)
+class Verdicts:
+    """One target's beliefs about some cases, interpreted."""
+
+    target: Target
+    beliefs: Array  # (target.width, cases)
+    variance: Array | None = None  # of those beliefs, across the ways that unknown facts might turn out
+
+    @cached_property
+    def codes(self) -> Array:
+        """The index of each case's class: the likeliest, or the dearest to miss where stakes differ."""
+        stakes = self.target.stakes
+        return first_largest(self.beliefs * np.array(stakes)[:, None] if stakes else self.beliefs)
+
+    @cached_property
+    def values(self) -> Array:
+        if self.target.is_number:
+            return self.target.centre + self.target.scale * self.beliefs[0].astype(float)
+        return self.target.label_array.take(self.codes)
+
+    @cached_property
+    def confidences(self) -> Array | None:
+        if self.target.is_number:
+            return None
+        if self.target.stakes:
+            return np.take_along_axis(self.beliefs, self.codes[None], axis=0)[0]
+        return np.maximum.reduce(self.beliefs)
+
+    @property
+    def probabilities(self) -> Array | None:
+        """(cases, classes)."""
+        return None if self.target.is_number else self.beliefs.T
+
+    @cached_property
+    def intervals(self) -> Array | None:
+        """(cases, 2): low and high. Unknown facts widen the network's own margin."""
+        if not self.target.is_number:
+            return None
+        doubt = 0.0 if self.variance is None else SIGMAS * self.target.scale * np.sqrt(self.variance[0].astype(float))
+        margin = np.hypot(self.target.margin, doubt)
+        return np.stack([self.values - margin, self.values + margin], axis=1)
+
+
+def interpret(targets: Sequence[Target], beliefs: Array, variance: Array | None = None) -> list[Verdicts]:
+    if len(targets) == 1:
+        return [Verdicts(targets[0], beliefs, variance)]
+    return [
+        Verdicts(target, beliefs[span], None if variance is None else variance[span])
+        for target, span in zip(targets, spans(targets), strict=True)
+    ]

@@ -1,0 +1,40 @@
+"""Answers as columns beside the rows that they answer."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import numpy as np
+import polars as pl
+
+from nnes.model.answers import Answers
+from nnes.model.outputs import Verdicts
+from nnes.tables.table import Table
+
+
+def answered(table: Table, answers: Answers) -> pl.DataFrame:
+    """Every row and column as it came, then each target's answer with its confidence or interval, then `note`."""
+    texts, codes = answers.coded_notes
+    return beside(table, answers.verdicts, pl.Series("note", [None, *texts[1:]], pl.String).gather(codes))
+
+
+def beside(table: Table, verdicts: Sequence[Verdicts], *further: pl.Series) -> pl.DataFrame:
+    columns = [*(column for each in verdicts for column in _columns(each, len(verdicts) > 1)), *further]
+    return table.frame.hstack([column.alias(free_name(column.name, table.names)) for column in columns])
+
+
+def _columns(verdicts: Verdicts, several: bool) -> Iterator[pl.Series]:
+    target = verdicts.target
+    prefix = f"{target.name}_" * several
+    if verdicts.intervals is None:
+        yield pl.Series(f"{target.name}_predicted", target.labels).gather(verdicts.codes)
+        yield pl.Series(f"{prefix}confidence", np.asarray(verdicts.confidences, float).round(6))
+    else:
+        places = 6 - int(np.floor(np.log10(target.scale)))  # as many as float32 can vouch for
+        names = f"{target.name}_predicted", f"{prefix}low", f"{prefix}high"
+        for name, values in zip(names, [verdicts.values, *verdicts.intervals.T], strict=True):
+            yield pl.Series(name, values.round(places))
+
+
+def free_name(name: str, taken: Sequence[str]) -> str:
+    """The user's own column keeps its name, and ours gets a number."""
+    return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)

@@ -1,0 +1,127 @@
+"""Which columns identify the subject of a few cases each, such as a patient, rather than describe a case.
+
+A new case is about a new subject, so such a column teaches nothing, and a network that read it would remember people.
+The evidence is the column's name, how many cases each value has, and whether other columns are constant within it.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.model.columns import BLANK, Column, Target
+
+PEOPLE = (
+    "patient|subject|subj|participant|respondent|person|individual|volunteer|donor|customer|cust|client|member|user|"
+    "applicant|candidate|borrower|policyholder|claimant|tenant|guest|passenger|employee|worker|student|pupil|player|"
+    "athlete|animal|surname|forename|who|mrn|ssn|nhs|passport"
+)
+PEOPLE_OR_AMOUNTS = "pat|child|baby|mother|family|household|account|emp|staff|e ?mail"  # `staff` may be a head count
+LASTING = (
+    "zip|postcode|postal|post code|plz|fips|city|town|county|state|province|country|nation|region|district|area|"
+    "neighbou?rhood|site|location|station|store|shop|branch|plant|department|dept|school|hospital|clinic|team|machine|"
+    "device|sensor|line|product|item|sku|part|model|make|brand|manufacturer|type|class|category|kind|species|variety|"
+    "breed|material|drug|treatment|diagnosis|icd|symptom|fault|error|job|occupation|industry|"
+    "year|quarter|month|week|day|date|hour|time|period|age"
+)
+SUFFIX = " ?(id|no|nr|num|number|code|key|ref|name)"
+PERSON_NAME = re.compile(
+    rf"\b({PEOPLE})({SUFFIX})?$|\b({PEOPLE_OR_AMOUNTS}){SUFFIX}$|^((first|last|full|given) ?)?name$"
+)
+PERSON_IF_TEXT = re.compile(rf"\b({PEOPLE_OR_AMOUNTS})$")
+LASTING_NAME = re.compile(rf"\b({LASTING})s?({SUFFIX})?$")
+ID_NAME = re.compile(r"\b([psu]?id|ptid|uuid|identifier)$|^id\b")
+CODE_NAME = re.compile(rf"\b(no|nr|number|code|key|ref|serial|record|case|{PEOPLE_OR_AMOUNTS})$")
+
+FEWEST_SUBJECTS = 5  # fewer values are kinds, such as a customer who is "trade" or "retail"
+MANY_SUBJECTS = 25  # it takes this many values where the name says nothing
+FEW_CASES = 12  # for each subject, on average
+SOME_CASES = 40  # the same, where the name suggests a subject
+LONGEST_NAME = 3  # words; a column of mostly longer labels holds descriptions
+CONSTANT = 0.95  # of a subject's successive cases agree on a trait; the rest allows for slips
+
+
+def subject_columns(columns: Sequence[Column], facts: Array | Sequence[Array]) -> list[str]:
+    """The names of those that identify subjects. `facts` is (columns, cases). Targets serve only as evidence."""
+    return [
+        column.name
+        for index, column in enumerate(columns)
+        if not isinstance(column, Target) and _identifies(columns, facts, index)
+    ]
+
+
+def _filled(column: Column, row: Array) -> Array:
+    """(cases,): whether each fact is known and not blank."""
+    blank = column.labels.index("") if "" in column.labels else BLANK
+    return np.isfinite(row) & (row != blank)
+
+
+def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index: int) -> bool:
+    column, name = columns[index], _words(columns[index].name)
+    personal = bool(PERSON_NAME.search(name) or (column.labels and PERSON_IF_TEXT.search(name)))
+    named = personal or bool(ID_NAME.search(name))
+    if LASTING_NAME.search(name) or (not named and _is_prose(column.labels)):
+        return False
+    cases = np.flatnonzero(_filled(column, facts[index]))
+    if column.is_number and not _could_be_codes(facts[index][cases], named or bool(CODE_NAME.search(name))):
+        return False
+    sizes = np.unique(facts[index][cases], return_counts=True)[1]
+    many = len(sizes) >= MANY_SUBJECTS
+    if len(sizes) < FEWEST_SUBJECTS or (_has_a_common_value(sizes) and not (named and many)):
+        return False
+    few = sizes.mean() <= FEW_CASES
+    if named and (few or (len(sizes) >= 2 * FEWEST_SUBJECTS and (personal or sizes.mean() <= SOME_CASES))):
+        return True
+    scattered = len(sizes) >= 2 * MANY_SUBJECTS and sizes.mean() <= FEW_CASES / 2 and sizes.max() <= 2 * FEW_CASES
+    if column.labels and scattered:  # with no other sign, it takes twice the values and half the cases
+        return True
+    if named or (many and few):
+        return bool(_traits(facts, index, cases))
+    return bool(column.labels) and _heads_records(columns, _traits(facts, index, cases))
+
+
+def _has_a_common_value(sizes: Array) -> bool:
+    """Whether one value has far more than its share of the cases, as a category's may."""
+    return bool(sizes.max() > max(3 * sizes.mean(), sizes.sum() / 10))
+
+
+def _heads_records(columns: Sequence[Column], traits: Sequence[int]) -> bool:
+    """Whether each value has one case and its copies, and that is a record of figures, not a line of a lookup table."""
+    return len(traits) == len(columns) - 1 and sum(columns[trait].is_number for trait in traits) >= 2
+
+
+def _words(name: str) -> str:
+    """`PatientID`, `patient_id` and `Patient id.` are all "patient id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no")
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def _is_prose(labels: Sequence[str]) -> bool:
+    return sum(len(label.split()) > LONGEST_NAME for label in labels[:100]) > len(labels[:100]) / 2
+
+
+def _could_be_codes(numbers: Array, named: bool) -> bool:
+    """Whole numbers that are named as codes, or that count off runs of cases: 1, 1, 2, 2, 2, 3."""
+    if (numbers[:100] % 1).any() or (numbers % 1).any():  # the first test is only quicker
+        return False
+    steps = np.diff(numbers)
+    return named or bool(len(steps) and (steps >= 0).all() and (steps <= 1).mean() >= CONSTANT and not steps.all())
+
+
+def _traits(facts: Array | Sequence[Array], index: int, cases: Array) -> list[int]:
+    """The other columns that are constant within each value of this one, by more than luck."""
+    order = cases[facts[index][cases].argsort(kind="stable")]
+    same = facts[index][order[1:]] == facts[index][order[:-1]]
+    earlier, later = order[:-1][same], order[1:][same]
+    if len(earlier) < 2 * FEWEST_SUBJECTS:
+        return []
+    return [
+        other
+        for other, row in enumerate(facts)
+        if other != index and (row[earlier] == row[later]).mean() >= CONSTANT and _chance_agreement(row[cases]) < 0.7
+    ]
+
+
+def _chance_agreement(row: Array) -> float:
+    return float(np.square(np.unique(row, return_counts=True)[1] / len(row)).sum())

@@ -1,0 +1,188 @@
+"""Summarise the cases as a background, from which none of them can be recovered.
+
+Groups and bins are measured in individuals: a subject's cases count once, and so do the copies of a case.
+"""
+
+import heapq
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from nnes.arrays import Array
+from nnes.model.background import Background
+from nnes.model.bins import MOST_BINS, Bins, midway
+from nnes.model.columns import BLANK, Attribute
+from nnes.model.groups import MISMATCH, Groups, sum_over_facts
+from nnes.model.inputs import Encoding
+from nnes.model.rounding import SHARED_BY, how_many, rounded, rounded_level, significant
+
+SMALLEST_GROUP = 10
+SMALLEST_BIN = SHARED_BY
+MOST_GROUPS = 128  # unless there are more classes
+MOST_COUNTS = 200_000  # groups times bins
+MOST_CASES = 5000
+MOST_FEATURES = 8  # for a category; further labels share them
+
+
+def summarise(encoding: Encoding, facts: Array, strata: Array, individuals: Array, rng: Generator) -> Background:
+    """Summarise the cases' facts (attributes, cases).
+
+    `strata` (cases,) numbers their classes, or bands of a value, and `individuals` (cases,) says whose they are.
+    """
+    attributes = encoding.attributes
+    sample = rng.choice(len(strata), min(len(strata), MOST_CASES), replace=False)
+    facts, strata, individuals = facts[:, sample], strata[sample], individuals[sample]
+    if how_many(individuals) < SMALLEST_GROUP:  # any summary would give so few away
+        facts = _spread_evenly(attributes)
+        strata, individuals = np.zeros(facts.shape[1], int), np.arange(facts.shape[1])
+    bins = _choose_bins(attributes, facts, individuals, encoding.used if encoding.size else ~encoding.used)
+    found = bins.find(facts)
+    members = _group(_features(bins, found), strata, individuals, MOST_COUNTS // len(bins))
+    counts = np.stack([np.bincount(found[:, group].ravel(), minlength=len(bins)) for group in members])
+    arrays = {
+        "sizes": bins.sizes,
+        "steps": np.array([_step(row[:200]) for row in facts]),
+        "centres": bins.centres,
+        "spreads": bins.spreads,
+        "counts": counts.astype(np.int32),
+        "reach": np.array([_reach(Groups(bins, counts), found, members)]),
+    }
+    return Background(attributes, arrays)
+
+
+def _spread_evenly(attributes: Sequence[Attribute], count: int = 2 * SMALLEST_GROUP - 1) -> Array:
+    lows, highs = np.array([(each.low, each.high) for each in attributes], float).T
+    labels = np.array([len(each.labels) for each in attributes])[:, None]
+    return np.where(labels, np.arange(count) % labels.clip(1), np.linspace(lows, highs, count, axis=1))
+
+
+def _choose_bins(attributes: tuple[Attribute, ...], facts: Array, individuals: Array, used: Array) -> Bins:
+    moments = [
+        _bins_of(attribute, row, individuals) if wanted else np.empty((2, 0))
+        for attribute, row, wanted in zip(attributes, facts, used, strict=True)
+    ]
+    return Bins(attributes, np.array([each.shape[1] for each in moments]), *np.hstack(moments))
+
+
+def _bins_of(attribute: Attribute, facts: Array, individuals: Array) -> Array:
+    """(2, bins): their centres and spreads."""
+    if attribute.labels:
+        return np.outer([1.0, 0.0], range(len(attribute.labels)))
+    order = facts.argsort()[: np.count_nonzero(facts != BLANK)]
+    numbers, individuals = facts[order], individuals[order]
+    if how_many(individuals) < SMALLEST_BIN:
+        numbers, individuals = np.linspace(attribute.low, attribute.high, SMALLEST_BIN), np.arange(SMALLEST_BIN)
+    count = min(MOST_BINS, how_many(individuals) // SMALLEST_BIN)
+    centres, _ = _moments(numbers, np.arange(count) * len(numbers) // count)
+    starts = [0]  # cut again between the centres, which keeps equal numbers together
+    for start in numbers.searchsorted(midway(np.unique(centres))).tolist():
+        if min(how_many(individuals[starts[-1] : start]), how_many(individuals[start:])) >= SMALLEST_BIN:
+            starts.append(start)
+    moments = _rounded_moments(numbers, np.array(starts))
+    moments[0] = moments[0].clip(attribute.low, attribute.high)
+    return np.hstack([_well_filled(moments, numbers, individuals), np.zeros((2, int(attribute.blank)))])
+
+
+def _rounded_moments(numbers: Array, starts: Array) -> Array:
+    """Rounded, since in a bin of two values the exact mean plus or minus the exact spread would be those values."""
+    moments = [
+        (rounded(centre, spread / 2) if spread else rounded_level(centre, numbers), significant(spread, 1))
+        for centre, spread in _moments(numbers, starts).T
+    ]
+    return np.array(sorted(moments)).T
+
+
+def _well_filled(moments: Array, numbers: Array, individuals: Array) -> Array:
+    """A number belongs to the nearest centre. Drop the centres that too few individuals then belong to."""
+    while True:
+        sizes = [how_many(part) for part in np.split(individuals, numbers.searchsorted(midway(moments[0])))]
+        if min(sizes) >= SMALLEST_BIN:
+            return moments
+        moments = np.delete(moments, np.argmin(sizes), axis=1)
+
+
+def _moments(numbers: Array, starts: Array) -> Array:
+    """(2, runs): the mean and standard deviation of each run of sorted numbers."""
+    sizes = np.diff(starts, append=len(numbers))
+    rises = numbers - numbers[starts].repeat(sizes)
+    mean, square = np.add.reduceat([rises, rises * rises], starts, axis=1) / sizes
+    return np.array([numbers[starts] + mean, np.sqrt(np.maximum(square - mean * mean, 0))])
+
+
+def _step(numbers: Array) -> float:
+    """The last decimal place that the numbers are written to, or 0 where it is too fine to matter."""
+    scaled = numbers[numbers != BLANK] * 10.0 ** np.arange(5)[:, None]
+    whole = (abs(scaled - scaled.round()) <= 1e-9 * abs(scaled)).all(axis=1)
+    return 10.0 ** -int(whole.argmax()) if whole.any() else 0.0
+
+
+def _features(bins: Bins, found: Array) -> Array:
+    """(cases, features), in which similar cases are close: a number's rank, and a flag for each label."""
+    features = []
+    for index, places in zip(bins.read, found - bins.starts[bins.read, None], strict=True):
+        if bins.attributes[index].is_number:
+            features.append(places[None] / (places.std() or 1))
+        else:
+            features.append(places % MOST_FEATURES == np.arange(min(bins.sizes[index], MOST_FEATURES))[:, None])
+    return np.ascontiguousarray(np.concatenate(features, dtype=np.float32).T)
+
+
+def _group(features: Array, strata: Array, individuals: Array, room: int) -> list[Array]:
+    """The cases of each group. Start from the strata, and halve the largest group for as long as one can be."""
+    heap = [(-len(group), group[0], group) for group in _pooled(strata, individuals, max(1, room))]
+    heapq.heapify(heap)
+    whole: list[Array] = []
+    while heap and len(heap) + len(whole) < min(MOST_GROUPS, room):
+        group = heapq.heappop(heap)[2]
+        halves = _halves(features[group], individuals[group])
+        if not halves:
+            whole.append(group)
+        for half in halves:
+            heapq.heappush(heap, (-len(half), group[half[0]], group[half]))
+    return whole + [group for _, _, group in heap]
+
+
+def _pooled(strata: Array, individuals: Array, room: int) -> list[Array]:
+    """The cases of each stratum, with small strata pooled until they are large enough and few enough."""
+    least = 0 if len(np.unique(strata)) <= room else len(strata) // room
+    pools = [np.empty(0, int)]
+    for cases in sorted((np.flatnonzero(strata == each) for each in np.unique(strata)), key=len):
+        if len(pools[-1]) >= least and how_many(individuals[pools[-1]]) >= SMALLEST_GROUP:
+            pools.append(np.empty(0, int))
+        pools[-1] = np.append(pools[-1], cases)
+    if how_many(individuals[pools[-1]]) < SMALLEST_GROUP:
+        pools[-2:] = [np.concatenate(pools[-2:])]
+    return pools
+
+
+def _halves(features: Array, individuals: Array) -> tuple[Array, ...]:
+    """Cut the cases across their first principal component, as near its mean as leaves both sides large enough.
+
+    There are no halves if no cut does.
+    """
+    if how_many(individuals) < 2 * SMALLEST_GROUP:
+        return ()
+    features = features - features.mean(axis=0)
+    heights = features @ features[np.vecdot(features, features).argmax()]
+    for _ in range(3):  # power iteration
+        heights = features @ ((heights / (abs(heights).max() or 1)) @ features)
+    order = heights.argsort()
+    first, last = _enough_cases(individuals[order]), len(order) - _enough_cases(individuals[order[::-1]])
+    cut = min(max(int((heights < 0).sum()), first), last)
+    return (order[:cut], order[cut:]) if first <= last else ()
+
+
+def _enough_cases(individuals: Array) -> int:
+    """How many of the first cases it takes to make a group."""
+    return int(np.sort(np.unique(individuals, return_index=True)[1])[SMALLEST_GROUP - 1]) + 1
+
+
+def _reach(groups: Groups, found: Array, members: Sequence[Array]) -> float:
+    """The distance to the nearest group that hardly any new case exceeds, judged by leaving each case out."""
+    without_self, nearest = groups.gaps_given(own_cases=2), []
+    for number, group in enumerate(members):
+        distances = sum_over_facts(groups.gaps, found[:, group])
+        distances[:, number] = without_self[found[:, group], number].sum(axis=0)
+        nearest.append(distances.min(axis=1))
+    return max(1.5 * float(np.quantile(np.concatenate(nearest), 0.995)), MISMATCH - 1.0)

@@ -1,1 +1,0 @@
-"""The expert, its answers, its interview and its reasons."""

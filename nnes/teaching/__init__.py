@@ -1,0 +1,1 @@
+"""Adding and correcting an expert's cases."""

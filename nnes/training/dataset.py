@@ -1,0 +1,99 @@
+"""What a training driver is given, and what it hands back."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.errors import TrainingError
+from nnes.model.columns import Attribute, Target
+from nnes.model.inputs import Encoding
+from nnes.model.network import Network
+from nnes.progress import Progress, silent
+from nnes.training.individuals import distinct_cases
+
+WILDEST_WEIGHT = 1e5
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    """Which cases each split trains and tests on. No case is tested twice."""
+
+    train: Array  # bool (splits, cases)
+    test: Array
+
+    def __len__(self) -> int:
+        return len(self.train)
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        """The indices of each split's training and test cases."""
+        return zip(map(np.flatnonzero, self.train), map(np.flatnonzero, self.test), strict=True)
+
+    @cached_property
+    def tested(self) -> Array:
+        return np.flatnonzero(self.test.any(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Solved cases as numbers. Nothing in them is unknown."""
+
+    attributes: tuple[Attribute, ...]
+    targets: tuple[Target, ...]
+    facts: Array  # (attributes, cases)
+    truth: Array  # (targets, cases): values, and indices of labels
+    subjects: Array | None = None  # (cases,): equal for the cases of one subject, where a column names them
+
+    def __len__(self) -> int:
+        return self.facts.shape[1]
+
+    def take(self, cases: Array) -> "Dataset":
+        subjects = None if self.subjects is None else self.subjects[cases]
+        return replace(self, facts=self.facts[:, cases], truth=self.truth[:, cases], subjects=subjects)
+
+    @cached_property
+    def individuals(self) -> Array:
+        """(cases,): equal for the cases of one subject, or else for the copies of one case."""
+        if self.subjects is not None:
+            return self.subjects
+        is_number = np.array([column.is_number for column in (*self.attributes, *self.targets)])
+        return distinct_cases(self.facts, self.truth, is_number)
+
+    def class_sizes(self) -> Array:
+        """(cases,): how many cases have each one's class; of several targets', the fewest. A value counts them all."""
+        sizes = np.full(len(self), len(self))
+        for target, truth in zip(self.targets, self.truth, strict=True):
+            if target.labels:
+                codes = truth.astype(int)
+                sizes = np.minimum(sizes, np.bincount(codes)[codes])
+        return sizes
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The circumstances of training, none of which but the seed and the deadline changes its result."""
+
+    seed: int = 0
+    deadline: float = float("inf")  # on time.time(), which workers elsewhere share
+    progress: Progress = silent
+    executor: Executor | None = None  # for independent runs
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    encoding: Encoding
+    targets: tuple[Target, ...]  # with the centre and scale that the network learned them in
+    network: Network
+    held_out: Array  # (outputs, tested cases), each from networks that did not train on it
+    curves: Mapping[str, Array] = field(default_factory=dict)
+    work: Mapping[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)  # those that the driver worked out from the table
+
+
+def refuse_divergence(weights: Array) -> None:
+    if not abs(weights).max() < WILDEST_WEIGHT:
+        raise TrainingError("Training diverged: the weights grew without bound. Try a smaller learning_rate.")
