@@ -1,4 +1,7 @@
-"""nnes and its peers behind one call: learn from a training frame, and answer a test frame."""
+"""nnes and its peers behind one call: learn from a training frame, and answer a test frame.
+
+Each peer has its default settings and one thread. It is imported when it first runs, so only those in use are needed.
+"""
 
 import time
 import warnings
@@ -6,62 +9,52 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from lightgbm import LGBMClassifier, LGBMRegressor
-from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.impute import SimpleImputer
-from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+import polars as pl
 
 import nnes
 from benchmarks import weka
+from benchmarks.tables import is_value
 
-warnings.simplefilter("ignore", ConvergenceWarning)
-warnings.filterwarnings("ignore", "X does not have valid feature names")
+warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
 
 
 @dataclass(frozen=True)
 class Answered:
-    seconds: float  # to learn, preparing the data included
-    values: np.ndarray
+    seconds: float  # of CPU, to learn
+    values: np.ndarray  # (test rows,)
     labels: list[str] | None = None
-    probabilities: np.ndarray | None = None
-    expert: nnes.Expert | None = None
-    intervals: np.ndarray | None = None
-
-
-def is_value(frame):
-    return frame.dtypes[-1].is_numeric()
-
-
-def pipeline(model):
-    """The peers' usual preparation: mean imputation, standard scaling and one-hot categories."""
-    numbers = make_pipeline(SimpleImputer(), StandardScaler()), make_column_selector(dtype_include="number")
-    categories = (
-        OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-        make_column_selector(dtype_exclude="number"),
-    )
-    return make_pipeline(make_column_transformer(numbers, categories), model)
+    probabilities: np.ndarray | None = None  # (test rows, labels)
+    intervals: np.ndarray | None = None  # (test rows, 2)
+    claimed_error: float | None = None  # what `learn` printed: an RMSE, or the share answered wrongly
+    weights: int | None = None
 
 
 def with_nnes(training, test, seed=0, **settings):
-    started = time.perf_counter()
+    started = time.process_time()
     expert = nnes.learn(training, task="value" if is_value(training) else "class", seed=seed, **settings)
-    seconds, answers = time.perf_counter() - started, expert.predict(test)
-    return Answered(seconds, answers.values, expert.classes, answers.probabilities, expert, answers.intervals)
+    seconds, answers = time.process_time() - started, expert.predict(test)
+    score = expert.record.held_out[training.columns[-1]]
+    claimed = score["rmse"] if is_value(training) else 1 - score["accuracy"]
+    weights = expert.network.shape.size
+    return Answered(seconds, answers.values, expert.classes, answers.probabilities, answers.intervals, claimed, weights)
 
 
-def with_sklearn(classifier, regressor, training, test):
-    cases, queries = training.to_pandas(), test.to_pandas().iloc[:, :-1]
-    started = time.perf_counter()
-    model = pipeline((regressor if is_value(training) else classifier)(random_state=0))
-    model.fit(cases.iloc[:, :-1], cases.iloc[:, -1].to_numpy())
-    seconds = time.perf_counter() - started
+def with_estimator(make, training, test):
+    """`make(value, categorical)` gives a scikit-learn estimator for the task and the names of the text columns."""
+    cases, queries = _attributes(training), _attributes(test)
+    model = make(is_value(training), list(cases.select_dtypes(exclude="number")))
+    started = time.process_time()
+    model.fit(cases, training.to_series(-1).to_numpy())
+    seconds, values = time.process_time() - started, np.ravel(model.predict(queries))
     if is_value(training):
-        return Answered(seconds, model.predict(queries))
-    return Answered(seconds, model.predict(queries), list(model.classes_), model.predict_proba(queries))
+        return Answered(seconds, values)
+    return Answered(seconds, values, list(model.classes_), model.predict_proba(queries))
+
+
+def _attributes(frame):
+    """A pandas frame of floats and text. Columns are named by position, since LightGBM refuses some characters."""
+    columns = [column.cast(pl.Float64 if column.dtype.is_numeric() else pl.String) for column in frame[:, :-1]]
+    return pl.DataFrame({f"x{index}": column for index, column in enumerate(columns)}).to_pandas()
 
 
 def with_weka(name, training, test):
@@ -69,8 +62,75 @@ def with_weka(name, training, test):
     return Answered(trial.fit_seconds, trial.predictions, trial.labels, trial.probabilities)
 
 
-def _scaled_mlp(random_state):
-    return TransformedTargetRegressor(MLPRegressor(random_state=random_state), transformer=StandardScaler())
+def lightgbm(value, categorical):
+    """LightGBM splits on categories and gaps itself."""
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    model = (LGBMRegressor if value else LGBMClassifier)(random_state=0, n_jobs=1, verbose=-1)
+    return _after(lambda cases: cases.astype(dict.fromkeys(categorical, "category")), model)
+
+
+def catboost(value, categorical):
+    """CatBoost takes categories and numeric gaps as they are. A gap among categories must be one more category."""
+    from catboost import CatBoostClassifier, CatBoostRegressor
+
+    kind = CatBoostRegressor if value else CatBoostClassifier
+    model = kind(cat_features=categorical, random_seed=0, thread_count=1, verbose=False, allow_writing_files=False)
+    return _after(partial(_gaps_as_category, categorical), model)
+
+
+def forest(value, categorical):
+    """The forest takes numeric gaps as they are. It cannot split on categories, so those are one-hot."""
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    model = (RandomForestRegressor if value else RandomForestClassifier)(random_state=0)
+    return _after_one_hot(categorical, "passthrough", model)
+
+
+def mlp(value, categorical):
+    """The usual preparation for a network: mean imputation, standard scaling and one-hot categories."""
+    from sklearn.compose import TransformedTargetRegressor
+    from sklearn.impute import SimpleImputer
+    from sklearn.neural_network import MLPClassifier, MLPRegressor
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    regressor = TransformedTargetRegressor(MLPRegressor(random_state=0), transformer=StandardScaler())
+    model = regressor if value else MLPClassifier(random_state=0)
+    return _after_one_hot(categorical, make_pipeline(SimpleImputer(), StandardScaler()), model)
+
+
+def realmlp(value, categorical):
+    """RealMLP scales numbers and embeds categories itself. It refuses a numeric gap, which gets the mean and a flag."""
+    from pytabkit import RealMLP_TD_Classifier, RealMLP_TD_Regressor
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+
+    numbers = SimpleImputer(add_indicator=True), make_column_selector(dtype_include="number")
+    filling = make_column_transformer(numbers, remainder="passthrough").set_output(transform="pandas")
+    model = (RealMLP_TD_Regressor if value else RealMLP_TD_Classifier)(random_state=0, n_threads=1, device="cpu")
+    return _after(partial(_gaps_as_category, categorical), make_pipeline(filling, model))
+
+
+def _gaps_as_category(categorical, cases):
+    return cases.fillna(dict.fromkeys(categorical, "(gap)")).astype(dict.fromkeys(categorical, "category"))
+
+
+def _after(prepare, model):
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    return make_pipeline(FunctionTransformer(prepare), model)
+
+
+def _after_one_hot(categorical, for_numbers, model):
+    from sklearn.compose import make_column_transformer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+
+    one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False), categorical
+    return make_pipeline(make_column_transformer(one_hot, remainder=for_numbers), model)
 
 
 OURS = {
@@ -81,10 +141,10 @@ OURS = {
     "nnes-bp-alone": partial(with_nnes, search="none"),
 }
 PEERS = {
-    "lightgbm": partial(
-        with_sklearn, *(partial(kind, n_jobs=1, verbose=-1) for kind in (LGBMClassifier, LGBMRegressor))
-    ),
-    "sklearn-forest": partial(with_sklearn, RandomForestClassifier, RandomForestRegressor),
-    "sklearn-mlp": partial(with_sklearn, MLPClassifier, _scaled_mlp),
+    "catboost": partial(with_estimator, catboost),
+    "realmlp": partial(with_estimator, realmlp),
+    "lightgbm": partial(with_estimator, lightgbm),
+    "sklearn-forest": partial(with_estimator, forest),
+    "sklearn-mlp": partial(with_estimator, mlp),
     **{f"weka-{name}": partial(with_weka, name) for name in weka.CLASSIFIERS},
 }
