@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from nnes.model.answers import Answers, Inference
 from nnes.model.model import Model
 from nnes.progress import Progress, silent
@@ -26,11 +24,11 @@ class Answer(Inference):
 
     @cached_property
     def most_helpful(self) -> str | None:
-        """The unknown fact that would tell most; None where none is likely to change the answer."""
+        """The most informative unknown fact; None where none is likely to change the answer."""
         from nnes.consulting.lookahead import Lookahead
 
-        outlook = Lookahead(self, np.zeros(len(self.facts), bool))
-        return self.expert.attributes[outlook.most_telling()].name if outlook.risk else None
+        lookahead = Lookahead(self)
+        return self.expert.attributes[lookahead.most_informative()].name if lookahead.risk else None
 
     @cached_property
     def reasons(self) -> "Reasons":
@@ -54,14 +52,14 @@ class Expert(Model):
 
     def predict(self, table: Any, *, missing_ok: bool = False, **reading: Any) -> Answers:
         """Answer each row of a file, frame or dict of columns. `missing_ok` counts absent columns as unknown."""
-        from nnes.model.facts import Cells  # late, because `ask` does without polars
+        from nnes.model.facts import Cells  # late, because `ask` does not need polars
         from nnes.threads import one_thread
 
-        cells = Cells(self.read(table, **reading), self.attributes, missing_ok)
+        table = self.read(table, **reading)
         with one_thread():
-            if cells.rows and self.encoding.size and (beliefs := self.engine.believe_columns(cells.cells)) is not None:
-                return Answers(self, cells, beliefs, None)
-            return Answers(self, cells, *self.reason(cells.checked[0]))
+            cells = Cells(table, self.attributes, missing_ok)
+            beliefs, variance = (self.believe(cells.by_column), None) if cells.complete else self.reason(cells.facts)
+        return Answers(self, cells, beliefs, variance)
 
     def consult(self, facts: Mapping[str, Any] | None = None) -> "Consultation[Answer]":
         """Start an interview, from any facts that are known already."""

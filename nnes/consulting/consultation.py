@@ -1,4 +1,4 @@
-"""The interview: ask for the most telling fact, until more facts are unlikely to change the answer."""
+"""The interview: ask for the most informative fact, until more facts are unlikely to change the answer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,14 +8,17 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from nnes.consulting.lookahead import Lookahead
-from nnes.consulting.replies import replies_to
 from nnes.errors import FactError
+from nnes.explaining.thresholds import rounded
 from nnes.model.answers import Inference
+from nnes.model.columns import BLANK
 from nnes.model.conditions import Condition
 
 SETTLED = 0.01  # the risk of a changed answer at which to stop asking
 SETTLED_SHARE = 0.1  # or this share of the risk with no fact known, if that is less
 LEAST_COST = 1e-6
+REPLY_SAMPLES = 512
+NUMBER_REPLIES, CATEGORY_REPLIES = 5, 10  # the most that `why` shows
 
 Answer = TypeVar("Answer", bound=Inference)
 
@@ -33,11 +36,11 @@ class Question:
 
 @dataclass(frozen=True)
 class LikelyReply:
-    """One way that a question may be answered."""
+    """A possible reply to a question, and the answer that it would lead to."""
 
     reply: Condition
     chance: float
-    answer: Inference  # as it would then stand
+    answer: Inference
 
 
 class Consultation(Generic[Answer]):
@@ -48,7 +51,7 @@ class Consultation(Generic[Answer]):
         self._costs = np.array([max(expert.words(each.name).cost, LEAST_COST) for each in expert.attributes])
         self._given = self._parsed(facts or {})  # by attribute, in the order told; NaN where the user does not know
         self._replies: list[tuple[int, float]] = []
-        self._review()
+        self._update()
 
     @property
     def answer(self) -> Answer:
@@ -73,15 +76,14 @@ class Consultation(Generic[Answer]):
 
     @cached_property
     def _tolerance(self) -> float:
-        """Where all but one class are rare, a small risk from the start would end the search before it found them."""
-        at_first = Lookahead(self._start, np.zeros(len(self._costs), bool)).risk
-        return min(SETTLED, at_first * SETTLED_SHARE)
+        """The risk at which to stop. It is relative to the initial risk, or a rare class would never be looked for."""
+        return min(SETTLED, Lookahead(self._start).risk * SETTLED_SHARE)
 
     def next_question(self) -> Question | None:
-        """The question that tells most for its cost, or None once the answer has settled."""
+        """The most informative question for its cost, or None once the answer has settled."""
         if self.settled:
             return None
-        return self.question(self.expert.attributes[self._lookahead.most_telling(self._costs)].name)
+        return self.question(self.expert.attributes[self._lookahead.most_informative(self._costs)].name)
 
     def question(self, attribute: str) -> Question:
         column = self.expert.attributes[self.expert.index(attribute)]
@@ -92,24 +94,27 @@ class Consultation(Generic[Answer]):
     def tell(self, attribute: str, reply: Any) -> None:
         """Give a fact, or None for one that cannot be found out. A reply that is refused changes nothing."""
         self._replies.extend(self._parsed({attribute: reply}).items())
-        self._review()
+        self._update()
 
     def back(self) -> str:
         """Take back the last reply, and name its attribute."""
         if not self._replies:
             raise FactError("There is no reply to take back.")
         index, _ = self._replies.pop()
-        self._review()
+        self._update()
         return self.expert.attributes[index].name
 
     def why(self, attribute: str) -> list[LikelyReply]:
         """What a fact would decide: its likely replies, and the answer after each."""
-        index, facts = self.expert.index(attribute), self.answer.facts
-        replies = replies_to(self.expert, index, facts)
-        return [LikelyReply(reply, chance, self.answer.with_facts({index: reply.fact})) for reply, chance in replies]
+        index = self.expert.index(attribute)
+        column, answer = self.expert.attributes[index], self.answer
+        return [
+            LikelyReply(Condition(index, column, "=", fact), chance, answer.with_facts({index: fact}))
+            for fact, chance in _likely_facts(answer, index).items()
+        ]
 
     def whatif(self, facts: Mapping[str, Any]) -> Answer:
-        """The answer if some facts were otherwise. The consultation stays as it is."""
+        """The answer if some facts were different. The consultation stays as it is."""
         return self.answer.with_facts(self._parsed(facts))
 
     def as_dict(self) -> dict[str, Any]:
@@ -119,9 +124,21 @@ class Consultation(Generic[Answer]):
         parsed = self.expert.parse(facts)[:, 0]
         return {index: parsed[index] for index in map(self.expert.index, facts)}
 
-    def _review(self) -> None:
+    def _update(self) -> None:
         told = self._given | dict(self._replies)
-        skipped = np.zeros(len(self._costs), bool)
-        skipped[list(told)] = np.isnan(list(told.values()))
         self._answer = self._start.with_facts(told) if told else self._start
-        self._lookahead = Lookahead(self._answer, skipped)
+        self._lookahead = Lookahead(self._answer, tuple(index for index in told if np.isnan(told[index])))
+
+
+def _likely_facts(answer: Inference, index: int) -> dict[float, float]:
+    """Typical values of one attribute, given the other facts, each with the chance of a reply nearest to it."""
+    expert, others = answer.expert, answer.facts.copy()
+    others[index] = np.nan
+    row = expert.background.draw(others, REPLY_SAMPLES)[index, 0]
+    row = row[~np.isnan(row)]  # an attribute that the network does not read is never drawn
+    if expert.attributes[index].is_number and (filled := row != BLANK).any():
+        typical = rounded(expert, index, np.quantile(row[filled], (np.arange(NUMBER_REPLIES) + 0.5) / NUMBER_REPLIES))
+        row[filled] = typical[abs(row[filled] - typical[:, None]).argmin(axis=0)]
+    facts, counts = np.unique(row, return_counts=True)
+    likeliest = np.sort(np.argsort(-counts, kind="stable")[:CATEGORY_REPLIES])
+    return {facts[each]: counts[each] / len(row) for each in likeliest}

@@ -23,11 +23,11 @@ UNKNOWN = "?"
 @dataclass(frozen=True)
 class Log:
     path: Path
-    source: Source  # the knowledge base, whose readers alone may read the log
+    source: Source  # the knowledge base; the log's permissions are no wider than its
 
     @classmethod
     def checked(cls, path: str, expert: Model, source: Source) -> "Log":
-        """Refuse an unfit file before the first question, rather than after the last."""
+        """Refuse an unusable file before the first question, rather than after the last."""
         log = cls(Path(path).expanduser(), source)
         if log.path.suffix.lower() != ".csv" or not log.path.parent.is_dir():
             raise FileError(f"Cannot log to {path}. Give the name of a .csv file, in a folder that exists.")
@@ -35,7 +35,7 @@ class Log:
         return log
 
     def add(self, answer: Inference, checked: Mapping[str, str]) -> None:
-        """Append a row in one write, so that consultations held at once do not mix. `checked` has right answers."""
+        """Append a row in one write, so that concurrent rows do not mix. `checked` has the right answers by target."""
         row = _row(answer, checked)
         row = row.select(row.get_column(name, default=pl.Series(name, [None])) for name in self._columns(row))
         header_and_row, row_alone = delimited([row, row], ",")
@@ -54,6 +54,7 @@ class Log:
         ours = {tidy(name): name for name in row.columns}
         if lacking := [name for name in ours if name not in columns]:
             raise FileError(f"{self.path} is not this expert's log: it lacks {listing(lacking, 5)}. Name a new file.")
+        # A column that the user added gets a placeholder name, and so an empty cell.
         return [ours.pop(name, f"{place} of the user's") for place, name in enumerate(columns)]
 
 

@@ -1,4 +1,4 @@
-"""How a half-known case may turn out: whether more facts would change its answer, and which fact would tell most."""
+"""Value of information, by Monte Carlo: whether more facts would change an answer, and which is most informative."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,60 +9,59 @@ from nnes.arrays import Array
 from nnes.model.answers import Inference
 from nnes.model.outputs import Verdicts
 
-FUTURES = 1024
-FUTURES_IF_SKIPPED, DRAWS_IF_SKIPPED = 256, 32  # each future then needs an average of its own
-MOST_SIGNALS = 6
-NEGLIGIBLE = 0.5  # of a value's margin: a smaller move leaves the answer much as it was
+SAMPLES = 1024
+SAMPLES_IF_SKIPPED, DRAWS_IF_SKIPPED = 256, 32  # fewer, since each sample is itself averaged over the skipped facts
+MOST_OUTPUTS = 6  # only the outputs that vary most are used to rank the questions
+NEGLIGIBLE = 0.5  # a value has not changed if it moves by less than this share of its margin
 
 
 @dataclass(frozen=True, eq=False)
 class Lookahead:
     answer: Inference
-    skipped: Array  # bool (attributes,): facts that will stay unknown
+    skipped: tuple[int, ...] = ()  # the attributes that will stay unknown
 
     @cached_property
     def open(self) -> Array:
         """(attributes,): the facts that could still be found out, and that the network reads."""
-        return np.isnan(self.answer.facts[:, 0]) & self.answer.expert.encoding.used & ~self.skipped
+        askable = np.isnan(self.answer.facts[:, 0]) & self.answer.expert.encoding.used
+        askable[list(self.skipped)] = False
+        return askable
 
     @cached_property
-    def futures(self) -> tuple[Array, list[Verdicts]]:
-        """Facts (attributes, futures) as they may stand once every open one is known, and the verdicts on them."""
+    def samples(self) -> tuple[Array, list[Verdicts]]:
+        """Facts (attributes, samples) with every open one drawn from the background, and the verdicts on them."""
         expert, facts = self.answer.expert, self.answer.facts
-        if not self.skipped.any():
-            futures = expert.background.draw(facts, FUTURES)[:, 0]
-            return futures, expert.judge(futures)
-        futures = expert.background.draw(facts, FUTURES_IF_SKIPPED)[:, 0]
-        futures[self.skipped] = np.nan
-        return futures, expert.judge(futures, DRAWS_IF_SKIPPED)
+        samples = expert.background.draw(facts, SAMPLES_IF_SKIPPED if self.skipped else SAMPLES)[:, 0]
+        samples[list(self.skipped)] = np.nan
+        return samples, expert.judge(samples, DRAWS_IF_SKIPPED)
 
     @cached_property
     def risk(self) -> float:
         """The chance that the open facts would change the answer."""
         if not self.open.any():
             return 0.0
-        changes = [_differs(now, later) for now, later in zip(self.answer.verdicts, self.futures[1], strict=True)]
+        changes = [_differs(now, later) for now, later in zip(self.answer.verdicts, self.samples[1], strict=True)]
         return float(np.any(changes, axis=0).mean())
 
     @cached_property
     def gains(self) -> Array:
-        """(attributes,): the share of the variance among the futures' beliefs that each fact would remove."""
-        futures, verdicts = self.futures
+        """(attributes,): the share of the variance of the samples' beliefs that each fact explains."""
+        samples, verdicts = self.samples
         bins = self.answer.expert.background.bins
-        signals = np.vstack([each.beliefs[each.target.width == 2 :] for each in verdicts])  # one of two says it all
-        signals = signals[np.argsort(-signals.var(axis=1))[:MOST_SIGNALS]]
-        found = bins.find(futures)[self.open[bins.read]]
+        outputs = np.vstack([each.beliefs[each.target.width == 2 :] for each in verdicts])  # two classes need one row
+        outputs = outputs[np.argsort(-outputs.var(axis=1))[:MOST_OUTPUTS]]
+        found = bins.find(samples)[self.open[bins.read]]
         cases, explained = np.bincount(found.ravel(), minlength=len(bins)), np.zeros(len(bins))
-        for signal in signals - signals.mean(axis=1, keepdims=True):
-            sums = np.bincount(found.ravel(), np.tile(signal, len(found)), len(bins))
-            explained += sums * sums / cases.clip(1) - signal.var() * (cases > 0)  # less what chance alone explains
-        gains = np.zeros(len(futures))
+        for output in outputs - outputs.mean(axis=1, keepdims=True):
+            sums = np.bincount(found.ravel(), np.tile(output, len(found)), len(bins))
+            explained += sums * sums / cases.clip(1) - output.var() * (cases > 0)  # less the bias of sampling
+        gains = np.zeros(len(samples))
         gains[bins.read] = np.add.reduceat(explained, bins.starts[bins.read])
-        return gains / (signals.var(axis=1).sum() * signals.shape[1] or 1)
+        return gains / (outputs.var(axis=1).sum() * outputs.shape[1] or 1)
 
-    def most_telling(self, costs: Array | float = 1.0) -> int:
-        """The position of the open fact that gains most for its cost."""
-        worth = (self.gains.clip(0) + 1e-4) / costs  # where none tells anything alone, the cheapest
+    def most_informative(self, costs: Array | float = 1.0) -> int:
+        """The index of the open attribute with the highest gain for its cost."""
+        worth = (self.gains.clip(0) + 1e-4) / costs  # if every gain is 0, the cheapest wins
         return int(np.where(self.open, worth, -1).argmax())
 
 

@@ -1,4 +1,4 @@
-"""How far each known fact pushed the beliefs: its Shapley value, sampled over orders of learning the facts."""
+"""How far each known fact pushed the beliefs: its Shapley value, estimated by permutation sampling."""
 
 import numpy as np
 
@@ -6,31 +6,31 @@ from nnes.arrays import Array
 from nnes.model.answers import Inference
 from nnes.model.background import FEWEST_DRAWS, MOST_DRAWS
 
-WORK = 2_000_000  # orders times known facts times attributes
+BUDGET = 2_000_000  # permutations times known facts times attributes
 
 
 def pushes(answer: Inference) -> tuple[Array, Array]:
-    """The beliefs (outputs,) with no fact known, and the pushes (attributes, outputs) that lead on to the answer's."""
+    """The beliefs (outputs,) with no fact known, and the pushes (attributes, outputs) that sum to the rest."""
     start = answer.expert.reason(answer.expert.parse({}))[0][:, 0].astype(float)
-    moves = _sampled_moves(answer)
-    sizes = abs(moves).sum(axis=0)
-    # Sampling leaves a little over. Those facts that moved anything share it.
-    moves += (answer.beliefs[:, 0] - start - moves.sum(axis=0)) * abs(moves) / np.where(sizes > 0, sizes, 1)
-    return answer.beliefs[:, 0] - moves.sum(axis=0), moves
+    values = _contributions(answer)
+    sizes = abs(values).sum(axis=0)
+    # Spread the sampling error over the facts, in proportion to their size, so that the sum is exact.
+    values += (answer.beliefs[:, 0] - start - values.sum(axis=0)) * abs(values) / np.where(sizes > 0, sizes, 1)
+    return answer.beliefs[:, 0] - values.sum(axis=0), values
 
 
-def _sampled_moves(answer: Inference) -> Array:
-    """Turn imagined cases into this one, a fact at a time. The unknown facts follow what is known at each step."""
+def _contributions(answer: Inference) -> Array:
+    """Mean marginal contributions: set the known facts of synthetic cases one by one, redrawing the unknown ones."""
     expert, facts, background = answer.expert, answer.facts[:, 0], answer.expert.background
     known, unknown = (np.flatnonzero(expert.encoding.used & (np.isnan(facts) == gap)) for gap in (False, True))
-    count = int(np.clip(WORK // (1 + len(known) * len(facts)), FEWEST_DRAWS, MOST_DRAWS))
-    turns, told = np.arange(count), np.full((len(facts), count), np.nan)
-    cases = background.draw(told[:, :1], count)[:, 0]
-    beliefs, moves = expert.believe(cases), np.zeros((len(facts), len(answer.beliefs)))
+    count = int(np.clip(BUDGET // (1 + len(known) * len(facts)), FEWEST_DRAWS, MOST_DRAWS))
+    samples, revealed = np.arange(count), np.full((len(facts), count), np.nan)
+    cases = background.draw(revealed[:, :1], count)[:, 0]
+    beliefs, values = expert.believe(cases), np.zeros((len(facts), len(answer.beliefs)))
     for step in np.random.default_rng(0).permuted(known[:, None].repeat(count, axis=1), axis=0):
-        cases[step, turns] = told[step, turns] = facts[step]
+        cases[step, samples] = revealed[step, samples] = facts[step]
         if len(unknown):
-            cases[unknown] = background.draw(told, count, turns[:, None])[unknown, :, 0]
+            cases[unknown] = background.draw(revealed, count, samples[:, None])[unknown, :, 0]
         before, beliefs = beliefs, expert.believe(cases)
-        np.add.at(moves, step, (beliefs - before).T / count)
-    return moves
+        np.add.at(values, step, (beliefs - before).T / count)
+    return values

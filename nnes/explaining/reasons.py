@@ -1,4 +1,4 @@
-"""Why an answer is what it is, in the user's own names and units. Each part is worked out when first read."""
+"""Why an answer is what it is, in the user's own names and units. Each part is computed when first read."""
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -12,15 +12,15 @@ from nnes.explaining.attributions import pushes
 from nnes.explaining.counterfactuals import CounterfactualSearch
 from nnes.explaining.neighbours import Neighbours, SimilarCase
 from nnes.explaining.rule_lists import agrees
-from nnes.explaining.rule_search import SPECIMENS, Specimens, bits, specimen_facts
+from nnes.explaining.rule_search import SAMPLE_SIZE, RuleSearch, bitset, sample_facts
 from nnes.explaining.thresholds import conditions_on
 from nnes.model.answers import Inference, by_target
 from nnes.model.columns import named
 from nnes.model.conditions import Condition, all_hold
 from nnes.model.outputs import Verdicts, spans
 
-BOLDNESS = 0.002  # low, since a rule for one case had better be right than wide
-PRICE = 0.025  # of a condition, in precision
+SMOOTHING = 0.002  # of the m-estimate; low, since precision matters more than coverage in a rule for one case
+PENALTY = 0.025  # the precision that each further condition must add
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class CaseRule:
     """IF the conditions hold THEN the answer's class, or a value inside its interval."""
 
     conditions: tuple[Condition, ...]
-    agreement: float | None  # the share of the real and imagined cases that it covers where the network says so too
+    agreement: float | None  # with the network, on the real and synthetic cases that it covers
     support: int | None  # the stored cases that it covers; None where the expert has none
-    precision: float | None  # the share of those that were solved so
+    precision: float | None  # the share of those whose true answer agrees
 
     def as_dict(self) -> dict[str, Any]:
         figures = {name: getattr(self, name) for name in ("support", "precision", "agreement")}
@@ -117,10 +117,10 @@ class Reasons:
         return float(origin + scale * start[output]), pushed
 
     def _rule(self, place: int) -> CaseRule:
-        expert, verdict, (facts, verdicts) = self.answer.expert, self.answer.verdicts[place], self._specimens
+        expert, verdict, (facts, verdicts) = self.answer.expert, self.answer.verdicts[place], self._sample
         alike = agrees(verdict, verdicts[place])
-        specimens = Specimens(facts, self._true_conditions)
-        conditions = specimens.named(specimens.grow(bits(alike[None])[0], specimens.all, BOLDNESS, PRICE)[1])
+        search = RuleSearch(facts, self._true_conditions)
+        conditions = search.named(search.best_rule(bitset(alike[None])[0], search.all, SMOOTHING, PENALTY)[1])
         agreement = _share(alike[all_hold(conditions, facts)])
         if expert.cases is None:
             return CaseRule(conditions, agreement, None, None)
@@ -132,8 +132,8 @@ class Reasons:
         return CaseRule(conditions, agreement, len(right), _share(right))
 
     def _change(self, place: int) -> Change | None:
-        """Where changing the known facts is not enough, some unknown ones may have to turn out a certain way too."""
-        search = partial(CounterfactualSearch, self.answer, place, self._specimens[0])
+        """A counterfactual. It sets unknown facts too, but only if changing the known ones is not enough."""
+        search = partial(CounterfactualSearch, self.answer, place, self._sample[0])
         made = search(self._known).smallest()
         if not made and not self._known.all():
             made = search(np.ones_like(self._known)).smallest()
@@ -147,15 +147,15 @@ class Reasons:
         return ~np.isnan(self.answer.facts[:, 0])
 
     @cached_property
-    def _specimens(self) -> tuple[Array, list[Verdicts]]:
+    def _sample(self) -> tuple[Array, list[Verdicts]]:
         expert = self.answer.expert
-        real = self.answer.facts[:, :0] if expert.cases is None else expert.solved.sample(SPECIMENS)
-        facts = specimen_facts(expert, real)
+        real = self.answer.facts[:, :0] if expert.cases is None else expert.solved.sample(SAMPLE_SIZE)
+        facts = sample_facts(expert, real)
         return facts, expert.judge(facts)
 
     @cached_property
     def _true_conditions(self) -> list[Condition]:
-        expert, facts = self.answer.expert, self._specimens[0]
+        expert, facts = self.answer.expert, self._sample[0]
         known = expert.most_important(self._known)
         tried = (each for index in known for each in conditions_on(expert, index, facts[index]))
         return [each for each in tried if each.holds(self.answer.facts)[0]]

@@ -1,4 +1,4 @@
-"""An expert as an ordered list of IF-THEN rules, found by watching its network answer."""
+"""An expert as an ordered list of IF-THEN rules, fitted to its network's answers (a surrogate model)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,19 +10,19 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import UsageError
 from nnes.explaining.covering import Covering
-from nnes.explaining.rule_search import Specimens, bits, specimen_facts
+from nnes.explaining.rule_search import RuleSearch, bitset, sample_facts
 from nnes.explaining.thresholds import conditions_on
 from nnes.model.conditions import Condition, all_hold
 from nnes.model.model import Model
 from nnes.model.outputs import Verdicts
 from nnes.progress import Progress
 
-LEVELS = 8  # of a value, for rules to aim at
-CLOSE = 0.7  # of a value's margin
-CASE_PRICE, LEAST_PRICE = 0.25, 0.0004  # a rule or a condition must put right so many cases, and this share of them
+LEVELS = 8  # a value is discretised into this many outcomes
+CLOSE = 0.7  # a level is right if it is within this share of the value's margin
+PENALTY_CASES, PENALTY_SHARE = 0.25, 0.0004  # a rule or condition must gain this many real cases, and this share
 MOST_CASES = 4000
 HELD_OUT = 4  # one case in this many
-LIMIT = 100  # rules in a list; pruning takes the cube of their number
+LIMIT = 100  # rules in a list; pruning takes cubic time
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +48,14 @@ class RuleList:
 
     def beliefs(self, facts: Array) -> Array:
         beliefs = np.hstack([rule.verdict.beliefs for rule in self.rules])
-        return beliefs[:, _deciders([rule.conditions for rule in self.rules], facts)]
+        return beliefs[:, _first_matches([rule.conditions for rule in self.rules], facts)]
 
 
 @dataclass(frozen=True, eq=False)
 class Rules:
     lists: tuple[RuleList, ...]  # one for each target
     tested: int  # cases that were held out from the search for rules
-    imagined: bool  # whether those were imagined, for want of real ones
+    imagined: bool  # whether those were synthetic, because the expert has no cases
 
     def beliefs(self, facts: Array) -> Array:
         """Facts (attributes, cases) to the rules' beliefs (outputs, cases)."""
@@ -70,26 +70,26 @@ def agrees(network: Verdicts, other: Verdicts) -> Array:
 
 
 def extract(expert: Model, most: int, progress: Progress) -> Rules:
-    """Find the rules on imagined cases and on three quarters of the real ones, and test them on the rest."""
+    """Find the rules on synthetic cases and on three quarters of the real ones, and test them on the rest."""
     if not 1 <= most <= LIMIT:
         raise UsageError(f"A list has from 1 to {LIMIT} rules, not {most}.")
     cases = expert.background.imagine(MOST_CASES) if expert.cases is None else expert.solved.sample(MOST_CASES)
     tested = max(1, cases.shape[1] // HELD_OUT)
-    facts = specimen_facts(expert, cases[:, tested:])
+    facts = sample_facts(expert, cases[:, tested:])
     conditions = [each for index in expert.most_important() for each in conditions_on(expert, index, facts[index])]
-    specimens, lists = Specimens(facts, conditions), []
-    price = specimens.count * max(LEAST_PRICE, CASE_PRICE / max(1, expert.record.rows))
-    for on_specimens, on_cases in zip(expert.judge(facts), expert.judge(cases), strict=True):
+    search, lists = RuleSearch(facts, conditions), []
+    penalty = search.count * max(PENALTY_SHARE, PENALTY_CASES / max(1, expert.record.rows))
+    for on_sample, on_cases in zip(expert.judge(facts), expert.judge(cases), strict=True):
         tick = partial(progress, f"Finding rules for {on_cases.target.name}", 0)
-        covering = Covering(specimens, bits(_outcomes(on_specimens)), price, tick)
-        bodies = [specimens.named(body) for body in covering.best_list(most)]
-        answers = _conclusions(on_specimens, _deciders(bodies, facts), len(bodies))
-        lists.append(_scored(bodies, answers, _deciders(bodies, cases), on_cases, tested))
+        covering = Covering(search, bitset(_outcomes(on_sample)), penalty, tick)
+        bodies = [search.named(body) for body in covering.best_list(most)]
+        answers = _conclusions(on_sample, _first_matches(bodies, facts), len(bodies))
+        lists.append(_scored(bodies, answers, _first_matches(bodies, cases), on_cases, tested))
     return Rules(tuple(lists), tested, expert.cases is None)
 
 
-def _deciders(bodies: Sequence[Sequence[Condition]], facts: Array) -> Array:
-    """(cases,): the place of the first rule that holds."""
+def _first_matches(bodies: Sequence[Sequence[Condition]], facts: Array) -> Array:
+    """(cases,): the index of the first rule that holds."""
     return np.argmax([all_hold(conditions, facts) for conditions in bodies], axis=0)
 
 
@@ -102,26 +102,26 @@ def _outcomes(verdicts: Verdicts) -> Array:
     return abs(verdicts.values - levels[:, None]) <= max(apart / 2, CLOSE * verdicts.target.margin)
 
 
-def _conclusions(verdicts: Verdicts, deciders: Array, count: int) -> Array:
-    """Beliefs (target.width, rules): the mean value, or each class's share, among the specimens that a rule decides."""
+def _conclusions(verdicts: Verdicts, matches: Array, count: int) -> Array:
+    """Beliefs (target.width, rules): the mean value, or each class's share, among the cases that a rule decides."""
     target = verdicts.target
     if target.is_number:
-        return np.bincount(deciders, verdicts.beliefs[0], count)[None] / np.bincount(deciders, minlength=count).clip(1)
+        return np.bincount(matches, verdicts.beliefs[0], count)[None] / np.bincount(matches, minlength=count).clip(1)
     votes = np.full((target.width, count), 1 / target.width)
-    np.add.at(votes, (verdicts.codes, deciders), 1)
-    votes /= np.array(target.stakes or [1])[:, None]  # the network's verdicts have counted the stakes already
+    np.add.at(votes, (verdicts.codes, matches), 1)
+    votes /= np.array(target.stakes or [1])[:, None]  # the network's verdicts already include the class weights
     return votes / votes.sum(axis=0)
 
 
 def _scored(
-    bodies: Sequence[tuple[Condition, ...]], answers: Array, deciders: Array, network: Verdicts, tested: int
+    bodies: Sequence[tuple[Condition, ...]], answers: Array, matches: Array, network: Verdicts, tested: int
 ) -> RuleList:
-    """The rules with their record on some cases, of which the first `tested` were held out."""
+    """The rules with their scores on some cases, of which the first `tested` were held out."""
     target, rules = network.target, []
-    given = Verdicts(target, answers[:, deciders])
+    given = Verdicts(target, answers[:, matches])
     right = agrees(network, given)
     for place, conditions in enumerate(bodies):
-        decided = deciders == place
+        decided = matches == place
         agreement = float(right[decided].mean()) if decided.any() else None
         rules.append(Rule(conditions, Verdicts(target, answers[:, [place]]), float(decided.mean()), agreement))
     rmse = float(np.mean((given.values - network.values)[:tested] ** 2) ** 0.5) if target.is_number else None

@@ -9,12 +9,12 @@ from nnes.model.columns import BLANK
 from nnes.model.conditions import Condition, blank_of
 from nnes.model.model import Model
 
-THRESHOLDS = 24  # along a number
-MOST_LABELS = 40  # of a category: the commonest
+THRESHOLDS = 24  # tried for a number
+MOST_LABELS = 40  # tried for a category
 
 
 def rounded(expert: Model, index: int, numbers: Array) -> Array:
-    """Numbers within the learned range, to the places that tell them apart, and no more than the cases had."""
+    """Round to about half the spacing of the bins, but no finer than the cases were; and clip to the learned range."""
     attribute, background = expert.attributes[index], expert.background
     apart = np.diff(background.bins.centres[background.bins.along(index)])
     fine = np.median(apart) / 2 if len(apart) else (attribute.high - attribute.low) / 20
@@ -23,8 +23,8 @@ def rounded(expert: Model, index: int, numbers: Array) -> Array:
     return np.array([round(number, places) + 0.0 for number in numbers.tolist()]).clip(attribute.low, attribute.high)
 
 
-def landmarks(expert: Model, index: int, row: Array) -> Array:
-    """Facts worth trying, from a sample `row` of an attribute's: its commonest labels, or round quantiles."""
+def candidate_values(expert: Model, index: int, row: Array) -> Array:
+    """From a sample `row` of one attribute's facts: the commonest labels, or rounded quantiles."""
     attribute = expert.attributes[index]
     if attribute.labels:
         counts = np.bincount(row.astype(int), minlength=len(attribute.labels))
@@ -35,12 +35,12 @@ def landmarks(expert: Model, index: int, row: Array) -> Array:
 
 
 def conditions_on(expert: Model, index: int, row: Array) -> list[Condition]:
-    """The conditions that a rule may set on an attribute, plainest first."""
-    attribute, facts = expert.attributes[index], landmarks(expert, index, row).tolist()
+    """The conditions that a rule may set on an attribute, simplest first."""
+    attribute, facts = expert.attributes[index], candidate_values(expert, index, row).tolist()
     scale = [fact for fact in facts if fact != blank_of(attribute)]
     if attribute.is_number:
         tests = {"=": [BLANK] * attribute.blank, "<=": scale, ">": scale}
     else:
         inner = scale[1:-1] * attribute.ordered
         tests = {"=": facts, "<=": inner, ">=": inner, "!=": facts * (len(facts) > 2)}
-    return [Condition(index, attribute, test, fact) for test, marks in tests.items() for fact in marks]
+    return [Condition(index, attribute, test, fact) for test, values in tests.items() for fact in values]

@@ -1,4 +1,4 @@
-"""An expert's answers. Each field is worked out when first read; with several targets, it is keyed by target."""
+"""An expert's answers. Each field is computed when it is read; with several targets, it is keyed by target."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -16,7 +16,7 @@ from nnes.model.outputs import Verdicts, interpret
 if TYPE_CHECKING:
     from nnes.model.facts import Cells
 
-MOST_NAMED = 8  # unknown attributes, in one row's note
+MOST_NAMED = 8  # unknown attributes that one row's note lists by name
 
 
 def by_target(verdicts: Sequence[Verdicts], read: Callable[[Verdicts], Any]) -> Any:
@@ -48,7 +48,7 @@ class Inference:
 
     @property
     def interval(self) -> Any:
-        """(low, high), which holds nine true values in ten. None for a class."""
+        """The 90% interval (low, high). None for a class."""
         return by_target(self.verdicts, lambda each: None if each.intervals is None else (*each.intervals[0].tolist(),))
 
     @property
@@ -67,7 +67,7 @@ class Inference:
         return unused + [note for _, note in cautions(self.expert, self.facts, self.verdicts)]
 
     def with_facts(self, changed: Mapping[int, float]) -> Self:
-        """The answer where some facts, by their attributes' positions, are otherwise."""
+        """The answer after changing some facts, which are keyed by attribute index."""
         facts = self.facts.copy()
         facts[list(changed), 0] = list(changed.values())
         return type(self)(self.expert, facts)
@@ -106,12 +106,7 @@ class Answers:
     @property
     def facts(self) -> Array:
         """(attributes, rows)."""
-        return self.cells.checked[0]
-
-    @property
-    def rejected(self) -> Mapping[int, Mapping[int, str]]:
-        """The unusable cells, by attribute and row."""
-        return self.cells.checked[1]
+        return self.cells.facts
 
     @property
     def values(self) -> Any:
@@ -133,13 +128,13 @@ class Answers:
 
     @property
     def notes(self) -> Array:
-        """Text for each row; empty where there is nothing to say."""
+        """Each row's notes as one text, which may be empty."""
         texts, codes = self.coded_notes
         return np.array(texts, object)[codes]
 
     @cached_property
     def coded_notes(self) -> tuple[list[str], Array]:
-        """The different notes, the empty one first, and each row's index among them."""
+        """The notes, dictionary-encoded: the distinct texts, with "" first, and each row's index among them."""
         texts, codes = [""], np.zeros(len(self), np.uint32)
         for rows, note in [*self._cell_notes(), *cautions(self.expert, self.facts, self.verdicts)]:
             earlier, which = np.unique(codes[rows], return_inverse=True)
@@ -149,7 +144,7 @@ class Answers:
 
     def _cell_notes(self) -> Iterator[tuple[Array, str]]:
         attributes, unknown = self.expert.attributes, np.isnan(self.facts)
-        for index, cells in self.rejected.items():
+        for index, cells in self.cells.rejected.items():
             fault = "is not a usable number" if attributes[index].is_number else "was never seen"
             for text, rows in groupby(sorted(cells, key=cells.__getitem__), cells.__getitem__):
                 yield np.fromiter(rows, int), f"{attributes[index].name} '{text}' {fault}, so it counts as unknown."

@@ -1,4 +1,4 @@
-"""Each attribute's facts sorted into a few bins: one for each label of a category, and a dozen along a number."""
+"""Discretise facts: a category has one bin for each label, and a number has up to twelve."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +8,12 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.model.columns import BLANK, Attribute
 
-MOST_BINS = 12  # along a number; its blank has one more
+MOST_BINS = 12  # for a number, not counting the bin for its blank
 
 
 @dataclass(frozen=True, eq=False)
 class Bins:
-    """Bins are numbered through all the attributes. An attribute that the network does not read has none."""
+    """Bins are numbered consecutively across the attributes. An attribute that the network does not read has none."""
 
     attributes: tuple[Attribute, ...]
     sizes: Array  # (attributes,): how many bins each has
@@ -30,40 +30,40 @@ class Bins:
 
     @cached_property
     def starts(self) -> Array:
-        """(attributes,): the number of each one's first bin."""
+        """(attributes,): the index of each one's first bin."""
         return self.sizes.cumsum() - self.sizes
 
     @cached_property
     def facts(self) -> Array:
         """(bins,): the fact in the middle of each."""
         facts = self.centres.copy()
-        facts[(self.starts + self.sizes - 1)[self._blankable]] = BLANK
+        facts[(self.starts + self.sizes - 1)[self._has_blank_bin]] = BLANK
         return facts
 
     def of(self, index: int) -> slice:
         return slice(self.starts[index], self.starts[index] + self.sizes[index])
 
     def along(self, index: int) -> slice:
-        """Those of an attribute's bins that lie along a scale: none of a category's, and not a number's blank."""
-        size = (self.sizes[index] - self._blankable[index]) * self.attributes[index].is_number
+        """A number's bins, without the one for its blank. Empty for a category."""
+        size = (self.sizes[index] - self._has_blank_bin[index]) * self.attributes[index].is_number
         return slice(self.starts[index], self.starts[index] + size)
 
     def find(self, facts: Array) -> Array:
-        """Facts (attributes, cases) to their bins (read, cases). An unknown fact gets the number after the last."""
+        """Facts (attributes, cases) to their bins (read, cases). An unknown fact gets the index len(self)."""
         facts, (numbers, edges) = facts[self.read], self._edges
-        places = facts.copy()
-        places[numbers] = (facts[numbers] >= edges).view(np.uint8).sum(axis=0, dtype=np.uint8)
-        places += self.starts[self.read, None]
-        places[np.isnan(facts)] = len(self)
-        return places.astype(np.intp)
+        found = facts.copy()
+        found[numbers] = (facts[numbers] >= edges).view(np.uint8).sum(axis=0, dtype=np.uint8)
+        found += self.starts[self.read, None]
+        found[np.isnan(facts)] = len(self)
+        return found.astype(np.intp)
 
     @cached_property
-    def _blankable(self) -> Array:
+    def _has_blank_bin(self) -> Array:
         return np.array([each.is_number and each.blank for each in self.attributes]) & (self.sizes > 0)
 
     @cached_property
     def _edges(self) -> tuple[Array, Array]:
-        """Which of those read are numbers, and (edges, numbers, 1) midway between their centres, padded with NaN."""
+        """Where the numbers are in `read`, and their bin edges (MOST_BINS, numbers, 1), padded with NaN."""
         numbers = np.flatnonzero([self.attributes[index].is_number for index in self.read])
         edges = np.full((MOST_BINS, len(numbers), 1), np.nan)
         for place, index in enumerate(self.read[numbers]):

@@ -1,6 +1,6 @@
 """What an expert knows about its attributes and targets.
 
-Facts travel as float64 arrays (attributes, cases): a number as itself, a category as the index of its label.
+Facts are passed as float64 arrays (attributes, cases): a number as itself, a category as the index of its label.
 """
 
 import math
@@ -19,6 +19,7 @@ UNKNOWN = math.nan
 BLANK = math.inf  # a number left blank, where the cases had blanks; a category's blank is the label ""
 LARGEST = 1e30  # networks compute in float32
 NUMBERS = (float, int)
+ANY_VALUE = "(any value)"  # the only label of an attribute whose real labels an export withheld
 
 
 def plain(number: float, digits: int = 6) -> str:
@@ -32,7 +33,7 @@ class Column:
     labels: tuple[str, ...] = ()  # none for a number
     low: float = 0.0  # the learned range of a number
     high: float = 0.0
-    decimal: str = "."  # the mark that the cases were written with
+    decimal: str = "."  # the decimal mark that the cases were written with
 
     @property
     def is_number(self) -> bool:
@@ -93,10 +94,21 @@ def named(columns: Iterable[Column], facts: Iterable[float]) -> dict[str, Any]:
     return {column.name: column.value(fact) for column, fact in zip(columns, facts, strict=True) if fact == fact}
 
 
+class _AnyLabel(Labels):
+    """Matches every value to the label ANY_VALUE. A gap matches only if the attribute had blanks."""
+
+    def __init__(self, blank: bool) -> None:
+        super().__init__([ANY_VALUE])
+        self._blank = blank
+
+    def find(self, text: str) -> int | None:
+        return None if is_gap(text) and not self._blank else 0
+
+
 @dataclass(frozen=True)
 class Attribute(Column):
     blank: bool = False  # the cases had blanks, so blank is one of its values
-    typical: float = 0.0  # stands in for a blank number, beside the input that flags it
+    typical: float = 0.0  # the input for a blank number; a separate input flags the blank
     ordered: bool = False  # its labels run from least to most
 
     @property
@@ -106,6 +118,10 @@ class Attribute(Column):
     @property
     def gap(self) -> float:
         return BLANK if self.blank else UNKNOWN
+
+    @cached_property
+    def finder(self) -> Labels:
+        return _AnyLabel(self.blank) if self.labels == (ANY_VALUE,) else Labels(self.labels)
 
 
 @dataclass(frozen=True)

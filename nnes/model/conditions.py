@@ -1,4 +1,4 @@
-"""Tests on one fact, in the user's own names and in round numbers."""
+"""A comparison of one attribute with a value, such as `heat > 60`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Condition:
         return self.attribute.value(self.fact)
 
     def holds(self, facts: Array) -> Array:
-        """(cases,). Nothing holds of an unknown fact, and a blank is neither above nor below anything."""
+        """(cases,). False for an unknown fact. A blank can pass only = and !=."""
         row = facts[self.index]
         if self.test in ("=", "!="):
             return TESTS[self.test](row, self.fact) & ~np.isnan(row)

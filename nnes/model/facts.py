@@ -8,8 +8,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.cells import Labels
 from nnes.errors import TableError, listing
-from nnes.model.columns import BLANK, LARGEST, UNKNOWN, Attribute, Column
-from nnes.model.withheld import is_withheld
+from nnes.model.columns import LARGEST, UNKNOWN, Column
 from nnes.tables.columns import read_codes, read_numbers
 from nnes.tables.table import Table
 
@@ -31,49 +30,43 @@ def match_columns(table: Table, columns: Sequence[Column], missing_ok: bool = Fa
 
 
 class Cells:
-    """A table's cells for some columns. They are checked and joined into facts only when that is asked for."""
+    """A table's cells, read as facts. A column that needs no change is not copied."""
 
     def __init__(self, table: Table, columns: Sequence[Column], missing_ok: bool = False) -> None:
-        self.columns, self.rows = columns, table.rows
-        names = match_columns(table, columns, missing_ok)
-        self.cells, self._unread = zip(*map(partial(_cells, table), names, columns), strict=True)
+        self.rows, names = table.rows, match_columns(table, columns, missing_ok)
+        self.by_column, rejected, complete = zip(*map(partial(_read, table), names, columns), strict=True)
+        self.rejected = dict(enumerate(rejected))  # the text of each unusable cell, by column and row
+        self.complete = all(complete)  # whether every fact is known
 
     @cached_property
-    def checked(self) -> tuple[Array, dict[int, dict[int, str]]]:
-        """Facts (columns, rows), and the text of the unusable cells, by column and row; those are unknown."""
-        facts = np.empty((len(self.columns), self.rows))
-        return facts, dict(enumerate(map(_check, self.columns, self.cells, self._unread, facts)))
+    def facts(self) -> Array:
+        """(columns, rows)."""
+        return np.array(self.by_column, float)
 
 
 def read_facts(table: Table, columns: Sequence[Column]) -> Array:
-    return Cells(table, columns).checked[0]
+    return Cells(table, columns).facts
 
 
 def read_column(table: Table, name: str, column: Column, out: Array) -> dict[int, str]:
     """Fill `out` (rows,) with one column's facts, and return its unusable cells."""
-    return _check(column, *_cells(table, name, column), out)
+    out[:], rejected, _ = _read(table, name, column)
+    return rejected
 
 
-def _cells(table: Table, name: str | None, column: Column) -> tuple[Array, dict[int, str] | None]:
-    """Numbers or labels' indices, uncopied where they can be, with NaN for a gap; and the texts that gave neither."""
+def _read(table: Table, name: str | None, column: Column) -> tuple[Array, dict[int, str], bool]:
+    """One column's facts; the text of its unusable cells by row, which count as unknown; and whether all are known."""
     if name is None:
-        return np.full(table.rows, UNKNOWN), None
+        return np.full(table.rows, UNKNOWN), {}, False
     if column.labels:
         codes, unseen = read_codes(table, name, column.finder)
-        if isinstance(column, Attribute) and is_withheld(column):
-            codes[list(unseen)] = 0
-            return np.where((codes < 0) & (not column.blank), UNKNOWN, 0), {}
-        return np.where(codes < 0, UNKNOWN, codes) if codes.min(initial=0) < 0 else codes, unseen
+        complete = codes.min(initial=0) >= 0
+        return codes if complete else np.where(codes < 0, UNKNOWN, codes), unseen, complete
     floats = table.floats(name)
-    return read_numbers(table, name, column.decimal) if floats is None else (floats, {})
-
-
-def _check(column: Column, cells: Array, unread: dict[int, str] | None, out: Array) -> dict[int, str]:
-    out[:] = cells
-    if column.labels or unread is None or -LARGEST <= out.min(initial=0) <= out.max(initial=0) <= LARGEST:
-        return unread or {}
-    rejected = unread | {row: f"{out[row]:g}" for row in np.flatnonzero(abs(out) > LARGEST).tolist()}
-    if isinstance(column, Attribute) and column.blank:
-        out[np.isnan(out)] = BLANK
-    out[list(rejected)] = UNKNOWN
-    return rejected
+    numbers, rejected = read_numbers(table, name, column.decimal) if floats is None else (floats, {})
+    if np.vdot(numbers, numbers) <= LARGEST**2:  # one quick pass rules out gaps and huge numbers alike
+        return numbers, rejected, True
+    rejected |= {row: f"{numbers[row]:g}" for row in np.flatnonzero(abs(numbers) > LARGEST).tolist()}
+    facts = np.where(np.isnan(numbers), column.gap, numbers)
+    facts[list(rejected)] = UNKNOWN
+    return facts, rejected, not np.isnan(facts).any()

@@ -1,6 +1,5 @@
 """Facts to a network's inputs. Every input is a ramp or a flag on one attribute."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.columns import BLANK, LARGEST, Attribute
+from nnes.model.columns import BLANK, Attribute
 
-LONG = 4096  # cases, from which NumPy clips whole rows at full speed; on fewer, two comparisons are quicker
-UNBOUNDED = 1e6  # as good as no bound, yet it keeps every product finite
+CLIP_FROM = 4096  # cases; on fewer, NumPy's minimum and maximum are faster than its clip
+UNBOUNDED = 1e6  # in effect no bound, but it keeps every product finite
+
+FactRows = Array | Sequence[Array]  # (attributes, cases); a sequence lets a table's columns be read without a copy
 
 
 class Ramp(NamedTuple):
@@ -35,7 +36,7 @@ class Flag(NamedTuple):
 class Constants(NamedTuple):
     """The ramps' and flags' fields as columns (ramps or flags, 1). None stands for a step that would change nothing."""
 
-    stand_ins: Array | None  # for blank numbers
+    fill_values: Array | None  # for blank numbers
     origin: Array | None
     gain: Array | None
     low: Array
@@ -62,7 +63,7 @@ class Encoding:
 
     @cached_property
     def used(self) -> Array:
-        """(attributes,): whether any input reads the attribute. The network is deaf to the others."""
+        """(attributes,): whether any input reads the attribute."""
         return np.bincount(self.sources, minlength=len(self.attributes)) > 0
 
     @cached_property
@@ -77,12 +78,6 @@ class Encoding:
             high.astype(np.float32),
             np.array([flag.code for flag in self.flags], float if origin.any() else np.float32)[:, None],
         )
-
-    @cached_property
-    def leeway(self) -> float:
-        """No ramp clips a fact that is nearer to zero than this."""
-        ends = ((-ramp.low / ramp.gain - ramp.origin, ramp.high / ramp.gain + ramp.origin) for ramp in self.ramps)
-        return min(map(min, ends), default=math.inf)
 
     def encode(self, facts: Array) -> Array:
         """Known facts (attributes, cases) to float32 inputs (size + 1, cases)."""
@@ -100,44 +95,39 @@ class Encoder:
 
     def __init__(self, encoding: Encoding, cases: int) -> None:
         self.sources, self.constants, count = encoding.sources, encoding.constants, len(encoding.ramps)
-        self.leeway, self.inputs = encoding.leeway, np.empty((encoding.size + 1, cases), np.float32)
+        self.inputs = np.empty((encoding.size + 1, cases), np.float32)
         self.inputs[-1] = 1
-        # Each input's fact. An origin comes off in float64, or a timestamp would lose its last digits.
-        self.read = self.inputs[:-1] if self.constants.origin is None else np.empty((encoding.size, cases))
-        self.numbers, self.ramps = self.read[:count], self.inputs[:count]
-        self.categories, self.flags = self.read[count:], self.inputs[count:-1]
+        # The fact behind each input. An origin is subtracted in float64, or a timestamp would lose its last digits.
+        self.raw = self.inputs[:-1] if self.constants.origin is None else np.empty((encoding.size, cases))
+        self.numbers, self.ramps = self.raw[:count], self.inputs[:count]
+        self.categories, self.flags = self.raw[count:], self.inputs[count:-1]
 
-    def __call__(self, facts: Array) -> Array:
-        if self.read.dtype == facts.dtype:
-            facts.take(self.sources, 0, self.read, "clip")  # the default mode would copy twice
-        else:
-            self.read[:] = facts.take(self.sources, 0)
-        return self._encode(clipping=True)
-
-    def from_columns(self, columns: Sequence[Array], start: int) -> Array | None:
-        """The cases from `start` on, straight from a table's columns. None unless all are moderate numbers."""
-        cases, flat = slice(start, start + self.read.shape[1]), self.read.reshape(-1)
-        np.concatenate([columns[source][cases] for source in self.sources.tolist()], out=flat)
-        length = math.sqrt(flat.dot(flat))  # no fact is larger
-        return self._encode(clipping=length >= self.leeway) if length < LARGEST else None
-
-    def _encode(self, clipping: bool) -> Array:
-        stand_ins, origin, gain, low, high, codes = self.constants
-        if len(ramps := self.ramps):
-            if stand_ins is not None:
-                np.copyto(self.numbers, stand_ins, where=self.numbers == BLANK)
-            if origin is not None:
-                self.numbers -= origin
-                ramps[:] = self.numbers
-            if gain is not None:
-                ramps *= gain
-            if clipping and ramps.shape[1] >= LONG:
-                ramps.clip(low, high, out=ramps)
-            elif clipping:
-                np.minimum(np.maximum(ramps, low, out=ramps), high, out=ramps)
-        if len(codes):
-            np.equal(self.categories, codes, out=self.flags)
+    def __call__(self, facts: FactRows, start: int = 0) -> Array:
+        """The inputs (size + 1, cases) of the cases from `start` on."""
+        cases = slice(start, start + self.raw.shape[1])
+        if isinstance(facts, np.ndarray):
+            self.raw[:] = facts[:, cases].take(self.sources, 0)
+        elif self.raw.size:
+            np.concatenate([facts[source][cases] for source in self.sources.tolist()], out=self.raw.reshape(-1))
+        if len(self.ramps):
+            self._scale_numbers()
+        if len(self.flags):
+            np.equal(self.categories, self.constants.codes, out=self.flags)
         return self.inputs
+
+    def _scale_numbers(self) -> None:
+        ramps, (fill_values, origin, gain, low, high, _) = self.ramps, self.constants
+        if fill_values is not None:
+            np.copyto(self.numbers, fill_values, where=self.numbers == BLANK)
+        if origin is not None:
+            self.numbers -= origin
+            ramps[:] = self.numbers
+        if gain is not None:
+            ramps *= gain
+        if ramps.shape[1] >= CLIP_FROM:
+            ramps.clip(low, high, out=ramps)
+        else:
+            np.minimum(np.maximum(ramps, low, out=ramps), high, out=ramps)
 
 
 def one_hot(attributes: Sequence[Attribute]) -> tuple[Flag, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,12 +13,10 @@ from nnes.errors import FactError, KnowledgeError, choices
 from nnes.model.background import MOST_DRAWS, Background
 from nnes.model.columns import UNKNOWN, Attribute, Target
 from nnes.model.engine import Engine
-from nnes.model.importance import importance
-from nnes.model.inputs import Encoding
+from nnes.model.inputs import Encoding, FactRows
 from nnes.model.network import Network
 from nnes.model.outputs import Verdicts, interpret
 from nnes.model.record import Cases, Record
-from nnes.model.withheld import is_withheld, parse_any
 from nnes.model.wording import Wording
 from nnes.options import updated
 
@@ -26,8 +24,8 @@ if TYPE_CHECKING:
     from nnes.model.solved import SolvedCases
     from nnes.tables.table import Table
 
-
 MOST_SEARCHED = 60  # attributes, in a search for rules or counterfactuals
+IMPORTANCE_BUDGET = 20_000  # synthetic cases times attributes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,11 +55,19 @@ class Model:
 
     @cached_property
     def influence(self) -> Array:
-        """(attributes,): the shares of `importance`, in the attributes' order."""
-        return importance(self.believe, self.background, self.encoding.used)
+        """(attributes,): permutation importance on synthetic cases, as shares of the total change in the beliefs."""
+        used = np.flatnonzero(self.encoding.used)
+        facts = self.background.imagine(int(np.clip(IMPORTANCE_BUDGET // max(1, len(used)), 32, 1024)))
+        beliefs, changes = self.believe(facts), np.zeros(len(facts))
+        for index in used:
+            original = facts[index].copy()
+            facts[index] = np.roll(original, 1)
+            changes[index] = abs(self.believe(facts) - beliefs).sum()
+            facts[index] = original
+        return changes / (changes.sum() or 1)
 
     def most_important(self, among: Array | bool = True) -> list[int]:
-        """The positions of the attributes that matter most, of those marked in `among`: enough to search through."""
+        """The indices of up to MOST_SEARCHED attributes marked in `among`, most important first."""
         shares = self.influence * among
         return [index for index in np.argsort(-shares, kind="stable")[:MOST_SEARCHED].tolist() if shares[index]]
 
@@ -70,7 +76,7 @@ class Model:
         from nnes.model.solved import SolvedCases
 
         table = self.require_cases("Reasoning from similar cases").table()
-        return SolvedCases.of(table, self.attributes, self.targets, self.record.ignored)
+        return SolvedCases(table, self.attributes, self.targets, self.record.ignored)
 
     def read(self, table: Any, **reading: Any) -> "Table":
         """Read a table that should have this expert's columns."""
@@ -109,22 +115,24 @@ class Model:
             row[index] = parse(given)
         return np.array(row, float)[:, None]
 
-    def believe(self, facts: Array) -> Array:
-        """The network's beliefs (outputs, cases), from facts (attributes, cases) that lack nothing it uses."""
+    def believe(self, facts: FactRows) -> Array:
+        """The network's beliefs (outputs, cases), from facts (attributes, cases) in which all it reads is known."""
         return self.engine.believe(facts)
 
     def reason(self, facts: Array, draws: int = MOST_DRAWS) -> tuple[Array, Array | None]:
         """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if any."""
         gaps = np.isnan(facts)
-        if not np.count_nonzero(gaps) or not (partial := gaps[self.encoding.used].any(axis=0)).any():
+        if not np.count_nonzero(gaps) or not (incomplete := gaps[self.encoding.used].any(axis=0)).any():
             return self.engine.believe(facts), None
         beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
-        beliefs[:, ~partial] = self.believe(facts[:, ~partial])
-        beliefs[:, partial], variance[:, partial] = self.background.average(self.believe, facts[:, partial], draws)
+        beliefs[:, ~incomplete] = self.believe(facts[:, ~incomplete])
+        beliefs[:, incomplete], variance[:, incomplete] = self.background.average(
+            self.believe, facts[:, incomplete], draws
+        )
         return beliefs, variance
 
     def judge(self, facts: Array, draws: int = MOST_DRAWS) -> list[Verdicts]:
-        """Each target's verdicts on facts (attributes, cases). Fewer `draws` give a rougher average, sooner."""
+        """Each target's verdicts on facts (attributes, cases). Fewer Monte Carlo `draws` are faster but noisier."""
         return interpret(self.targets, *self.reason(facts, draws))
 
     @cached_property
@@ -137,10 +145,7 @@ class Model:
 
     @cached_property
     def _parsers(self) -> dict[str, tuple[int, Callable[[Any], float]]]:
-        return {
-            each.name: (index, partial(parse_any, each) if is_withheld(each) else each.parse)
-            for index, each in enumerate(self.attributes)
-        }
+        return {each.name: (index, each.parse) for index, each in enumerate(self.attributes)}
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self.targets)

@@ -18,7 +18,7 @@ from nnes.arrays import Array
 @dataclass(frozen=True)
 class Activation:
     apply: Callable[[Array], object]  # in place
-    slope: Callable[[Array], Array]  # from the activated value
+    slope: Callable[[Array], Array]  # the derivative, as a function of the activation's output
 
 
 def _bipolar(x: Array) -> None:
@@ -28,7 +28,7 @@ def _bipolar(x: Array) -> None:
 
 
 def _sigmoid(x: Array) -> None:
-    with np.errstate(over="ignore"):  # 1 / inf is the right answer
+    with np.errstate(over="ignore"):  # an overflow gives 1 / inf = 0, which is right
         np.exp(np.negative(x, out=x), out=x)
     x += 1
     np.divide(1, x, out=x)
@@ -42,7 +42,7 @@ def _relu(x: Array) -> None:
 
 
 def _exponential(x: Array) -> Array:
-    return np.exp(np.minimum(x, 30, out=x), out=x)  # capped, so that a wild genome is unfit rather than infinite
+    return np.exp(np.minimum(x, 30, out=x), out=x)  # capped, so that extreme weights still give a finite error
 
 
 ACTIVATIONS = {
@@ -101,7 +101,7 @@ class Shape:
 
 
 class PassBuffers:
-    """Room for every neuron's activity on some cases. Reusing it spares each pass its allocations."""
+    """Preallocated activations for a fixed number of cases, so that repeated passes allocate nothing."""
 
     def __init__(self, network: "Network", cases: int) -> None:
         shape, members, dtype = network.shape, len(network.weights), network.weights.dtype
@@ -115,7 +115,7 @@ class PassBuffers:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Networks of one shape: a population while they train. An expert has a single member."""
+    """One or more networks of the same shape: a population in training, and exactly one in an expert."""
 
     shape: Shape
     weights: Array  # (members, shape.size)
@@ -124,15 +124,15 @@ class Network:
     def layers(self) -> list[Array]:
         return self.shape.split(self.weights)
 
-    def forward(self, inputs: Array, signals: PassBuffers | None = None) -> Array:
+    def forward(self, inputs: Array, buffers: PassBuffers | None = None) -> Array:
         """Inputs (inputs + 1, cases) to each member's outputs (members, outputs, cases)."""
         shape, layers = self.shape, self.layers
-        signals = signals or PassBuffers(self, inputs.shape[-1])
+        buffers = buffers or PassBuffers(self, inputs.shape[-1])
         activate, feed = ACTIVATIONS[shape.activation].apply, inputs
-        for layer, hidden, next_feed in zip(layers, signals.hidden, signals.feeds, strict=False):
+        for layer, hidden, next_feed in zip(layers, buffers.hidden, buffers.feeds, strict=False):
             activate(np.matmul(layer, feed, out=hidden))
             feed = next_feed
-        outputs = np.matmul(layers[len(shape.hidden)], feed, out=signals.outputs)
+        outputs = np.matmul(layers[len(shape.hidden)], feed, out=buffers.outputs)
         if shape.shortcut:
             outputs += layers[-1] @ inputs
         ACTIVATIONS[shape.output_activation].apply(outputs)

@@ -17,7 +17,7 @@ from nnes.model.columns import Target
 from nnes.model.network import softmax
 
 COVERAGE = 0.9  # of a value's interval
-SIGMAS = NormalDist().inv_cdf((1 + COVERAGE) / 2)
+SIGMAS = NormalDist().inv_cdf((1 + COVERAGE) / 2)  # half its width, in standard deviations
 
 
 def spans(targets: Sequence[Target]) -> list[slice]:
@@ -48,7 +48,7 @@ def to_beliefs(targets: Sequence[Target], outputs: Array) -> Array:
 
 
 def first_largest(scores: Array) -> Array:
-    """argmax over the rows of (rows, cases), which NumPy itself does ten times slower on many cases."""
+    """argmax over the rows of (rows, cases), about ten times as fast as NumPy's own on many cases."""
     if scores.shape[1] < 500:
         return scores.argmax(axis=0)
     ranks = np.arange(len(scores), dtype=np.int16)[::-1, None]
@@ -57,15 +57,15 @@ def first_largest(scores: Array) -> Array:
 
 @dataclass(eq=False)
 class Verdicts:
-    """One target's beliefs about some cases, interpreted."""
+    """One target's beliefs about some cases, read as classes with confidences, or as values with intervals."""
 
     target: Target
     beliefs: Array  # (target.width, cases)
-    variance: Array | None = None  # of those beliefs, across the ways that unknown facts might turn out
+    variance: Array | None = None  # of those beliefs, over the possible values of the unknown facts
 
     @cached_property
     def codes(self) -> Array:
-        """The index of each case's class: the likeliest, or the dearest to miss where stakes differ."""
+        """The index of each case's class: the one with the highest probability times class weight."""
         stakes = self.target.stakes
         return first_largest(self.beliefs * np.array(stakes)[:, None] if stakes else self.beliefs)
 
@@ -93,8 +93,8 @@ class Verdicts:
         """(cases, 2): low and high. Unknown facts widen the network's own margin."""
         if not self.target.is_number:
             return None
-        doubt = 0.0 if self.variance is None else SIGMAS * self.target.scale * np.sqrt(self.variance[0].astype(float))
-        margin = np.hypot(self.target.margin, doubt)
+        spread = 0.0 if self.variance is None else SIGMAS * self.target.scale * np.sqrt(self.variance[0].astype(float))
+        margin = np.hypot(self.target.margin, spread)
         return np.stack([self.values - margin, self.values + margin], axis=1)
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """Every field but `curves` is plain JSON data, and none gives a case away."""
+    """Every field but `curves` is plain JSON data, and none reveals a case."""
 
     origin: str = ""  # the table's file name
     rows: int = 0

@@ -1,6 +1,6 @@
-"""Round the figures that an expert keeps, so that none of them is an individual's own.
+"""Round the figures that an expert stores, so that none reveals an individual's exact value.
 
-An individual is a subject, or a case with its copies. `individuals` (cases,) says whose each number is.
+An individual is a subject, or a case with its copies. `individuals` (cases,) is the individual of each number.
 """
 
 import math
@@ -9,9 +9,9 @@ import numpy as np
 
 from nnes.arrays import Array
 
-SHARED_BY = 5  # individuals; a value that fewer have is somebody's figure
-IMPERSONAL = (-1.0, 0.0, 1.0)  # these say yes or no, however few cases have them
-SAMPLE = 20_000  # numbers enough to see how finely a column is written
+SHARED_BY = 5  # a value is safe to store if at least this many individuals have it
+IMPERSONAL = (-1.0, 0.0, 1.0)  # codes for yes and no, which are safe however few cases have them
+SAMPLE = 20_000  # numbers, from which to estimate a column's resolution
 
 
 def rounded(number: float, width: float) -> float:
@@ -30,14 +30,14 @@ def centre_and_scale(numbers: Array) -> tuple[float, float]:
     return rounded(mean, scale / 4), scale
 
 
-def how_many(individuals: Array) -> int:
+def count_distinct(individuals: Array) -> int:
     return len(np.unique(individuals))
 
 
 def rounded_level(level: float, numbers: Array) -> float:
-    """A value that many share, to no more digits than set it well apart from the other numbers.
+    """Round a value that many cases share, to a tenth of its distance from the nearest other value.
 
-    So 4 doors stay 4, but a salary is rounded where its owner has many cases and no column says so.
+    So 4 doors stay 4. A salary is still rounded: its many cases may be one person's, with no column to show that.
     """
     return rounded(level, _gap(level, numbers) / 10)
 
@@ -48,15 +48,15 @@ def rounded_range(numbers: Array, individuals: Array) -> tuple[float, float]:
 
 
 def rounded_quantiles(numbers: Array, individuals: Array, count: int) -> list[float]:
-    """The cuts between `count` equal parts, each rounded as coarsely as the numbers around it allow."""
+    """The cuts between `count` equal parts, each rounded to the spread of the numbers around it."""
     order = np.lexsort((individuals, numbers))
     numbers, individuals = numbers[order], individuals[order]
-    once = numbers[np.append(True, (np.diff(numbers) != 0) | (individuals[1:] != individuals[:-1]))]
-    reach, cuts = max(SHARED_BY // 2, len(once) // (8 * count)), []
+    distinct = numbers[np.append(True, (np.diff(numbers) != 0) | (individuals[1:] != individuals[:-1]))]
+    window, cuts = max(SHARED_BY // 2, len(distinct) // (8 * count)), []
     for cut in numbers[np.linspace(0, len(numbers) - 1, count + 1).round().astype(int)[1:-1]]:
-        first, end = once.searchsorted(cut), once.searchsorted(cut, side="right")
-        around = once[max(0, first - reach) : end + reach]
-        cuts.append(rounded_level(cut, once) if end - first >= SHARED_BY else rounded(cut, np.ptp(around)))
+        first, end = distinct.searchsorted(cut), distinct.searchsorted(cut, side="right")
+        around = distinct[max(0, first - window) : end + window]
+        cuts.append(rounded_level(cut, distinct) if end - first >= SHARED_BY else rounded(cut, np.ptp(around)))
     return cuts
 
 
@@ -70,13 +70,13 @@ def _upper_bound(numbers: Array, individuals: Array) -> float:
     top = float(numbers.max())
     if top in IMPERSONAL:
         return top + 0.0
-    if how_many(individuals[numbers == top]) >= SHARED_BY:
+    if count_distinct(individuals[numbers == top]) >= SHARED_BY:
         level = rounded_level(top, numbers)
         return level if level == top else _next_multiple(top, _round_step(_gap(top, numbers) / 10))
     values = np.unique(np.append(numbers[:: 1 + len(numbers) // SAMPLE], top))
     if len(values) == 1:
         return _next_multiple(top, _round_step(abs(top) / 2))
-    # A step follows the spread of the highest values, and spans two or more possible ones, so that it hides which.
+    # The step grows with the spread of the highest values, and spans at least two possible values, to hide the maximum.
     tail = top - values[max(0, len(values) - max(SHARED_BY, len(values) // 10))]
     return _next_multiple(top, _round_step(max(tail / 3, 2.01 * np.diff(values).min())))
 

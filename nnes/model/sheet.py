@@ -1,4 +1,4 @@
-"""Answers as columns beside the rows that they answer."""
+"""Append answers, as new columns, to the table that was answered."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -29,12 +29,12 @@ def _columns(verdicts: Verdicts, several: bool) -> Iterator[pl.Series]:
         yield pl.Series(f"{target.name}_predicted", target.labels).gather(verdicts.codes)
         yield pl.Series(f"{prefix}confidence", np.asarray(verdicts.confidences, float).round(6))
     else:
-        places = 6 - int(np.floor(np.log10(target.scale)))  # as many as float32 can vouch for
+        places = 6 - int(np.floor(np.log10(target.scale)))  # float32 has about seven significant digits
         names = f"{target.name}_predicted", f"{prefix}low", f"{prefix}high"
         for name, values in zip(names, [verdicts.values, *verdicts.intervals.T], strict=True):
             yield pl.Series(name, values.round(places))
 
 
 def free_name(name: str, taken: Sequence[str]) -> str:
-    """The user's own column keeps its name, and ours gets a number."""
+    """`name`, or `name_2` and so on if the user's table already has such a column."""
     return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)

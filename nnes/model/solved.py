@@ -1,7 +1,6 @@
 """An expert's stored cases as numbers, for the reasons that cite them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,19 +12,13 @@ from nnes.model.facts import read_facts
 from nnes.tables.table import Table
 
 
-@dataclass(frozen=True, eq=False)
 class SolvedCases:
-    table: Table
-    facts: Array  # (attributes, cases)
-    truth: Array  # (targets, cases)
-    set_aside: tuple[str, ...]
-
-    @classmethod
-    def of(
-        cls, table: Table, attributes: Sequence[Attribute], targets: Sequence[Target], ignored: Collection[str]
-    ) -> "SolvedCases":
-        facts, truth = (read_facts(table, columns) for columns in (attributes, targets))
-        return cls(table, facts, truth, tuple(name for name in table.names if name in ignored))
+    def __init__(
+        self, table: Table, attributes: Sequence[Attribute], targets: Sequence[Target], ignored: Collection[str]
+    ) -> None:
+        self.table, self._ignored = table, ignored
+        self.facts = read_facts(table, attributes)  # (attributes, cases)
+        self.truth = read_facts(table, targets)  # (targets, cases)
 
     def __len__(self) -> int:
         return self.table.rows
@@ -36,8 +29,8 @@ class SolvedCases:
 
     def notes(self, case: int) -> dict[str, str]:
         """A case's cells in the columns that were set aside, such as its id."""
-        return {name: text for name in self._remarks if (text := spell(self.table.column(name)[case]))}
+        return {name: text for name in self._note_columns if (text := spell(self.table.column(name)[case]))}
 
     @cached_property
-    def _remarks(self) -> list[str]:
-        return [name for name in self.set_aside if self.table.column(name).n_unique() > 1]
+    def _note_columns(self) -> list[str]:
+        return [name for name in self.table.names if name in self._ignored and self.table.column(name).n_unique() > 1]

@@ -18,7 +18,7 @@ PEOPLE = (
     "athlete|animal|surname|forename|who|mrn|ssn|nhs|passport"
 )
 PEOPLE_OR_AMOUNTS = "pat|child|baby|mother|family|household|account|emp|staff|e ?mail"  # `staff` may be a head count
-LASTING = (
+RECURRING = (  # things that appear again in new cases, so that their values are worth learning
     "zip|postcode|postal|post code|plz|fips|city|town|county|state|province|country|nation|region|district|area|"
     "neighbou?rhood|site|location|station|store|shop|branch|plant|department|dept|school|hospital|clinic|team|machine|"
     "device|sensor|line|product|item|sku|part|model|make|brand|manufacturer|type|class|category|kind|species|variety|"
@@ -30,16 +30,16 @@ PERSON_NAME = re.compile(
     rf"\b({PEOPLE})({SUFFIX})?$|\b({PEOPLE_OR_AMOUNTS}){SUFFIX}$|^((first|last|full|given) ?)?name$"
 )
 PERSON_IF_TEXT = re.compile(rf"\b({PEOPLE_OR_AMOUNTS})$")
-LASTING_NAME = re.compile(rf"\b({LASTING})s?({SUFFIX})?$")
+RECURRING_NAME = re.compile(rf"\b({RECURRING})s?({SUFFIX})?$")
 ID_NAME = re.compile(r"\b([psu]?id|ptid|uuid|identifier)$|^id\b")
 CODE_NAME = re.compile(rf"\b(no|nr|number|code|key|ref|serial|record|case|{PEOPLE_OR_AMOUNTS})$")
 
-FEWEST_SUBJECTS = 5  # fewer values are kinds, such as a customer who is "trade" or "retail"
-MANY_SUBJECTS = 25  # it takes this many values where the name says nothing
+FEWEST_SUBJECTS = 5  # a column with fewer values is a category, such as a customer who is "trade" or "retail"
+MANY_SUBJECTS = 25  # distinct values needed where the name gives no hint
 FEW_CASES = 12  # for each subject, on average
 SOME_CASES = 40  # the same, where the name suggests a subject
 LONGEST_NAME = 3  # words; a column of mostly longer labels holds descriptions
-CONSTANT = 0.95  # of a subject's successive cases agree on a trait; the rest allows for slips
+CONSTANT = 0.95  # the share of a subject's successive cases that must agree; under 1 to allow for typos
 
 
 def subject_columns(columns: Sequence[Column], facts: Array | Sequence[Array]) -> list[str]:
@@ -61,7 +61,7 @@ def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index
     column, name = columns[index], _words(columns[index].name)
     personal = bool(PERSON_NAME.search(name) or (column.labels and PERSON_IF_TEXT.search(name)))
     named = personal or bool(ID_NAME.search(name))
-    if LASTING_NAME.search(name) or (not named and _is_prose(column.labels)):
+    if RECURRING_NAME.search(name) or (not named and _is_prose(column.labels)):
         return False
     cases = np.flatnonzero(_filled(column, facts[index]))
     if column.is_number and not _could_be_codes(facts[index][cases], named or bool(CODE_NAME.search(name))):
@@ -74,11 +74,11 @@ def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index
     if named and (few or (len(sizes) >= 2 * FEWEST_SUBJECTS and (personal or sizes.mean() <= SOME_CASES))):
         return True
     scattered = len(sizes) >= 2 * MANY_SUBJECTS and sizes.mean() <= FEW_CASES / 2 and sizes.max() <= 2 * FEW_CASES
-    if column.labels and scattered:  # with no other sign, it takes twice the values and half the cases
+    if column.labels and scattered:  # many rare labels are evidence enough on their own
         return True
     if named or (many and few):
-        return bool(_traits(facts, index, cases))
-    return bool(column.labels) and _heads_records(columns, _traits(facts, index, cases))
+        return bool(_constant_columns(facts, index, cases))
+    return bool(column.labels) and _is_record_key(columns, _constant_columns(facts, index, cases))
 
 
 def _has_a_common_value(sizes: Array) -> bool:
@@ -86,9 +86,9 @@ def _has_a_common_value(sizes: Array) -> bool:
     return bool(sizes.max() > max(3 * sizes.mean(), sizes.sum() / 10))
 
 
-def _heads_records(columns: Sequence[Column], traits: Sequence[int]) -> bool:
-    """Whether each value has one case and its copies, and that is a record of figures, not a line of a lookup table."""
-    return len(traits) == len(columns) - 1 and sum(columns[trait].is_number for trait in traits) >= 2
+def _is_record_key(columns: Sequence[Column], constant: Sequence[int]) -> bool:
+    """Whether a column fixes all the others, as a record's key does. With under two numbers, it is a lookup table."""
+    return len(constant) == len(columns) - 1 and sum(columns[other].is_number for other in constant) >= 2
 
 
 def _words(name: str) -> str:
@@ -102,15 +102,15 @@ def _is_prose(labels: Sequence[str]) -> bool:
 
 
 def _could_be_codes(numbers: Array, named: bool) -> bool:
-    """Whole numbers that are named as codes, or that count off runs of cases: 1, 1, 2, 2, 2, 3."""
-    if (numbers[:100] % 1).any() or (numbers % 1).any():  # the first test is only quicker
+    """Whole numbers that are named as codes, or that number consecutive runs of cases: 1, 1, 2, 2, 2, 3."""
+    if (numbers[:100] % 1).any() or (numbers % 1).any():  # the first test is a quick way out
         return False
     steps = np.diff(numbers)
     return named or bool(len(steps) and (steps >= 0).all() and (steps <= 1).mean() >= CONSTANT and not steps.all())
 
 
-def _traits(facts: Array | Sequence[Array], index: int, cases: Array) -> list[int]:
-    """The other columns that are constant within each value of this one, by more than luck."""
+def _constant_columns(facts: Array | Sequence[Array], index: int, cases: Array) -> list[int]:
+    """The other columns that are constant within each value of this one, more often than by chance."""
     order = cases[facts[index][cases].argsort(kind="stable")]
     same = facts[index][order[1:]] == facts[index][order[:-1]]
     earlier, later = order[:-1][same], order[1:][same]

@@ -1,6 +1,6 @@
-"""Summarise the cases as a background, from which none of them can be recovered.
+"""Fit the background's mixture model to the cases, coarsely enough that no case can be recovered from it.
 
-Groups and bins are measured in individuals: a subject's cases count once, and so do the copies of a case.
+Components and bins are measured in individuals: a subject's cases count once, and so do the copies of a case.
 """
 
 import heapq
@@ -13,45 +13,45 @@ from nnes.arrays import Array
 from nnes.model.background import Background
 from nnes.model.bins import MOST_BINS, Bins, midway
 from nnes.model.columns import BLANK, Attribute
-from nnes.model.groups import MISMATCH, Groups, sum_over_facts
 from nnes.model.inputs import Encoding
-from nnes.model.rounding import SHARED_BY, how_many, rounded, rounded_level, significant
+from nnes.model.mixture import MISMATCH, Mixture, sum_over_facts
+from nnes.model.rounding import SHARED_BY, count_distinct, rounded, rounded_level, significant
 
-SMALLEST_GROUP = 10
+SMALLEST_CLUSTER = 10
 SMALLEST_BIN = SHARED_BY
-MOST_GROUPS = 128  # unless there are more classes
-MOST_COUNTS = 200_000  # groups times bins
+MOST_COMPONENTS = 128  # unless there are more classes
+MOST_COUNTS = 200_000  # components times bins
 MOST_CASES = 5000
-MOST_FEATURES = 8  # for a category; further labels share them
+MOST_FEATURES = 8  # clustering features for one category; further labels share them
 
 
 def summarise(encoding: Encoding, facts: Array, strata: Array, individuals: Array, rng: Generator) -> Background:
     """Summarise the cases' facts (attributes, cases).
 
-    `strata` (cases,) numbers their classes, or bands of a value, and `individuals` (cases,) says whose they are.
+    `strata` (cases,) numbers their classes, or bands of a value, and `individuals` (cases,) their individuals.
     """
     attributes = encoding.attributes
     sample = rng.choice(len(strata), min(len(strata), MOST_CASES), replace=False)
     facts, strata, individuals = facts[:, sample], strata[sample], individuals[sample]
-    if how_many(individuals) < SMALLEST_GROUP:  # any summary would give so few away
+    if count_distinct(individuals) < SMALLEST_CLUSTER:  # any summary of so few would reveal them
         facts = _spread_evenly(attributes)
         strata, individuals = np.zeros(facts.shape[1], int), np.arange(facts.shape[1])
     bins = _choose_bins(attributes, facts, individuals, encoding.used if encoding.size else ~encoding.used)
     found = bins.find(facts)
-    members = _group(_features(bins, found), strata, individuals, MOST_COUNTS // len(bins))
-    counts = np.stack([np.bincount(found[:, group].ravel(), minlength=len(bins)) for group in members])
+    members = _cluster(_features(bins, found), strata, individuals, MOST_COUNTS // len(bins))
+    counts = np.stack([np.bincount(found[:, cluster].ravel(), minlength=len(bins)) for cluster in members])
     arrays = {
         "sizes": bins.sizes,
-        "steps": np.array([_step(row[:200]) for row in facts]),
+        "steps": np.array([_resolution(row[:200]) for row in facts]),
         "centres": bins.centres,
         "spreads": bins.spreads,
         "counts": counts.astype(np.int32),
-        "reach": np.array([_reach(Groups(bins, counts), found, members)]),
+        "reach": np.array([_outlier_threshold(Mixture(bins, counts), found, members)]),
     }
     return Background(attributes, arrays)
 
 
-def _spread_evenly(attributes: Sequence[Attribute], count: int = 2 * SMALLEST_GROUP - 1) -> Array:
+def _spread_evenly(attributes: Sequence[Attribute], count: int = 2 * SMALLEST_CLUSTER - 1) -> Array:
     lows, highs = np.array([(each.low, each.high) for each in attributes], float).T
     labels = np.array([len(each.labels) for each in attributes])[:, None]
     return np.where(labels, np.arange(count) % labels.clip(1), np.linspace(lows, highs, count, axis=1))
@@ -71,17 +71,17 @@ def _bins_of(attribute: Attribute, facts: Array, individuals: Array) -> Array:
         return np.outer([1.0, 0.0], range(len(attribute.labels)))
     order = facts.argsort()[: np.count_nonzero(facts != BLANK)]
     numbers, individuals = facts[order], individuals[order]
-    if how_many(individuals) < SMALLEST_BIN:
+    if count_distinct(individuals) < SMALLEST_BIN:
         numbers, individuals = np.linspace(attribute.low, attribute.high, SMALLEST_BIN), np.arange(SMALLEST_BIN)
-    count = min(MOST_BINS, how_many(individuals) // SMALLEST_BIN)
+    count = min(MOST_BINS, count_distinct(individuals) // SMALLEST_BIN)
     centres, _ = _moments(numbers, np.arange(count) * len(numbers) // count)
-    starts = [0]  # cut again between the centres, which keeps equal numbers together
+    starts = [0]  # cut midway between the centres, so that equal numbers share a bin
     for start in numbers.searchsorted(midway(np.unique(centres))).tolist():
-        if min(how_many(individuals[starts[-1] : start]), how_many(individuals[start:])) >= SMALLEST_BIN:
+        if min(count_distinct(individuals[starts[-1] : start]), count_distinct(individuals[start:])) >= SMALLEST_BIN:
             starts.append(start)
     moments = _rounded_moments(numbers, np.array(starts))
     moments[0] = moments[0].clip(attribute.low, attribute.high)
-    return np.hstack([_well_filled(moments, numbers, individuals), np.zeros((2, int(attribute.blank)))])
+    return np.hstack([_without_sparse_bins(moments, numbers, individuals), np.zeros((2, int(attribute.blank)))])
 
 
 def _rounded_moments(numbers: Array, starts: Array) -> Array:
@@ -93,10 +93,10 @@ def _rounded_moments(numbers: Array, starts: Array) -> Array:
     return np.array(sorted(moments)).T
 
 
-def _well_filled(moments: Array, numbers: Array, individuals: Array) -> Array:
-    """A number belongs to the nearest centre. Drop the centres that too few individuals then belong to."""
+def _without_sparse_bins(moments: Array, numbers: Array, individuals: Array) -> Array:
+    """A number belongs to the nearest centre. Drop centres until each has enough individuals."""
     while True:
-        sizes = [how_many(part) for part in np.split(individuals, numbers.searchsorted(midway(moments[0])))]
+        sizes = [count_distinct(part) for part in np.split(individuals, numbers.searchsorted(midway(moments[0])))]
         if min(sizes) >= SMALLEST_BIN:
             return moments
         moments = np.delete(moments, np.argmin(sizes), axis=1)
@@ -105,12 +105,12 @@ def _well_filled(moments: Array, numbers: Array, individuals: Array) -> Array:
 def _moments(numbers: Array, starts: Array) -> Array:
     """(2, runs): the mean and standard deviation of each run of sorted numbers."""
     sizes = np.diff(starts, append=len(numbers))
-    rises = numbers - numbers[starts].repeat(sizes)
-    mean, square = np.add.reduceat([rises, rises * rises], starts, axis=1) / sizes
+    offsets = numbers - numbers[starts].repeat(sizes)
+    mean, square = np.add.reduceat([offsets, offsets * offsets], starts, axis=1) / sizes
     return np.array([numbers[starts] + mean, np.sqrt(np.maximum(square - mean * mean, 0))])
 
 
-def _step(numbers: Array) -> float:
+def _resolution(numbers: Array) -> float:
     """The last decimal place that the numbers are written to, or 0 where it is too fine to matter."""
     scaled = numbers[numbers != BLANK] * 10.0 ** np.arange(5)[:, None]
     whole = (abs(scaled - scaled.round()) <= 1e-9 * abs(scaled)).all(axis=1)
@@ -128,61 +128,61 @@ def _features(bins: Bins, found: Array) -> Array:
     return np.ascontiguousarray(np.concatenate(features, dtype=np.float32).T)
 
 
-def _group(features: Array, strata: Array, individuals: Array, room: int) -> list[Array]:
-    """The cases of each group. Start from the strata, and halve the largest group for as long as one can be."""
-    heap = [(-len(group), group[0], group) for group in _pooled(strata, individuals, max(1, room))]
+def _cluster(features: Array, strata: Array, individuals: Array, limit: int) -> list[Array]:
+    """Divisive clustering: start from the strata, and keep splitting the largest cluster. Returns each one's cases."""
+    heap = [(-len(cluster), cluster[0], cluster) for cluster in _pooled(strata, individuals, max(1, limit))]
     heapq.heapify(heap)
     whole: list[Array] = []
-    while heap and len(heap) + len(whole) < min(MOST_GROUPS, room):
-        group = heapq.heappop(heap)[2]
-        halves = _halves(features[group], individuals[group])
+    while heap and len(heap) + len(whole) < min(MOST_COMPONENTS, limit):
+        cluster = heapq.heappop(heap)[2]
+        halves = _halves(features[cluster], individuals[cluster])
         if not halves:
-            whole.append(group)
+            whole.append(cluster)
         for half in halves:
-            heapq.heappush(heap, (-len(half), group[half[0]], group[half]))
-    return whole + [group for _, _, group in heap]
+            heapq.heappush(heap, (-len(half), cluster[half[0]], cluster[half]))
+    return whole + [cluster for _, _, cluster in heap]
 
 
-def _pooled(strata: Array, individuals: Array, room: int) -> list[Array]:
+def _pooled(strata: Array, individuals: Array, limit: int) -> list[Array]:
     """The cases of each stratum, with small strata pooled until they are large enough and few enough."""
-    least = 0 if len(np.unique(strata)) <= room else len(strata) // room
+    least = 0 if len(np.unique(strata)) <= limit else len(strata) // limit
     pools = [np.empty(0, int)]
     for cases in sorted((np.flatnonzero(strata == each) for each in np.unique(strata)), key=len):
-        if len(pools[-1]) >= least and how_many(individuals[pools[-1]]) >= SMALLEST_GROUP:
+        if len(pools[-1]) >= least and count_distinct(individuals[pools[-1]]) >= SMALLEST_CLUSTER:
             pools.append(np.empty(0, int))
         pools[-1] = np.append(pools[-1], cases)
-    if how_many(individuals[pools[-1]]) < SMALLEST_GROUP:
+    if count_distinct(individuals[pools[-1]]) < SMALLEST_CLUSTER:
         pools[-2:] = [np.concatenate(pools[-2:])]
     return pools
 
 
 def _halves(features: Array, individuals: Array) -> tuple[Array, ...]:
-    """Cut the cases across their first principal component, as near its mean as leaves both sides large enough.
+    """Split the cases along their first principal component, as near its mean as leaves both sides large enough.
 
-    There are no halves if no cut does.
+    Returns nothing if no split does.
     """
-    if how_many(individuals) < 2 * SMALLEST_GROUP:
+    if count_distinct(individuals) < 2 * SMALLEST_CLUSTER:
         return ()
     features = features - features.mean(axis=0)
-    heights = features @ features[np.vecdot(features, features).argmax()]
+    projections = features @ features[np.vecdot(features, features).argmax()]
     for _ in range(3):  # power iteration
-        heights = features @ ((heights / (abs(heights).max() or 1)) @ features)
-    order = heights.argsort()
+        projections = features @ ((projections / (abs(projections).max() or 1)) @ features)
+    order = projections.argsort()
     first, last = _enough_cases(individuals[order]), len(order) - _enough_cases(individuals[order[::-1]])
-    cut = min(max(int((heights < 0).sum()), first), last)
+    cut = min(max(int((projections < 0).sum()), first), last)
     return (order[:cut], order[cut:]) if first <= last else ()
 
 
 def _enough_cases(individuals: Array) -> int:
-    """How many of the first cases it takes to make a group."""
-    return int(np.sort(np.unique(individuals, return_index=True)[1])[SMALLEST_GROUP - 1]) + 1
+    """How many of the first cases it takes to include SMALLEST_CLUSTER individuals."""
+    return int(np.sort(np.unique(individuals, return_index=True)[1])[SMALLEST_CLUSTER - 1]) + 1
 
 
-def _reach(groups: Groups, found: Array, members: Sequence[Array]) -> float:
-    """The distance to the nearest group that hardly any new case exceeds, judged by leaving each case out."""
-    without_self, nearest = groups.gaps_given(own_cases=2), []
-    for number, group in enumerate(members):
-        distances = sum_over_facts(groups.gaps, found[:, group])
-        distances[:, number] = without_self[found[:, group], number].sum(axis=0)
+def _outlier_threshold(mixture: Mixture, found: Array, members: Sequence[Array]) -> float:
+    """The outlier threshold: 1.5 times the 99.5th percentile of the leave-one-out distance to the nearest component."""
+    without_self, nearest = mixture.distances_given(least_count=2), []
+    for number, cluster in enumerate(members):
+        distances = sum_over_facts(mixture.distances, found[:, cluster])
+        distances[:, number] = without_self[found[:, cluster], number].sum(axis=0)
         nearest.append(distances.min(axis=1))
     return max(1.5 * float(np.quantile(np.concatenate(nearest), 0.995)), MISMATCH - 1.0)

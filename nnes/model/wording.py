@@ -1,4 +1,4 @@
-"""What a person says about a column that a table cannot. It never changes a weight."""
+"""A recipe's wording for one column: its question, unit, meanings and advice. It does not affect training."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

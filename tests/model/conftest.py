@@ -36,8 +36,8 @@ def pumps():
 
 
 @pytest.fixture(scope="session")
-def deaf_pumps(pumps):
-    """The same expert, with every weight from `echo` set to nought."""
+def pumps_ignoring_echo(pumps):
+    """The same expert, with every weight from `echo` set to zero."""
     network = Network(pumps.network.shape, pumps.network.weights.copy())
     network.layers[0][..., np.flatnonzero(pumps.encoding.sources == pumps.index("echo"))] = 0
     return replace(pumps, network=network)

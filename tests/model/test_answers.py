@@ -14,6 +14,10 @@ import pytest
 
 import nnes
 from nnes.errors import FactError, TableError
+from nnes.model.columns import Attribute
+from nnes.model.facts import Cells
+from nnes.model.withheld import withheld
+from nnes.tables.read import read_table
 
 
 @pytest.fixture(scope="module")
@@ -130,3 +134,21 @@ def test_each_way_that_pandas_holds_text_gives_the_same_answers(shipped, dataset
     ours, expected = shipped("car").predict(frame), shipped("car").predict(table)
     np.testing.assert_array_equal(ours.probabilities, expected.probabilities)
     assert ours.notes.tolist() == expected.notes.tolist()
+
+
+@pytest.mark.parametrize("blank", [False, True])
+def test_a_withheld_attribute_accepts_any_value_in_ask_and_predict_alike(blank):
+    ward, given = withheld(Attribute("ward", ("east", "west"), blank=blank)), ["east", "never seen", "7", ""]
+    expected = [0, 0, 0, 0 if blank else np.nan]
+    np.testing.assert_array_equal([ward.parse(value) for value in [*given, None]], [*expected, np.nan])
+    for table in (pl.DataFrame({"ward": given}), pd.DataFrame({"ward": given})):
+        cells = Cells(read_table(table), [ward])
+        np.testing.assert_array_equal(cells.facts[0], expected)
+        assert cells.rejected == {0: {}}
+
+
+def test_one_gap_changes_no_other_row_of_a_table_that_threads_share(shipped, iris):
+    table = pl.concat([iris[:, :-1]] * 2000)
+    gapped = table.with_columns(table["petal_width"].clone().scatter(0, None))
+    whole, rest = (shipped("iris").predict(each).probabilities[1:] for each in (table, gapped))
+    np.testing.assert_allclose(rest, whole, atol=1e-5)

@@ -26,10 +26,10 @@ def test_unknown_facts_are_averaged_over_as_the_cases_have_them(pumps):
     assert pumps.ask({"oiled": "yes"}).probabilities["failed"] < 0.05
 
 
-def test_a_known_fact_stands_in_for_an_unknown_one_that_follows_it(deaf_pumps):
-    hot, cool = (deaf_pumps.ask({"echo": echo, "oiled": "no"}).probabilities["failed"] for echo in (95, 25))
-    blind = deaf_pumps.ask({"oiled": "no"}).probabilities["failed"]
-    assert cool <= blind / 2 < blind * 1.3 <= hot
+def test_a_known_fact_stands_in_for_an_unknown_one_that_follows_it(pumps_ignoring_echo):
+    hot, cool = (pumps_ignoring_echo.ask({"echo": echo, "oiled": "no"}).probabilities["failed"] for echo in (95, 25))
+    without_echo = pumps_ignoring_echo.ask({"oiled": "no"}).probabilities["failed"]
+    assert cool <= without_echo / 2 < without_echo * 1.3 <= hot
 
 
 def test_unknown_facts_widen_an_interval(prices):

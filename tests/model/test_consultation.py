@@ -70,9 +70,9 @@ def test_back_and_a_refused_reply_leave_no_trace(pumps):
 
 
 def test_why_shows_what_each_reply_would_decide(pumps):
-    prospects = pumps.consult({"heat": 95}).why("oiled")
-    assert {each.reply.value: each.answer.value for each in prospects} == {"no": "failed", "yes": "fine"}
-    assert sum(each.chance for each in prospects) == pytest.approx(1)
+    replies = pumps.consult({"heat": 95}).why("oiled")
+    assert {each.reply.value: each.answer.value for each in replies} == {"no": "failed", "yes": "fine"}
+    assert sum(each.chance for each in replies) == pytest.approx(1)
 
 
 def test_whatif_leaves_the_consultation_as_it_is(pumps):

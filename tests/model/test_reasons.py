@@ -52,11 +52,11 @@ def test_the_change_is_a_small_one(pumps):
     assert name == "heat" and 57 < value < 66
 
 
-def test_an_attribute_that_the_network_ignores_gets_no_credit(deaf_pumps):
-    reasons = deaf_pumps.explain(HOT)
+def test_an_attribute_that_the_network_ignores_gets_no_credit(pumps_ignoring_echo):
+    reasons = pumps_ignoring_echo.explain(HOT)
     assert reasons.pushes["echo"] == pytest.approx(0, abs=1e-6)
     assert abs(reasons.pushes["heat"]) > 0.01  # the cut weights may have changed the answer
-    assert deaf_pumps.importance()["echo"] == 0
+    assert pumps_ignoring_echo.importance()["echo"] == 0
     assert "echo" not in {*reasons.change.facts, *(each.attribute.name for each in reasons.rule.conditions)}
 
 
