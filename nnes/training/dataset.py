@@ -16,7 +16,7 @@ from nnes.model.network import Network
 from nnes.progress import Progress, silent
 from nnes.training.individuals import distinct_cases
 
-WILDEST_WEIGHT = 1e5
+MAX_WEIGHT = 1e5  # a larger weight means that training has diverged
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Dataset:
         return distinct_cases(self.facts, self.truth, is_number)
 
     def class_sizes(self) -> Array:
-        """(cases,): how many cases have each one's class; of several targets', the fewest. A value counts them all."""
+        """(cases,): the size of each case's class: with several targets, the smallest; with only values, all."""
         sizes = np.full(len(self), len(self))
         for target, truth in zip(self.targets, self.truth, strict=True):
             if target.labels:
@@ -75,7 +75,7 @@ class Dataset:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """The circumstances of training, none of which but the seed and the deadline changes its result."""
+    """How training is run. Only the seed and the deadline affect its result."""
 
     seed: int = 0
     deadline: float = float("inf")  # on time.time(), which workers elsewhere share
@@ -95,5 +95,5 @@ class Trained:
 
 
 def refuse_divergence(weights: Array) -> None:
-    if not abs(weights).max() < WILDEST_WEIGHT:
+    if not abs(weights).max() < MAX_WEIGHT:
         raise TrainingError("Training diverged: the weights grew without bound. Try a smaller learning_rate.")

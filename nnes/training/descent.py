@@ -20,27 +20,27 @@ def batches(cases: int, size: int, rng: Generator) -> Iterator[Array]:
             yield order[start : start + size]
 
 
-def cosine(rate: float, done: float) -> float:
-    """A short warm-up, then a decay to nothing."""
+def cosine_schedule(rate: float, done: float) -> float:
+    """The learning rate when the share `done` of training is over: a short warm-up to `rate`, then a decay to zero."""
     return rate * min(1, 0.1 + done * 20) * (1 + float(np.cos(np.pi * done))) / 2
 
 
 class Descent:
-    """All members share each batch, so one product serves everyone. A member's held-out cases count for nothing."""
+    """All members share each batch, so that a layer is one matrix product. A member's held-out cases get no weight."""
 
     def __init__(
-        self, network: Network, examples: Examples, seen: Array, batch: int, rng: Generator, deck: Array | None = None
+        self, network: Network, examples: Examples, seen: Array, batch: int, rng: Generator, epoch: Array | None = None
     ) -> None:
-        """`seen` (members, cases) marks the cases that each member trains on. `deck` lists those of one epoch."""
+        """`seen` (members, cases) marks the cases that each member trains on. `epoch` lists an epoch's cases."""
         self.examples, self.batch = examples, min(batch, len(examples))
         self.seen = seen[:, None]
         self.share = (1 / self.batch / seen.mean(axis=1)).astype(np.float32)[:, None, None]
-        deck = np.arange(len(examples)) if deck is None else deck
-        self.batches = map(deck.take, batches(len(deck), self.batch, rng))
+        epoch = np.arange(len(examples)) if epoch is None else epoch
+        self.batches = map(epoch.take, batches(len(epoch), self.batch, rng))
         self.gradient = Gradient(network, examples.cost, self.batch)
         self.adam = Adam(network.weights)
 
-    def slope(self) -> Array:
+    def next_gradient(self) -> Array:
         """The gradient (members, size) of each member's mean cost on the next batch."""
         cases = next(self.batches)
         inputs, self._desired = self.examples.take(cases)

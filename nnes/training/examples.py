@@ -1,5 +1,6 @@
 """A dataset as standardised inputs and outputs, ready to train on."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +14,13 @@ from nnes.model.rounding import centre_and_scale
 from nnes.training.dataset import Dataset, Splits
 from nnes.training.gradient import Likelihood
 
-SAMPLE = 20_000  # cases enough for a mean or a quantile
-MOST_KEPT = 60_000_000  # encoded inputs; a larger dataset is encoded a batch at a time
+SAMPLE = 20_000  # enough cases to estimate a mean or a quantile
+MOST_CACHED = 60_000_000  # encoded numbers to cache; a larger dataset is encoded a batch at a time
 CHUNK = 1024
 
 
 def cases_on_scale(attribute: Attribute, facts: Array) -> Array:
-    """A sample of the cases whose fact lies on a scale: a number, or the rank of an ordered value."""
+    """The indices of a sample of the cases whose fact is a number, or the rank of an ordered value."""
     if not (attribute.is_number or attribute.ordered) or (attribute.labels and attribute.blank):
         return np.empty(0, int)
     if not attribute.blank:
@@ -45,7 +46,7 @@ def _standardised(target: Target, truth: Array) -> Target:
 
 
 class Examples:
-    """Inputs are centred here, since that speeds training. `uncentred` gives a network that does without."""
+    """Inputs are centred here, since that speeds training. `uncentred` converts a network back to plain inputs."""
 
     def __init__(self, dataset: Dataset, encoding: Encoding) -> None:
         self.encoding, self.facts = encoding, dataset.facts
@@ -54,33 +55,26 @@ class Examples:
         self.outputs = sum(target.width for target in self.targets)
         by_target = list(zip(self.targets, spans(self.targets), strict=True))
         self.cost = Likelihood(tuple(span for target, span in by_target if target.labels))
-        self.values = [span.start for target, span in by_target if target.is_number]  # their outputs
-        self.means = encoding.encode(self.facts[:, spaced(len(self), MOST_KEPT // 10 // encoding.size)]).mean(axis=1)
+        self.value_outputs = [span.start for target, span in by_target if target.is_number]
+        self.means = encoding.encode(self.facts[:, spaced(len(self), MOST_CACHED // 10 // encoding.size)]).mean(axis=1)
         self.means[-1] = 0
-        self._kept = self._encode_all() if len(self) * (encoding.size + self.outputs) <= MOST_KEPT else None
+        self._cache = self._encode_all() if len(self) * (encoding.size + self.outputs) <= MOST_CACHED else None
 
     def __len__(self) -> int:
         return self.facts.shape[1]
 
     def take(self, cases: Array) -> tuple[Array, Array]:
         """Inputs (inputs + 1, cases) and desired outputs (outputs, cases)."""
-        if self._kept is None:
+        if self._cache is None:
             return self._encode(cases)
-        inputs, desired = self._kept
+        inputs, desired = self._cache
         return inputs.take(cases, axis=0).T, np.ascontiguousarray(desired.take(cases, axis=0).T)
 
     def held_out(self, network: Network, splits: Splits) -> Array:
-        """(genomes, outputs, tested cases), from a network with a member for each genome and split, in that order."""
-        tested = splits.tested
-        outputs = np.empty((len(network.weights) // len(splits), self.outputs, len(tested)), np.float32)
-        for split, test in enumerate(splits.test[:, tested]):
-            members = Network(network.shape, network.weights[split :: len(splits)])
-            for chunk in chunks(np.flatnonzero(test)):
-                outputs[..., chunk] = members.forward(self.take(tested[chunk])[0])
-        return outputs
+        return held_out_outputs(network, splits, lambda cases: self.take(cases)[0])
 
     def uncentred(self, network: Network, kept: Array | None = None) -> Network:
-        """`kept` (inputs,) marks those that the network reads, where it is not all."""
+        """Fold the input means into the thresholds. `kept` (inputs,) marks the inputs that a pruned network has."""
         means = self.means if kept is None else self.means[np.append(kept, True)]
         folded = Network(network.shape, network.weights.copy())
         for index in network.shape.readers:
@@ -99,11 +93,22 @@ class Examples:
         return self.centred(self.facts.take(cases, axis=1)), self.desired(cases)
 
     def _encode_all(self) -> tuple[Array, Array]:
-        """A row a case, so that a batch is a few contiguous copies."""
+        """One row for each case, so that gathering a batch copies contiguous memory."""
         inputs, desired = (np.empty((len(self), size), np.float32) for size in (self.encoding.size + 1, self.outputs))
         for chunk in chunks(np.arange(len(self))):
             inputs[chunk], desired[chunk] = (part.T for part in self._encode(chunk))
         return inputs, desired
+
+
+def held_out_outputs(network: Network, splits: Splits, inputs_of: Callable[[Array], Array]) -> Array:
+    """(outputs, tested cases). The network has a member for each split, which answers that split's test cases."""
+    tested = splits.tested
+    outputs = np.empty((network.shape.outputs, len(tested)), np.float32)
+    for weights, test in zip(network.weights, splits.test[:, tested], strict=True):
+        member = Network(network.shape, weights[None])
+        for chunk in chunks(np.flatnonzero(test)):
+            outputs[:, chunk] = member.forward(inputs_of(tested[chunk]))[0]
+    return outputs
 
 
 def chunks(cases: Array, size: int = CHUNK) -> list[Array]:

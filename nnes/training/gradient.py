@@ -10,12 +10,12 @@ from nnes.model.network import ACTIVATIONS, Network, PassBuffers, softmax
 
 
 class Cost(Protocol):
-    """Both take outputs (members, outputs, cases) and the desired ones (outputs, cases)."""
+    """Both methods take outputs (members, outputs, cases) and the desired ones (outputs, cases)."""
 
     def of(self, outputs: Array, desired: Array) -> Array:
         """(members, cases)."""
 
-    def slope(self, outputs: Array, desired: Array) -> Array:
+    def derivative(self, outputs: Array, desired: Array) -> Array:
         """The cost's derivative by each output, in a new array."""
 
 
@@ -28,7 +28,7 @@ class Power:
     def of(self, outputs: Array, desired: Array) -> Array:
         return (abs(outputs - desired) ** self.p).sum(axis=-2) / self.p
 
-    def slope(self, outputs: Array, desired: Array) -> Array:
+    def derivative(self, outputs: Array, desired: Array) -> Array:
         error = outputs - desired
         return error if self.p == 2 else np.sign(error) * abs(error) ** (self.p - 1)
 
@@ -40,6 +40,7 @@ class Likelihood:
     classes: tuple[slice, ...]
 
     def beliefs(self, outputs: Array) -> Array:
+        """Probabilities for the class outputs, and the other outputs as they are."""
         beliefs = outputs.copy()
         for span in self.classes:
             softmax(beliefs[..., span, :])
@@ -52,10 +53,15 @@ class Likelihood:
             costs[..., span, :] = -desired[span] * np.log(np.maximum(beliefs[..., span, :], 1e-30))
         return costs.sum(axis=-2)
 
-    def slope(self, outputs: Array, desired: Array) -> Array:
+    def derivative(self, outputs: Array, desired: Array) -> Array:
         error = self.beliefs(outputs)
         error -= desired
         return error
+
+    def brier(self, outputs: Array, desired: Array) -> Array:
+        """The Brier score, or mean squared error of the beliefs, for outputs (..., outputs, cases)."""
+        errors = self.derivative(outputs, desired)
+        return np.einsum("...oc,...oc->...", errors, errors) / desired.shape[1]
 
 
 class Gradient:
@@ -66,22 +72,22 @@ class Gradient:
         self.signals = PassBuffers(network, cases)  # after a call, `signals.outputs` holds that pass's outputs
         self._flat = np.empty_like(network.weights)
         self._layers = network.shape.split(self._flat)
-        self._blames = [np.empty(hidden.shape, hidden.dtype) for hidden in self.signals.hidden]
+        self._deltas = [np.empty(hidden.shape, hidden.dtype) for hidden in self.signals.hidden]
 
     def __call__(self, inputs: Array, desired: Array, shares: Array | float = 1.0) -> Array:
-        """The gradient (members, size) of the cases' summed cost, each counted by `shares` (members, 1, cases)."""
+        """The gradient (members, size) of the cases' summed cost, each weighted by `shares` (members, 1, cases)."""
         shape, signals = self.network.shape, self.signals
         outputs = self.network.forward(inputs, signals)
-        blame = self.cost.slope(outputs, desired)
-        blame *= shares
+        delta = self.cost.derivative(outputs, desired)
+        delta *= shares
         if shape.output_activation != "identity":
-            blame *= ACTIVATIONS[shape.output_activation].slope(outputs)
+            delta *= ACTIVATIONS[shape.output_activation].slope(outputs)
         if shape.shortcut:
-            np.matmul(blame, inputs.mT, out=self._layers[-1])
+            np.matmul(delta, inputs.mT, out=self._layers[-1])
         for depth in reversed(range(len(shape.hidden))):
-            np.matmul(blame, signals.feeds[depth].mT, out=self._layers[depth + 1])
-            pass_back = np.multiply if blame.shape[1] == 1 else np.matmul  # the same, but matmul is slow on one row
-            blame = pass_back(self.network.layers[depth + 1][..., :-1].mT, blame, out=self._blames[depth])
-            blame *= ACTIVATIONS[shape.activation].slope(signals.hidden[depth])
-        np.matmul(blame, inputs.mT, out=self._layers[0])
+            np.matmul(delta, signals.feeds[depth].mT, out=self._layers[depth + 1])
+            pass_back = np.multiply if delta.shape[1] == 1 else np.matmul  # the same, but matmul is slow on one row
+            delta = pass_back(self.network.layers[depth + 1][..., :-1].mT, delta, out=self._deltas[depth])
+            delta *= ACTIVATIONS[shape.activation].slope(signals.hidden[depth])
+        np.matmul(delta, inputs.mT, out=self._layers[0])
         return self._flat

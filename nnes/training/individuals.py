@@ -1,21 +1,11 @@
-"""Whose each case is. A subject's cases count as one individual, and so do the copies of a case."""
+"""Which cases are about the same individual: those of one subject, or the copies of one case."""
 
 import numpy as np
 
-from nnes.arrays import Array
+from nnes.arrays import Array, fingerprints
 
-PLENTY = 5000  # distinct cases; with so many, it no longer matters whether they repeat by nature
-FEW_LEVELS = 5
-
-
-def fingerprints(facts: Array) -> Array:
-    """(cases,): equal for cases with the same facts."""
-    marks = np.zeros(facts.shape[1], np.uint64)
-    for row in facts:
-        marks ^= row.view(np.uint64)
-        marks ^= marks >> 32
-        marks *= 0x9E3779B97F4A7C15
-    return marks
+MANY_CASES = 5000  # distinct cases; with this many, equal rows are taken for copies without further checks
+FEW_LEVELS = 5  # a number with no more distinct values cannot identify anyone
 
 
 def distinct_cases(facts: Array, truth: Array, is_number: Array) -> Array:
@@ -25,9 +15,10 @@ def distinct_cases(facts: Array, truth: Array, is_number: Array) -> Array:
     """
     marks = fingerprints(np.stack([fingerprints(facts), fingerprints(truth)]))
     distinct = len(np.unique(marks))
-    if distinct >= min(PLENTY, len(marks)):
+    if distinct >= min(MANY_CASES, len(marks)):
         return marks
     cases = np.vstack([facts, truth])
+    # Shuffling each column shows how many distinct rows the columns would give by chance.
     possible = len(np.unique(fingerprints(np.random.default_rng(0).permuted(cases, axis=1))))
-    personal = any(len(np.unique(row)) > max(FEW_LEVELS, distinct / 2) for row in cases[is_number])
-    return marks if personal or possible >= 2 * distinct else np.arange(len(marks))
+    identifying = any(len(np.unique(row)) > max(FEW_LEVELS, distinct / 2) for row in cases[is_number])
+    return marks if identifying or possible >= 2 * distinct else np.arange(len(marks))

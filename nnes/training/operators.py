@@ -7,9 +7,9 @@ from nnes.arrays import Array
 
 
 def tournament(costs: Array, count: int, size: int, rng: Generator) -> Array:
-    """Indices of `count` parents, each the cheapest of `size` individuals drawn at random."""
-    rivals = rng.integers(len(costs), size=(count, size))
-    return rivals[np.arange(count), costs[rivals].argmin(axis=1)]
+    """Indices of `count` parents, each with the lowest cost among `size` individuals drawn at random."""
+    entrants = rng.integers(len(costs), size=(count, size))
+    return entrants[np.arange(count), costs[entrants].argmin(axis=1)]
 
 
 def uniform_crossover(mothers: Array, fathers: Array, rng: Generator) -> Array:
@@ -26,13 +26,13 @@ def gaussian_mutation(genomes: Array, rate: float, spread: float, rng: Generator
 
 
 def roulette(fitness: Array, count: int, rng: Generator) -> Array:
-    """Indices of `count` parents, each drawn in proportion to its fitness, or evenly where none has any."""
+    """Indices of `count` parents, each drawn in proportion to its fitness, or evenly where all have zero."""
     wheel = np.cumsum(fitness if fitness.any() else np.ones(len(fitness)), dtype=float)
     return np.searchsorted(wheel[:-1], rng.random(count) * wheel[-1], side="right")
 
 
 def scaled_fitness(costs: Array) -> Array:
-    """Each cost's distance below the worst, scaled linearly so that nobody has more than twice the mean."""
+    """Each cost's distance below the worst, scaled linearly so that no fitness is over twice the mean."""
     fitness = costs.max() - costs
     best, mean = fitness.max(), fitness.mean()
     if best <= 2 * mean:
@@ -42,7 +42,7 @@ def scaled_fitness(costs: Array) -> Array:
 
 
 def plain_fitness(costs: Array) -> Array:
-    """The textbook's: 1 / f where f is a cost, and f where a cost is -f. Mixed signs leave only scaling."""
+    """In proportion to 1 / cost for positive costs, and to -cost for negative ones. Mixed signs get scaled fitness."""
     if costs.min() > 0:
         return costs.min() / costs
     return -costs if costs.max() <= 0 else scaled_fitness(costs)
@@ -56,7 +56,7 @@ def one_point_crossover(mothers: Array, fathers: Array, rng: Generator) -> Array
 
 
 def blend_crossover(mothers: Array, fathers: Array, rng: Generator) -> Array:
-    """A child for each pair (..., pairs, genes), with each gene between its parents', or up to half as far beyond."""
+    """BLX-0.5, on (..., pairs, genes): each gene lies between its parents', or up to half their distance outside."""
     return mothers + (fathers - mothers) * rng.uniform(-0.5, 1.5, mothers.shape[-2:])
 
 

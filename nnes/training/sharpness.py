@@ -1,4 +1,4 @@
-"""Temperature scaling: the factor that makes a class's probabilities as sure as they have earned."""
+"""Temperature scaling: the factor on class scores (1 / temperature) that calibrates their probabilities."""
 
 import numpy as np
 
@@ -9,13 +9,14 @@ LEAST, MOST = 0.01, 100.0
 
 
 def best_sharpness(scores: Array, desired: Array) -> float:
-    """The factor with the least log loss on held-out scores (classes, cases): where the expected score is the true one.
+    """The factor with the least log loss on held-out scores (classes, cases).
 
-    One imagined mistake is shared among the cases, so that a clean record on a few of them does not claim certainty.
+    Bisection finds where the loss's derivative is zero: there the expected score equals the true class's score. The
+    labels are smoothed by about one mistake in all, so that a few cases, all right, do not give certainty.
     """
-    doubt = 1 / (scores.shape[1] + 2)
+    smoothing = 1 / (scores.shape[1] + 2)
     scores = scores - scores.max(axis=0)
-    true_score = np.vdot(scores, (1 - doubt) * desired + doubt / len(scores))
+    true_score = np.vdot(scores, (1 - smoothing) * desired + smoothing / len(scores))
     low, high = LEAST, MOST
     for _ in range(10):
         middle = (low * high) ** 0.5

@@ -14,14 +14,15 @@ from functools import partial
 from typing import Any, TypeVar
 
 from nnes.errors import Error, UsageError, import_extra
-from nnes.options import TEXT, number, option, updated
+from nnes.options import TEXT, option, updated
 from nnes.progress import Progress, silent
 from nnes.threads import one_thread
+from nnes.training.parsers import whole
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-PATIENCE = 10  # seconds for a scheduler to answer, and again for its first worker to join
+CONNECT_TIMEOUT = 10  # seconds for a scheduler to answer, and again for its first worker to join
 
 
 class WorkerError(Error):
@@ -30,7 +31,7 @@ class WorkerError(Error):
 
 @dataclass(frozen=True)
 class Workers:
-    jobs: int = option(1, number(1, 1024, whole=True), "Local processes to share the folds and runs among")
+    jobs: int = option(1, whole(1, 1024), "Local processes to share the folds and runs among")
     scheduler: str | None = option(None, TEXT, "A Dask scheduler's address, to share them among its workers")
 
 
@@ -63,10 +64,10 @@ def run_all(
     pending = set(futures)
     while pending:
         progress(stage, 1 - len(pending) / len(jobs))
-        # In short spells, because once polars is loaded, Ctrl-C cannot break into an endless wait.
+        # With a timeout, because once polars is loaded, Ctrl-C cannot interrupt an endless wait.
         finished, pending = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED)
         for future in finished | {each for each in pending if each.cancelled()}:
-            future.result()  # the first failure ends them all
+            future.result()  # raise the first failure at once
     return [future.result() for future in futures]
 
 
@@ -77,9 +78,9 @@ def _on_one_thread(function: Callable[[Job], Result], job: Job) -> Result:
 
 @contextmanager
 def _local_processes(count: int) -> Iterator[Executor]:
-    # Spawned, because polars does not survive a fork. They ignore Ctrl-C, which is this process's to handle.
-    spawn, deaf = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(count, spawn, signal.signal, deaf) as pool:
+    # Spawned, because polars does not survive a fork. The workers ignore Ctrl-C, which this process handles.
+    spawn, ignore_ctrl_c = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(count, spawn, signal.signal, ignore_ctrl_c) as pool:
         try:
             yield pool
         except BrokenExecutor as error:
@@ -98,14 +99,14 @@ def _cluster(address: str) -> Iterator[Executor]:
     distributed = import_extra("distributed", "dask")
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it would print each failure as a traceback
     try:
-        client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise WorkerError(
             f"No Dask scheduler answers at {address}. Check that it runs, and its address, such as tcp://host:8786."
         ) from error
     with client:
         try:
-            client.wait_for_workers(1, timeout=PATIENCE)
+            client.wait_for_workers(1, timeout=CONNECT_TIMEOUT)
         except TimeoutError as error:
             raise WorkerError(f"The scheduler has no workers. Start one with: dask worker {address}") from error
         try:

@@ -59,10 +59,10 @@ def test_a_dead_process_is_reported():
 
 def test_an_unreachable_scheduler_is_reported(cli, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("nnes.training.workers.PATIENCE", 0.3)
-    with socket.socket() as deaf:  # ours, and not listening
-        deaf.bind(("127.0.0.1", 0))
-        outcome = cli(f"learn iris --scheduler tcp://127.0.0.1:{deaf.getsockname()[1]}")
+    monkeypatch.setattr("nnes.training.workers.CONNECT_TIMEOUT", 0.3)
+    with socket.socket() as closed:  # ours, and not listening
+        closed.bind(("127.0.0.1", 0))
+        outcome = cli(f"learn iris --scheduler tcp://127.0.0.1:{closed.getsockname()[1]}")
     assert outcome.code == 1
     assert "No Dask scheduler answers" in outcome.err
 

@@ -40,7 +40,7 @@ def test_every_cost_and_depth(cost, hidden, shortcut):
 
 
 def test_one_neuron_by_hand():
-    # The output is sigmoid(0) = 0.5, so the blame is (0.5 - 1) * 0.5 * 0.5.
+    # The output is sigmoid(0) = 0.5, so the delta is (0.5 - 1) * 0.5 * 0.5.
     network = Network(Shape(1, (), 1, output_activation="sigmoid"), np.array([[1.0, -2.0]]))
     gradient = Gradient(network, Power(), 1)(np.array([[2.0], [1.0]]), np.array([[1.0]]))
     assert gradient.tolist() == [[-0.25, -0.125]]

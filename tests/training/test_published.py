@@ -96,7 +96,7 @@ def test_the_same_seed_gives_the_same_weights():
 
 def test_a_long_table_in_pieces_gives_the_same_errors(monkeypatch):
     whole = nnes.learn("iris", preset="paper", **SHORT).record.curves
-    monkeypatch.setattr("nnes.training.published.patterns.ROOM", 200)
+    monkeypatch.setattr("nnes.training.published.patterns.PASS_SIZE", 200)
     for name, curve in nnes.learn("iris", preset="paper", **SHORT).record.curves.items():
         assert curve == pytest.approx(whole[name], rel=1e-4)
 

@@ -7,11 +7,11 @@ import pytest
 
 from nnes.model.network import Network, Shape
 from nnes.training.gradient import Power
-from nnes.training.published.backpropagation import Backpropagation, Slopes
+from nnes.training.published.backpropagation import Backpropagation, Gradients
 from nnes.training.published.patterns import Patterns
 from nnes.training.published.rates import RULES
 from nnes.training.published.settings import Published
-from nnes.training.published.stopping import Stage
+from nnes.training.stage import Stage
 
 
 def rule(name, members=1, **settings):
@@ -61,7 +61,7 @@ def descend(seen=((True, True),), **settings):
     network = Network(Shape(0, (), 1), np.zeros((len(seen), 1), np.float32))
     patterns = Patterns(np.ones((1, 2), np.float32), np.array([[1, 3]], np.float32), Power())
     settings = replace(Published(rate_rule="fixed", epochs=1), **settings)
-    bp = Backpropagation(Slopes(network, patterns, np.array(seen)), settings, np.random.default_rng(0))
+    bp = Backpropagation(Gradients(network, patterns, np.array(seen)), settings, np.random.default_rng(0))
     bp.run(Stage())
     return bp
 

@@ -11,13 +11,13 @@ from nnes.arrays import Array
 from nnes.errors import TrainingError
 from nnes.model.network import Network, Shape
 from nnes.training.dataset import Dataset, Run, Splits, Trained, refuse_divergence
-from nnes.training.examples import chunks
-from nnes.training.published.backpropagation import Backpropagation, Slopes
+from nnes.training.examples import held_out_outputs
+from nnes.training.published.backpropagation import Backpropagation, Gradients
 from nnes.training.published.coding import coding_for
 from nnes.training.published.genetic import Evolution, evolve
-from nnes.training.published.patterns import Patterns, patterns_of, scaled_encoding, scaled_target, usual_goal
+from nnes.training.published.patterns import Patterns, default_goal, patterns_of, scaled_encoding, scaled_target
 from nnes.training.published.settings import Published
-from nnes.training.published.stopping import Stage
+from nnes.training.stage import Stage
 
 GA_SHARE = 0.4  # of GA-BP's progress bar and time limit
 MOST_NUMBERS = 250_000_000  # inputs and outputs over all the cases: a gigabyte
@@ -62,19 +62,19 @@ class Trainer:
         settings, limit = self.settings, self.settings.weight_limit
         patterns = self.patterns if seen.all() else self.patterns.take(np.flatnonzero(seen))
         first = self._first_population()
-        judge, coding = patterns.judge(self.shape, len(first)), coding_for(settings, -limit, limit)
-        return evolve(judge, first, coding, settings, self.rng, settings.error_goal or 0, stage)
+        errors_of, coding = patterns.error_function(self.shape, len(first)), coding_for(settings, -limit, limit)
+        return evolve(errors_of, first, coding, settings, self.rng, settings.error_goal or 0, stage)
 
     def _descend(self, starts: Array, seen: Array, stage: Stage) -> list[Fit]:
-        """Train all of `starts` (networks, rivals, size). Of each network's rivals, the lowest error wins."""
+        """BP from all of `starts` (networks, candidates, size). Of a network's candidates, the least error wins."""
         network = Network(self.shape, starts.reshape(-1, self.shape.size).astype(np.float32))
-        slopes = Slopes(network, self.patterns, seen.repeat(starts.shape[1], axis=0))
-        bp, fits = Backpropagation(slopes, self.settings, self.rng), []
+        gradients = Gradients(network, self.patterns, seen.repeat(starts.shape[1], axis=0))
+        bp, fits = Backpropagation(gradients, self.settings, self.rng), []
         bp.run(stage)
-        for rivals in np.arange(len(network.weights)).reshape(len(starts), -1):
-            winner = rivals[bp.least[rivals].argmin()]
+        for candidates in np.arange(len(network.weights)).reshape(len(starts), -1):
+            winner = candidates[bp.least[candidates].argmin()]
             refuse_divergence(bp.best[winner])
-            curve, epochs = bp.curve(winner), int(bp.epochs[rivals].sum())
+            curve, epochs = bp.curve(winner), int(bp.epochs[candidates].sum())
             fits.append(Fit(bp.best[winner], float(curve.min()), {"bp_error": curve}, epochs=epochs))
         return fits
 
@@ -105,7 +105,7 @@ def train_published(dataset: Dataset, splits: Splits, method: str, settings: Pub
     shape = _shape(encoding.size, sum(target.width for target in targets), len(dataset), settings)
     patterns = patterns_of(dataset, encoding, targets, settings)
     if settings.error_goal is None:
-        settings = replace(settings, error_goal=usual_goal(patterns, targets))
+        settings = replace(settings, error_goal=default_goal(patterns, targets))
     if settings.generations_per_weight:
         settings = replace(settings, generations=max(1, round(settings.generations_per_weight * shape.size)))
     trainer = Trainer(shape, patterns, method, settings, np.random.default_rng(run.seed))
@@ -118,8 +118,9 @@ def train_published(dataset: Dataset, splits: Splits, method: str, settings: Pub
             epochs = len(final.curves.get("bp_error", [0])) - 1
             trainer = replace(trainer, settings=replace(settings, generations=final.generations, epochs=epochs))
         tested = trainer.fit(splits.train, whole.part(share, 1, "Training again, to test on held-out cases"))
-    network = Network(shape, final.weights[None].copy())
-    return Trained(encoding, targets, network, _held_out(trainer, tested, splits), final.curves, work)
+    members = Network(shape, np.stack([fit.weights for fit in tested]))
+    held_out = held_out_outputs(members, splits, lambda cases: patterns.inputs[:, cases])
+    return Trained(encoding, targets, Network(shape, final.weights[None].copy()), held_out, final.curves, work)
 
 
 def _shape(inputs: int, outputs: int, cases: int, settings: Published) -> Shape:
@@ -137,16 +138,6 @@ def _shape(inputs: int, outputs: int, cases: int, settings: Published) -> Shape:
             "Make the population or the hidden layers smaller."
         )
     return shape
-
-
-def _held_out(trainer: Trainer, fits: list[Fit], splits: Splits) -> Array:
-    tested = splits.tested
-    outputs = np.empty((trainer.shape.outputs, len(tested)), np.float32)
-    for fit, test in zip(fits, splits.test[:, tested], strict=True):
-        network = Network(trainer.shape, fit.weights[None])
-        for chunk in chunks(np.flatnonzero(test)):
-            outputs[:, chunk] = network.forward(trainer.patterns.inputs[:, tested[chunk]])[0]
-    return outputs
 
 
 def _work(fit: Fit, settings: Published, seconds: float) -> dict[str, Any]:

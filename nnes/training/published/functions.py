@@ -12,8 +12,8 @@ from nnes.errors import UsageError
 from nnes.options import checked, updated
 from nnes.training.published.coding import coding_for
 from nnes.training.published.genetic import evolve
-from nnes.training.published.settings import TEXTBOOK, implied
-from nnes.training.published.stopping import Stage
+from nnes.training.published.settings import FUNCTION_DEFAULTS, implied
+from nnes.training.stage import Stage
 
 Function = Callable[[Any], float]
 
@@ -40,7 +40,7 @@ def minimise(function: Function, low: ArrayLike, high: ArrayLike, *, seed: int =
 
 
 def _optimise(function: Function, sign: int, low: Any, high: Any, seed: int, given: dict[str, Any]) -> Optimum:
-    settings, rng = updated(TEXTBOOK, implied(checked(TEXTBOOK, given))), np.random.default_rng(seed)
+    settings, rng = updated(FUNCTION_DEFAULTS, implied(checked(FUNCTION_DEFAULTS, given))), np.random.default_rng(seed)
     low, high = _bounds(low, high)
 
     def as_given(numbers: Array) -> Any:

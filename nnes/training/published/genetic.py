@@ -11,7 +11,8 @@ from nnes.arrays import Array
 from nnes.training import operators
 from nnes.training.published.coding import Binary, Real
 from nnes.training.published.settings import Genetics
-from nnes.training.published.stopping import Stage, Stall
+from nnes.training.published.stopping import Stall
+from nnes.training.stage import Stage
 
 FITNESS = {"scaled": operators.scaled_fitness, "plain": operators.plain_fitness}
 CROSSINGS = {
@@ -23,9 +24,9 @@ CROSSINGS = {
 
 @dataclass(frozen=True, eq=False)
 class Evolution:
-    best: Array  # (numbers,): the cheapest individual of any generation
+    best: Array  # (numbers,): the individual with the lowest cost in any generation
     cost: float
-    ranked: Array  # (individuals, numbers): the last generation, cheapest first
+    ranked: Array  # (individuals, numbers): the last generation, lowest cost first
     curves: dict[str, Array]  # by generation: the best and mean cost, and how many are above and below mean fitness
 
     @property
@@ -42,17 +43,17 @@ def evolve(
     goal: float,
     stage: Stage,
 ) -> Evolution:
-    """`cost_of` takes a generation (individuals, numbers), such as the `first`, to its finite costs (individuals,)."""
+    """`first` is the initial population (individuals, numbers). `cost_of` gives a population's finite costs."""
     genomes, stalled, history = coding.encode(first), Stall(settings.ga_stall), []
     best, least = first[0], math.inf
     while True:
         individuals = coding.decode(genomes)
         costs = cost_of(individuals)
-        history.append(census := _census(costs))
-        if census[0] < least:
-            best, least = individuals[costs.argmin()], census[0]
+        history.append(_statistics(costs))
+        if costs.min() < least:
+            best, least = individuals[costs.argmin()], costs.min()
         stage.report(len(history) / settings.generations)
-        if len(history) >= settings.generations or least <= goal or stalled(census[0]) or stage.is_late():
+        if len(history) >= settings.generations or least <= goal or stalled(costs.min()) or stage.is_late():
             break
         genomes = next_generation(genomes, costs, coding, settings, rng)
     curves = dict(zip(("ga_best", "ga_mean", "ga_above", "ga_below"), np.array(history, float).T, strict=True))
@@ -76,6 +77,6 @@ def _select(costs: Array, count: int, settings: Genetics, rng: Generator) -> Arr
     return operators.roulette(FITNESS[settings.fitness](costs), count, rng)
 
 
-def _census(costs: Array) -> tuple[float, float, np.intp, np.intp]:
+def _statistics(costs: Array) -> tuple[float, float, np.intp, np.intp]:
     mean = costs.sum() / len(costs)
     return costs.min(), mean, np.count_nonzero(costs < mean), np.count_nonzero(costs > mean)

@@ -15,7 +15,7 @@ from nnes.training.dataset import Dataset
 from nnes.training.gradient import Power
 from nnes.training.published.settings import Published
 
-ROOM = 500_000  # signals in one pass; a long table goes through in pieces
+PASS_SIZE = 500_000  # activations in one forward pass; a longer table is processed in pieces
 GOAL_SHARES = {"class": 0.05, "value": 0.01}  # of the trivial guess's error
 
 
@@ -37,21 +37,23 @@ class Patterns:
         return self.cost.p / len(self.desired)
 
     def pieces(self, network: Network) -> Iterator[slice]:
-        size = max(16, ROOM // (len(network.weights) * (sum(network.shape.hidden) + network.shape.outputs)))
+        size = max(16, PASS_SIZE // (len(network.weights) * (sum(network.shape.hidden) + network.shape.outputs)))
         return (slice(start, start + size) for start in range(0, len(self), size))
 
-    def judge(self, shape: Shape, members: int) -> Callable[[Array], Array]:
-        """A function from a population's weights (members, size) to its errors (members,), which reuses its room."""
+    def error_function(self, shape: Shape, members: int) -> Callable[[Array], Array]:
+        """A function from a population's weights (members, size) to its errors (members,). It reuses its buffers."""
         network = Network(shape, np.empty((members, shape.size), np.float32))
         pieces = [(self.inputs[:, piece], self.desired[:, piece]) for piece in self.pieces(network)]
-        room = cache(lambda cases: PassBuffers(network, cases))
+        buffers = cache(lambda cases: PassBuffers(network, cases))
 
         def errors(weights: Array) -> Array:
             network.weights[:] = weights
             total = np.zeros(members)
             for inputs, desired in pieces:
-                total += self.cost.of(network.forward(inputs, room(inputs.shape[1])), desired).sum(axis=1)
-            return np.fmin(total * (self.to_error / len(self)), 1e30)  # a wild genome is unfit, not infinite
+                total += self.cost.of(network.forward(inputs, buffers(inputs.shape[1])), desired).sum(axis=1)
+            return np.fmin(
+                total * (self.to_error / len(self)), 1e30
+            )  # selection needs finite costs, even after an overflow
 
         return errors
 
@@ -77,14 +79,17 @@ def scaled_target(target: Target, settings: Published) -> Target:
 
 def patterns_of(dataset: Dataset, encoding: Encoding, targets: tuple[Target, ...], settings: Published) -> Patterns:
     inputs = np.empty((encoding.size + 1, len(dataset)), np.float32)
-    size = ROOM // len(inputs) + 1
+    size = PASS_SIZE // len(inputs) + 1
     for start in range(0, len(dataset), size):
         inputs[:, start : start + size] = encoding.encode(dataset.facts[:, start : start + size])
     return Patterns(inputs, desired_outputs(targets, dataset.truth), Power(settings.cost_power))
 
 
-def usual_goal(patterns: Patterns, targets: tuple[Target, ...]) -> float:
-    """No one error suits every table: among 200 classes, answering 0 everywhere has a mean squared error of 0.005."""
+def default_goal(patterns: Patterns, targets: tuple[Target, ...]) -> float:
+    """The error goal, as a share of the trivial guess's error.
+
+    No fixed goal suits every table: among 200 classes, answering 0 everywhere has a mean squared error of 0.005.
+    """
     trivial = [np.mean(abs(row - row.mean()) ** patterns.cost.p) for row in patterns.desired]
     shares = [GOAL_SHARES[target.task] for target in targets for _ in range(target.width)]
     return float(f"{np.dot(trivial, shares) / len(shares):.2g}")

@@ -1,4 +1,4 @@
-"""BP's rules: how a gradient moves the weights, and how the rate answers each epoch's error.
+"""BP's rules: how a gradient moves the weights, and how the learning rate adapts to each epoch's error.
 
 Every member of a network has a rate of its own.
 """
@@ -41,7 +41,7 @@ class Adaptive(Fixed):
 
 
 class Streak(Fixed):
-    """The thesis's rule: add to the rate after a streak of falling errors, and take a share off when one breaks."""
+    """The thesis's rule: add to the rate after a streak of falling errors, and take a share off when it ends."""
 
     def __init__(self, weights: Array, settings: Published) -> None:
         super().__init__(weights, settings)
@@ -58,7 +58,7 @@ class Streak(Fixed):
 
 
 class Resilient(Fixed):
-    """Rprop: each weight has its own step, which grows while its gradient keeps its sign, and halves when it turns."""
+    """Rprop: each weight has its own step, which grows while its gradient keeps its sign, and halves when it flips."""
 
     GROWTH, SHRINK, LEAST, MOST = 1.2, 0.5, 1e-6, 50.0
 
@@ -69,15 +69,15 @@ class Resilient(Fixed):
 
     def step(self, gradient: Array) -> None:
         signs = np.sign(gradient)
-        kept, turned = signs * self.signs > 0, signs * self.signs < 0
+        kept, flipped = signs * self.signs > 0, signs * self.signs < 0
         self.rates[kept] = np.minimum(self.rates[kept] * self.GROWTH, self.MOST)
-        self.rates[turned] = np.maximum(self.rates[turned] * self.SHRINK, self.LEAST)
-        signs[turned] = 0  # it overshot: rest for one step
+        self.rates[flipped] = np.maximum(self.rates[flipped] * self.SHRINK, self.LEAST)
+        signs[flipped] = 0  # it overshot, so skip this step
         self.signs = signs
         self.weights -= self.rates * signs
 
 
-class Moments(Fixed):
+class AdamRule(Fixed):
     """Adam, with its authors' decay rates."""
 
     def __init__(self, weights: Array, settings: Published) -> None:
@@ -88,4 +88,4 @@ class Moments(Fixed):
         self.adam.step(gradient.copy(), self.rates)
 
 
-RULES = {"fixed": Fixed, "adaptive": Adaptive, "streak": Streak, "rprop": Resilient, "adam": Moments}
+RULES = {"fixed": Fixed, "adaptive": Adaptive, "streak": Streak, "rprop": Resilient, "adam": AdamRule}

@@ -1,13 +1,13 @@
 """The settings of the published methods, and the presets that reproduce each source."""
 
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from nnes.errors import UsageError
 from nnes.options import Kind, checked, declared, number, one_of, option, values
+from nnes.training.parsers import items, layer_sizes, whole
 
 # The thesis's rules of thumb for one hidden layer, from the numbers of inputs, outputs and cases.
 HIDDEN_RULES: dict[str, Callable[[int, int, int], int]] = {
@@ -19,31 +19,21 @@ HIDDEN_RULES: dict[str, Callable[[int, int, int], int]] = {
 }
 
 
-def _parts(given: Any, joiner: str = "") -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else re.split(rf"[{joiner},\s]+", str(given).strip("[]() "))
-
-
 def _hidden(given: Any) -> tuple[int, ...] | str:
     word = str(given).strip().lower()
-    if word in HIDDEN_RULES:
-        return word
-    return () if word in ("none", "0") else tuple(map(number(1, 10_000, whole=True).parse, _parts(given, "-")))
+    return word if word in HIDDEN_RULES else layer_sizes(given, 10_000)
 
 
 def _span(given: Any) -> tuple[float, float]:
-    low, high = map(number(-100, 100).parse, _parts(given))
+    low, high = map(number(-100, 100).parse, items(given))
     if high - low < 1e-3:
         raise ValueError(given)
     return low, high
 
 
-def _count(least: int, most: int = 10_000_000) -> Kind:
-    return number(least, most, whole=True)
-
-
 HIDDEN = Kind(f"sizes such as 8 or 8,4; none; or a rule: {', '.join(HIDDEN_RULES)}", _hidden)
 SPAN = Kind("a low and a higher number within 100 of zero, such as 0.1,0.9", _span)
-BATCH = Kind("all, or a whole number from 1", lambda given: given if given == "all" else _count(1).parse(given))
+BATCH = Kind("all, or a whole number from 1", lambda given: given if given == "all" else whole(1).parse(given))
 SHARE = number(0, 1)
 
 
@@ -52,20 +42,20 @@ class Genetics:
     """The genetic algorithm's settings."""
 
     coding: str = option("real", one_of("real", "binary"), "How a genome holds each number")
-    bits: int = option(20, _count(1, 52), "Bits for each number, in binary coding")
-    population: int = option(30, _count(2, 100_000), "Individuals in each generation")
-    generations: int = option(100, _count(1), "The GA's limit; the paper gives the GA alone 800")
+    bits: int = option(20, whole(1, 52), "Bits for each number, in binary coding")
+    population: int = option(30, whole(2, 100_000), "Individuals in each generation")
+    generations: int = option(100, whole(1), "The GA's limit; the paper gives the GA alone 800")
     selection: str = option("tournament", one_of("roulette", "tournament"), "How parents are chosen")
     fitness: str = option(
         "scaled", one_of("scaled", "plain"), "Roulette's shares: worst error minus error, scaled linearly; or 1 / error"
     )
-    tournament_size: int = option(3, _count(1, 1000), "Rivals in each tournament")
+    tournament_size: int = option(3, whole(1, 1000), "Individuals in each tournament")
     crossing: str = option("blend", one_of("one-point", "uniform", "blend"), "How two parents' genes are mixed")
     crossover: float = option(0.8, SHARE, "The chance that a pair of parents is crossed")
     mutation: float = option(0.1, SHARE, "The chance that a bit flips, or that a real gene moves")
     mutation_spread: float = option(0.025, number(0, 1, above=True), "A real gene's typical move, over its range")
-    elite: int = option(1, _count(0), "The best individuals that pass unchanged to the next generation")
-    ga_stall: int = option(0, _count(0), "Stop the GA after this many generations without a 1% gain; 0 never does")
+    elite: int = option(1, whole(0), "The best individuals that pass unchanged to the next generation")
+    ga_stall: int = option(0, whole(0), "Stop the GA after this many generations without a 1% gain; 0 never does")
 
     def __post_init__(self) -> None:
         if self.elite >= self.population:
@@ -100,7 +90,7 @@ class Published(Genetics):
     first_weights: str = option(
         "even", one_of("even", "narrow"), "BP alone starts within 1 of zero; narrow keeps the first layer within 1/n"
     )
-    epochs: int = option(2000, _count(1), "BP's limit")
+    epochs: int = option(2000, whole(1), "BP's limit")
     batch: int | str = option("all", BATCH, "Cases for each BP step; 1 is case by case, in random order")
     learning_rate: float = option(0.1, number(0, above=True), "BP's first learning rate")
     rate_rule: str = option("adaptive", one_of("fixed", "adaptive", "streak", "rprop", "adam"), "How BP's rate changes")
@@ -108,9 +98,9 @@ class Published(Genetics):
     rate_growth: float = option(1.05, number(1, 10), "adaptive: the rate's factor when the error falls")
     rate_shrink: float = option(0.7, number(0, 1, above=True), "adaptive: the rate's factor when an epoch is undone")
     error_rise: float = option(0.04, SHARE, "adaptive: an epoch that raises the error by a larger share is undone")
-    streak: int = option(1, _count(0), "streak: the rate grows once the error has fallen for more epochs running")
+    streak: int = option(1, whole(0), "streak: the rate grows once the error has fallen for more epochs running")
     rate_change: float = option(0.05, number(0, 0.999), "streak: what the rate gains, or the share that it loses")
-    bp_stall: int = option(0, _count(0), "Stop BP after this many epochs without a 1% gain; 0 never does")
+    bp_stall: int = option(0, whole(0), "Stop BP after this many epochs without a 1% gain; 0 never does")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -131,6 +121,7 @@ class Published(Genetics):
         return self.hidden
 
 
+# A setting, and the choice without which it has no effect.
 NEEDS = {
     "bits": ("coding", "binary"),
     "mutation_spread": ("coding", "real"),
@@ -143,7 +134,10 @@ GA_ONLY = {*declared(Genetics), "weight_limit", "first_population", "generations
 BP_ONLY = {"first_weights", "epochs", "batch", "learning_rate", "rate_rule", "momentum", "bp_stall"}
 BP_ONLY |= {key for key, (choice, _) in NEEDS.items() if choice == "rate_rule"}
 
-TEXTBOOK = Genetics(coding="binary", selection="roulette", fitness="plain", crossing="one-point", crossover=0.9)
+# For `maximise` and `minimise`: the classic binary GA.
+FUNCTION_DEFAULTS = Genetics(
+    coding="binary", selection="roulette", fitness="plain", crossing="one-point", crossover=0.9
+)
 CODINGS: dict[str, dict[str, Any]] = {
     "binary": {"coding": "binary", "crossing": "one-point", "mutation": 0.001},
     "real": {"coding": "real", "crossing": "blend", "mutation": 0.1},
@@ -174,8 +168,8 @@ def from_preset(name: str, method: str, given: Mapping[str, Any]) -> Published:
     """The preset as its source ran that method, then what the given settings imply, then those settings."""
     own = implied(checked(Published, given))
     alone: dict[str, Any] = {"generations": 800, "ga_stall": 0} if (name, method) == ("paper", "ga") else {}
-    whole: dict[str, Any] = {"batch": "all"} if own.get("rate_rule") == "rprop" else {}
-    return replace(PRESETS[name], **(alone | whole | CODINGS.get(own.get("coding", ""), {}) | own))
+    full_batch: dict[str, Any] = {"batch": "all"} if own.get("rate_rule") == "rprop" else {}
+    return replace(PRESETS[name], **(alone | full_batch | CODINGS.get(own.get("coding", ""), {}) | own))
 
 
 def implied(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -185,7 +179,7 @@ def implied(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def in_force(settings: Published, method: str) -> dict[str, Any]:
     """The settings that bear on a method's result, as plain data."""
-    idle = {"bp": GA_ONLY | {"hand_over"}, "ga": BP_ONLY | {"hand_over"}, "gabp": {"first_weights"}}[method]
-    idle = idle | {key for key, (choice, needed) in NEEDS.items() if getattr(settings, choice) != needed}
-    idle.add("generations" if settings.generations_per_weight else "generations_per_weight")
-    return {key: value for key, value in values(settings).items() if key not in idle}
+    unused = {"bp": GA_ONLY | {"hand_over"}, "ga": BP_ONLY | {"hand_over"}, "gabp": {"first_weights"}}[method]
+    unused = unused | {key for key, (choice, needed) in NEEDS.items() if getattr(settings, choice) != needed}
+    unused.add("generations" if settings.generations_per_weight else "generations_per_weight")
+    return {key: value for key, value in values(settings).items() if key not in unused}

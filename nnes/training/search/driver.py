@@ -1,137 +1,89 @@
-"""The default GA-BP: evolve genomes, train a committee of them on every case, and merge it into one network."""
+"""The default GA-BP: evolve genomes, select an ensemble of them, merge it into one network, and compress that."""
 
-import time
-from dataclasses import dataclass, replace
+from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
 
-from nnes.arrays import Array
 from nnes.model.network import Network, Shape
-from nnes.progress import Progress, silent
 from nnes.training.dataset import Dataset, Run, Splits, Trained
-from nnes.training.search.committee import Candidate, Jury
-from nnes.training.search.features import Features, past_the_record
-from nnes.training.search.genomes import Genome, children, founders, strangers
-from nnes.training.search.nursery import Nursery
+from nnes.training.search.compression import compressed
+from nnes.training.search.editing import scaled, summed
+from nnes.training.search.ensemble import Candidate, EnsembleSelection
+from nnes.training.search.evolution import Evolved, Island, evolve
+from nnes.training.search.extrapolation import with_linear_extrapolation
+from nnes.training.search.features import Features
 from nnes.training.search.plan import Plan
-from nnes.training.search.shrinking import shrunk
-from nnes.training.search.surgery import scaled, summed
+from nnes.training.search.trainer import Trainer
+from nnes.training.stage import Stage
 from nnes.training.workers import run_all
 
-SEARCHING, SCHOOLING, FINISHING = 0.55, 0.6, 0.6  # shares of the time that is left
-FINAL_STEPS = 1.5  # times a genome's
+SEARCH_TIME, FINE_TUNING_TIME, FINAL_TIME = 0.55, 0.6, 0.6  # shares of the time that is left when each stage begins
+FINAL_STEPS = 1.5  # times a genome's steps, for an ensemble that was not fine-tuned
 
 
-@dataclass(frozen=True, eq=False)
-class Island:
-    """One independent search."""
+def train_default(dataset: Dataset, splits: Splits, plan: Plan, linear: Trained, run: Run) -> Trained:
+    """`linear` is the linear model of the same dataset, whose slopes serve for extrapolation."""
+    features, whole = Features(dataset, plan.bins), Stage(run.progress, run.deadline)
+    examples, trainer = features.full, Trainer(features, plan, np.random.default_rng(run.seed))
+    selection = EnsembleSelection(features, splits, plan)
 
-    dataset: Dataset
-    splits: Splits
-    plan: Plan
-    seed: tuple[int, int]
-    seconds: float
+    stage = whole.part(0, 0.4 if plan.fine_tuning_steps else 0.8, "Evolving", SEARCH_TIME)
+    seconds = stage.seconds_left() / plan.islands
+    islands = [Island(dataset, splits, plan, (run.seed, number), seconds) for number in range(plan.islands)]
+    searches = _search(islands, features, run.executor, stage)
+    candidates = [each for search in searches for each in search.candidates]
+    if plan.fine_tuning_steps:
+        stage = whole.part(0.4, 0.85, "Fine-tuning the best", FINE_TUNING_TIME)
+        candidates += _fine_tuned(selection.select(candidates), selection, trainer, stage)
+    held_out = selection.cross_validated_outputs(candidates)
+    network = _merged(
+        selection.select(candidates), trainer, whole.part(0.85, 0.95, "Training the ensemble", FINAL_TIME)
+    )
 
-
-@dataclass(frozen=True, eq=False)
-class Evolved:
-    candidates: list[Candidate]  # every genome that was born
-    history: Array  # (generations, 2): the best and the mean cost of the living
-    epochs: float
-
-
-def train_default(dataset: Dataset, splits: Splits, plan: Plan, line: Trained, run: Run) -> Trained:
-    """`line` is the linear model of the same dataset."""
-    features = Features(dataset, plan.bins)
-    examples, nursery = features.full, Nursery(features, plan, np.random.default_rng(run.seed))
-    jury = Jury(features, splits, plan)
-    islands = _search(dataset, splits, plan, features, run)
-    candidates = [each for island in islands for each in island.candidates]
-    if plan.schooling:
-        candidates += _schooled(jury.choose(candidates), jury, nursery, run)
-    held_out = jury.honest_outputs(candidates)
-    network = _merged(jury.choose(candidates), nursery, run)
     run.progress("Pruning", 0.95)
     kept = np.ones(examples.encoding.size, bool)
     if plan.hidden is None:
-        healing = plan.healing if time.time() < run.deadline - 1 else 0
-        network, kept = shrunk(network, examples, jury.error(held_out), healing, nursery.rng)
+        steps = plan.distillation_steps if whole.seconds_left() > 1 else 0
+        network, kept = compressed(network, examples, selection.error(held_out), steps, trainer.rng)
     encoding, network = examples.encoding.keeping(kept), examples.uncentred(network, kept)
-    encoding, network = past_the_record(encoding, network, line, examples.values)
-    best, mean = islands[0].history.T
-    curves = {"ga_best": best, "ga_mean": mean} | ({"bp_error": nursery.curve()} if nursery.curves else {})
-    epochs = nursery.epochs + sum(island.epochs for island in islands)
+    encoding, network = with_linear_extrapolation(encoding, network, linear, examples.value_outputs)
+
+    best, mean = searches[0].history.T
+    curves = {"ga_best": best, "ga_mean": mean} | ({"bp_error": trainer.curve()} if trainer.curves else {})
+    epochs = trainer.epochs + sum(search.epochs for search in searches)
     work = {"ga_evaluations": len(candidates), "bp_epochs": round(epochs)}
     return Trained(encoding, examples.targets, network, held_out, curves, work, plan.as_settings())
 
 
-def _search(dataset: Dataset, splits: Splits, plan: Plan, features: Features, run: Run) -> list[Evolved]:
-    seconds = SEARCHING * (run.deadline - time.time()) / plan.islands
-    islands = [Island(dataset, splits, plan, (run.seed, number), seconds) for number in range(plan.islands)]
-    progress = _within(run.progress, "Evolving", 0, 0.4 if plan.schooling else 0.8)
-    if len(islands) == 1:
-        return [evolve(islands[0], progress, features)]
-    return run_all(evolve, islands, run.executor, progress, "Evolving")
+def _search(islands: list[Island], features: Features, executor: Executor | None, stage: Stage) -> list[Evolved]:
+    if len(islands) == 1:  # it runs here, so it can reuse the features and report each generation
+        return [evolve(islands[0], stage.progress, features)]
+    return run_all(evolve, islands, executor, stage.progress, stage.name)
 
 
-def evolve(island: Island, progress: Progress = silent, features: Features | None = None) -> Evolved:
-    """Each generation, BP trains the newborn on every split, held-out cases judge them, and the worst give way."""
-    plan, splits, rng = island.plan, island.splits, np.random.default_rng(island.seed)
-    deadline, features = time.time() + island.seconds, features or Features(island.dataset, plan.bins)
-    nursery, jury = Nursery(features, plan, rng), Jury(features, splits, plan)
-    candidates: list[Candidate] = []
-    history, newborn = [], founders(plan, features.has_bins, rng)
-    for number in range(1, plan.generations + 1):
-        watch = _within(progress, f"Generation {number}", (number - 1) / plan.generations, number / plan.generations)
-        candidates += map(jury.judge, nursery.train(newborn, splits.train, plan.steps, deadline, watch))
-        living = sorted(candidates, key=lambda each: each.cost)[: plan.population]
-        history.append((living[0].cost, np.mean([each.cost for each in living])))
-        if time.time() > deadline:
-            break
-        newborn = _offspring(living, nursery)
-    return Evolved(candidates, np.array(history), nursery.epochs)
+def _fine_tuned(
+    ensemble: list[Candidate], selection: EnsembleSelection, trainer: Trainer, stage: Stage
+) -> list[Candidate]:
+    """The members after much more BP on the same splits. Larger networks than usual get fewer steps, to save time."""
+    plan, plain = trainer.plan, trainer.features.plain
+    usual_size = Shape(plain.encoding.size, (plan.width,) * 2, plain.outputs).size
+    share = np.clip(usual_size / np.mean([member.network.shape.size for member in ensemble]), 0.4, 1)
+    genomes = [member.genome for member in ensemble]
+    trained = trainer.train(genomes, selection.splits.train, round(share * plan.fine_tuning_steps), stage)
+    return list(map(selection.score, trained))
 
 
-def _offspring(parents: list[Candidate], nursery: Nursery) -> list[Genome]:
-    plan, has_bins, count = nursery.plan, nursery.features.has_bins, -(-nursery.plan.population // 2)
-    if plan.search == "none":
-        return founders(plan, has_bins, nursery.rng)[:count]
-    if plan.search == "random":
-        return strangers(plan, has_bins, count, nursery.rng)
-    costs = np.array([each.cost for each in parents])
-    return children([each.genome for each in parents], costs, count, plan, has_bins, nursery.rng)
-
-
-def _schooled(committee: list[Candidate], jury: Jury, nursery: Nursery, run: Run) -> list[Candidate]:
-    """The committee after much more BP on the same splits. Networks with many bins get fewer steps for their cost."""
-    genomes, features, plan = [replace(member.genome) for member in committee], nursery.features, nursery.plan
-    usual = Shape(features.plain.encoding.size, (plan.width,) * 2, features.plain.outputs).size
-    thrift = np.clip(usual / np.mean([member.network.shape.size for member in committee]), 0.4, 1)
-    progress, steps = _within(run.progress, "Training the best", 0.4, 0.85), round(thrift * plan.schooling)
-    return list(map(jury.judge, nursery.train(genomes, jury.splits.train, steps, _after(SCHOOLING, run), progress)))
-
-
-def _merged(committee: list[Candidate], nursery: Nursery, run: Run) -> Network:
-    """Each seat goes on from a different split's weights, now on every case; then they become one network."""
-    seats = [
-        replace(
-            member.genome, network=Network(member.network.shape, member.network.weights.take([seat], 0, mode="wrap"))
-        )
-        for seat, member in enumerate(committee)
+def _merged(ensemble: list[Candidate], trainer: Trainer, stage: Stage) -> Network:
+    """Train each member on all the cases, from a different split's weights, and join them into one network."""
+    starts = [each.network.weights.take([split], 0, mode="wrap") for split, each in enumerate(ensemble)]
+    genomes = [
+        replace(member.genome, network=Network(member.network.shape, weights))
+        for member, weights in zip(ensemble, starts, strict=True)
     ]
-    features, plan = nursery.features, nursery.plan
-    nursery.gentle, steps = bool(plan.schooling), round(plan.steps * (1 if plan.schooling else FINAL_STEPS))
-    progress = _within(run.progress, "Training the committee", 0.85, 0.95)
-    trained = nursery.train(seats, np.ones((1, len(features.full)), bool), steps, _after(FINISHING, run), progress)
+    features, fine_tuned = trainer.features, bool(trainer.plan.fine_tuning_steps)
+    steps = round(trainer.plan.steps * (1 if fine_tuned else FINAL_STEPS))
+    trained = trainer.train(genomes, np.ones((1, len(features.full)), bool), steps, stage, converged=fine_tuned)
     networks = [features.with_bins(genome.network) for genome in trained if genome.network]
-    return summed([scaled(each, member.factors / len(seats)) for each, member in zip(networks, committee, strict=True)])
-
-
-def _after(share: float, run: Run) -> float:
-    """When that share of the time left will be gone."""
-    return time.time() + share * (run.deadline - time.time())
-
-
-def _within(progress: Progress, stage: str, start: float, end: float) -> Progress:
-    """Progress through one part of a job."""
-    return lambda detail, done: progress(detail or stage, start + done * (end - start))
+    factors = [member.sharpness / len(ensemble) for member in ensemble]
+    return summed(list(map(scaled, networks, factors)))

@@ -6,23 +6,23 @@ from nnes.arrays import Array
 from nnes.model.inputs import UNBOUNDED, Encoding, Ramp, one_hot
 from nnes.model.network import Network
 from nnes.model.rounding import rounded_quantiles
-from nnes.training.dataset import Dataset, Trained
+from nnes.training.dataset import Dataset
 from nnes.training.examples import Examples, cases_on_scale, numbers_of, standard_ramp
-from nnes.training.search.surgery import assemble, with_inputs
+from nnes.training.search.editing import with_inputs
 
-OUTLIER = 4.0  # standard deviations; for a class, a number further out counts as this far
-SCARCE = 5  # cases; a class with fewer looks like noise
-HEARD = (4, 16)  # cases that such a class counts as, from a short table to a long one
-MOST_EXTRA = 0.05  # of the cases, so that many scarce classes do not outweigh the common ones
-NARROWEST = 1e-30  # bin, so that its gain fits a float32
+OUTLIER = 4.0  # standard deviations at which a number is clipped, where all the targets are classes
+RARE = 5  # a class with fewer cases is oversampled
+OVERSAMPLED_ROWS = (4, 16)  # that a rare class gets in an epoch: the least on a short table, the most on a long one
+MOST_EXTRA = 0.05  # oversampling adds at most this share of the cases, so that rare classes do not outweigh common ones
+NARROWEST_BIN = 1e-30  # so that 1 / width fits a float32
 
 
 class Features:
-    """Two views of one dataset: with the bins, and without them, which trains several times faster."""
+    """Two encodings of one dataset: `full` has the bins; `plain` has none, and trains several times faster."""
 
     def __init__(self, dataset: Dataset, bins: int) -> None:
         samples = [(index, numbers_of(each, dataset.facts[index])) for index, each in enumerate(dataset.attributes)]
-        scaled = [_bounded(dataset, index, numbers) for index, numbers in samples if len(numbers)]
+        scaled = [_clipped(dataset, index, numbers) for index, numbers in samples if len(numbers)]
         binned = [
             ramp
             for index, each in enumerate(dataset.attributes)
@@ -34,7 +34,7 @@ class Features:
         self.is_bin[len(scaled) : len(encoding.ramps)] = True
         self.full = Examples(dataset, encoding)
         self.plain = Examples(dataset, encoding.keeping(~self.is_bin)) if binned else self.full
-        self.deck = _deck(dataset)
+        self.oversampled = _oversampled(dataset)
 
     @property
     def has_bins(self) -> bool:
@@ -44,26 +44,27 @@ class Features:
         return self.full if binned else self.plain
 
     def with_bins(self, network: Network) -> Network:
-        """The same function of the full inputs."""
+        """The same network, on the full inputs: it ignores any bins that it did not have."""
         return network if network.shape.inputs == len(self.is_bin) else with_inputs(network, ~self.is_bin)
 
 
-def _deck(dataset: Dataset) -> Array:
-    """The cases of one epoch. Those of a scarce class come several times, or the penalties would erase it."""
+def _oversampled(dataset: Dataset) -> Array:
+    """The indices of one epoch's cases. Those of a rare class repeat, or the penalties would erase that class."""
     counts = dataset.class_sizes()
-    heard = np.clip(len(dataset) / 64, *HEARD)
-    extra = np.where(counts < SCARCE, np.maximum(heard / counts - 1, 0), 0)
+    rows = np.clip(len(dataset) / 64, *OVERSAMPLED_ROWS)
+    extra = np.where(counts < RARE, np.maximum(rows / counts - 1, 0), 0)
     extra *= min(1, MOST_EXTRA * len(dataset) / max(extra.sum(), 1))
     return np.arange(len(dataset)).repeat(1 + extra.round().astype(int))
 
 
-def _bounded(dataset: Dataset, index: int, numbers: Array) -> Ramp:
+def _clipped(dataset: Dataset, index: int, numbers: Array) -> Ramp:
+    """The standardised input, clipped to the learned range."""
     ramp, attribute = standard_ramp(index, numbers), dataset.attributes[index]
     if not attribute.is_number:
         return ramp
     low, high = ((end - ramp.origin) * ramp.gain for end in (attribute.low, attribute.high))
-    far = UNBOUNDED if any(target.is_number for target in dataset.targets) else OUTLIER
-    return ramp._replace(low=max(low, -far), high=min(high, far))
+    limit = UNBOUNDED if any(target.is_number for target in dataset.targets) else OUTLIER
+    return ramp._replace(low=max(low, -limit), high=min(high, limit))
 
 
 def _bins(dataset: Dataset, index: int, count: int) -> list[Ramp]:
@@ -76,31 +77,6 @@ def _bins(dataset: Dataset, index: int, count: int) -> list[Ramp]:
     cuts = np.array(rounded_quantiles(numbers, dataset.individuals[cases], count))
     edges = np.unique([attribute.low, *cuts[(numbers.min() < cuts) & (cuts < numbers.max())], attribute.high])
     pairs = zip(edges.tolist(), np.diff(edges).tolist(), strict=False)
-    return [Ramp(index, start, 1 / width, 0.0, 1.0) for start, width in pairs if width > NARROWEST and len(edges) > 2]
-
-
-def past_the_record(
-    encoding: Encoding, network: Network, line: Trained, outputs: list[int]
-) -> tuple[Encoding, Network]:
-    """Let the value `outputs` go on at the linear model's slope beyond each number's learned range.
-
-    Every other input is flat there, and these new ones are zero within the range, so no learned answer changes.
-    """
-    slopes = line.network.layers[0][0]
-    beyond = [
-        (ramp._replace(origin=end, low=low, high=high), slopes[outputs, position])
-        for position, ramp in enumerate(line.encoding.ramps)
-        if (attribute := encoding.attributes[ramp.attribute]).is_number and encoding.used[ramp.attribute]
-        for end, low, high in ((attribute.low, -UNBOUNDED, 0.0), (attribute.high, 0.0, UNBOUNDED))
+    return [
+        Ramp(index, start, 1 / width, 0.0, 1.0) for start, width in pairs if width > NARROWEST_BIN and len(edges) > 2
     ]
-    if not beyond or not outputs:
-        return encoding, network
-    ramps, weights = zip(*beyond, strict=True)
-    network = with_inputs(network, np.arange(len(ramps) + encoding.size) >= len(ramps))
-    layers = network.layers
-    if network.shape.hidden and not network.shape.shortcut:
-        layers = [*layers, np.zeros((1, network.shape.outputs, network.shape.inputs + 1), np.float32)]
-    layers[-1][0, outputs, : len(ramps)] = np.transpose(weights)
-    return Encoding(encoding.attributes, (*ramps, *encoding.ramps), encoding.flags), assemble(
-        layers, len(network.shape.hidden)
-    )

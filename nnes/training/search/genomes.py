@@ -14,15 +14,15 @@ from nnes.training.search.plan import Plan
 
 # Each gene is the logarithm of one of these, within these bounds.
 GENES = {
-    "prior": (0.02, 100.0),  # a squared penalty, which counts for less as cases grow
-    "decay": (0.02, 3.0),  # weight decay, which does not
-    "sparsity": (0.02, 5.0),  # a group penalty that switches whole attributes off
-    "bin_prior": (0.5, 50.0),  # how much more the prior bears on the bins
-    "pace": (0.4, 3.0),  # multiplies the learning rate
+    "prior": (0.02, 100.0),  # an L2 penalty, divided by the number of cases
+    "decay": (0.02, 3.0),  # weight decay, whatever the number of cases
+    "sparsity": (0.02, 5.0),  # a group lasso penalty, which switches whole attributes off
+    "bin_prior": (0.5, 50.0),  # multiplies the L2 penalty on the bins' weights
+    "rate_factor": (0.4, 3.0),  # multiplies the learning rate
 }
 LOWEST, HIGHEST = np.log(list(GENES.values())).T
 
-# The first generation, most useful first: hidden layers, whether it reads the bins, then the genes.
+# The initial population, most useful first. A row is: the number of hidden layers, whether bins are read, the genes.
 FOR_CLASSES = (
     (1, True, 1, 0.2, 1, 1, 1),
     (2, False, 1, 0.2, 0.1, 1, 1),
@@ -51,9 +51,11 @@ FOR_VALUES = (
     (1, False, 0.03, 0.05, 0.1, 1, 2),
     (1, True, 8, 0.5, 0.5, 10, 1),
 )
-BY_HEART = (1, False, 0.05, 0.05, 0.05, 1, 2)
-MUTATION, MUTATION_SPREAD, GROWTH = 0.7, 0.8, 0.3
-WIDEST_DOUBLED = 64
+FOR_TRUTH_TABLES = (1, False, 0.05, 0.05, 0.05, 1, 2)
+MUTATION, MUTATION_SPREAD = 0.7, 0.8  # the chance that a gene mutates, and the standard deviation of its step
+CROSSOVER_SKIPPED = 0.5  # the chance that a child takes all its genes from its mother
+GROWTH = 0.3  # the chance that a child gets a larger structure
+WIDEST_DOUBLED = 64  # wider hidden layers do not grow
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,16 +66,15 @@ class Genome:
     network: Network | None = None  # a member for each split; before training, the mother's
 
 
-def founders(plan: Plan, has_bins: bool, rng: Generator) -> list[Genome]:
-    rows: list[tuple[Any, ...]] = list(FOR_VALUES if plan.values else FOR_CLASSES)
-    if plan.by_heart or plan.search == "none":
-        rows = [BY_HEART if plan.by_heart else rows[0]] * plan.population
-    known = [Genome(_layers(plan, depth), binned and has_bins, np.log(genes)) for depth, binned, *genes in rows]
-    return (known + strangers(plan, has_bins, plan.population - len(known), rng))[: plan.population]
+def initial_population(plan: Plan, has_bins: bool, rng: Generator) -> list[Genome]:
+    rows: list[tuple[Any, ...]] = list(FOR_VALUES if plan.has_values else FOR_CLASSES)
+    if plan.truth_table or plan.search == "none":
+        rows = [FOR_TRUTH_TABLES if plan.truth_table else rows[0]] * plan.population
+    fixed = [Genome(_layers(plan, depth), binned and has_bins, np.log(genes)) for depth, binned, *genes in rows]
+    return (fixed + random_genomes(plan, has_bins, plan.population - len(fixed), rng))[: plan.population]
 
 
-def strangers(plan: Plan, has_bins: bool, count: int, rng: Generator) -> list[Genome]:
-    """Genomes drawn at random."""
+def random_genomes(plan: Plan, has_bins: bool, count: int, rng: Generator) -> list[Genome]:
     return [
         Genome(_layers(plan, rng.integers(3)), has_bins and rng.random() < 0.6, rng.uniform(LOWEST, HIGHEST))
         for _ in range(count)
@@ -83,25 +84,26 @@ def strangers(plan: Plan, has_bins: bool, count: int, rng: Generator) -> list[Ge
 def children(
     parents: Sequence[Genome], costs: Array, count: int, plan: Plan, has_bins: bool, rng: Generator
 ) -> list[Genome]:
-    """Each has its mother's weights, a mutated mix of both parents' genes, and now and then a larger structure."""
+    """Selection, crossover and mutation. A child inherits its mother's weights and structure, which may grow."""
     genes = np.array([parent.genes for parent in parents])
     mothers, fathers = tournament(costs, 2 * count, max(2, len(parents) // 3), rng).reshape(2, count)
-    mothers[0] = costs.argmin()
-    mixed = np.where(
-        rng.random((count, 1)) < 0.5, genes[mothers], uniform_crossover(genes[mothers], genes[fathers], rng)
-    )
+    mothers[0] = costs.argmin()  # the best genome always has a child
+    skipped = rng.random((count, 1)) < CROSSOVER_SKIPPED
+    mixed = np.where(skipped, genes[mothers], uniform_crossover(genes[mothers], genes[fathers], rng))
     mutated = gaussian_mutation(mixed, MUTATION, MUTATION_SPREAD, rng).clip(LOWEST, HIGHEST)
-    born = [replace(parents[mother], genes=own) for mother, own in zip(mothers, mutated, strict=True)]
-    return [_grown(child, plan, has_bins, rng) if rng.random() < GROWTH else child for child in born]
+    offspring = [replace(parents[mother], genes=own) for mother, own in zip(mothers, mutated, strict=True)]
+    return [_grown(child, plan, has_bins, rng) if rng.random() < GROWTH else child for child in offspring]
 
 
 def _grown(genome: Genome, plan: Plan, has_bins: bool, rng: Generator) -> Genome:
-    options = [replace(genome, binned=True)] * (has_bins and not genome.binned)
-    if plan.hidden is None and genome.hidden:
-        options += [replace(genome, hidden=genome.hidden * 2)] * (len(genome.hidden) == 1)
-        options += [replace(genome, hidden=tuple(2 * units for units in genome.hidden))] * (
-            genome.hidden[0] == plan.width <= WIDEST_DOUBLED
-        )
+    """The genome with bins, a second hidden layer or twice the neurons: one of those open to it, at random."""
+    options = []
+    if has_bins and not genome.binned:
+        options.append(replace(genome, binned=True))
+    if plan.hidden is None and len(genome.hidden) == 1:
+        options.append(replace(genome, hidden=genome.hidden * 2))
+    if plan.hidden is None and genome.hidden and genome.hidden[0] == plan.width <= WIDEST_DOUBLED:
+        options.append(replace(genome, hidden=tuple(2 * units for units in genome.hidden)))
     return options[rng.integers(len(options))] if options else genome
 
 

@@ -6,29 +6,30 @@ from nnes.arrays import Array
 from nnes.model.network import Network
 from nnes.training.search.features import Features
 
-MILD_SPARSITY = 0.1  # so much is never eased: it costs little, and long tables have idle columns too
+MILD_SPARSITY = 0.1  # the penalty scale never takes sparsity below this, since long tables have useless columns too
 
 
 class Penalties:
-    def __init__(self, network: Network, genes: Array, features: Features, binned: bool, leniency: float) -> None:
+    def __init__(self, network: Network, genes: Array, features: Features, binned: bool, scale: float) -> None:
         """`genes` (members, genes) are in the order of `genomes.GENES`, and are not logarithms."""
         prior, decay, sparsity, bin_prior, _ = genes.T[..., None]
         self.network, examples = network, features.examples(binned)
-        exposure = np.ones_like(network.weights)  # how hard the penalties bear on each weight
-        layers = network.shape.split(exposure)
+        strength = np.ones_like(network.weights)  # each weight's factor on the L2 penalty and the decay
+        layers = network.shape.split(strength)
         for layer in layers:
-            layer[..., -1] = 0.1 if network.shape.hidden else 0  # thresholds go nearly free
+            layer[..., -1] = 0.1 if network.shape.hidden else 0  # thresholds are hardly penalised
         if binned:
             layers[0][..., np.flatnonzero(features.is_bin)] = bin_prior[..., None]
-        self.pull, self.decay = exposure * (prior / len(examples)), exposure * (decay * leniency)
-        self.sparsity = np.maximum(sparsity * leniency, np.minimum(sparsity, MILD_SPARSITY))
-        # (members, inputs): one number for all the inputs that a member takes from one attribute
+        self.l2, self.decay = strength * (prior / len(examples)), strength * (decay * scale)
+        self.sparsity = np.maximum(sparsity * scale, np.minimum(sparsity, MILD_SPARSITY))
+        # (members, inputs): the group lasso's group numbers, one for each member and attribute
         self.groups = examples.encoding.sources + len(examples.facts) * np.arange(len(genes))[:, None]
-        self._scratch = exposure
+        self._scratch = strength
 
-    def added_to(self, slope: Array) -> Array:
-        slope += np.multiply(self.pull, self.network.weights, out=self._scratch)
-        return slope
+    def added_to(self, gradient: Array) -> Array:
+        """Add the L2 penalty's gradient, in place."""
+        gradient += np.multiply(self.l2, self.network.weights, out=self._scratch)
+        return gradient
 
     def shrink(self, rate: Array) -> None:
         """Decay every weight, and shorten each attribute's first-layer weights as one vector (the group lasso)."""

@@ -8,12 +8,12 @@ import numpy as np
 from nnes.options import declared, values
 from nnes.training.dataset import Dataset
 from nnes.training.search.settings import Search
-from nnes.training.textbook import is_textbook
+from nnes.training.truth_tables import is_truth_table
 
 SMALL = 2000  # cases; a longer table gets wider networks and more steps, and fewer genomes
-LONG = 2  # times that
+FINE_TUNE_FROM = 2 * SMALL  # cases; on a longer table, the search trains briefly and only the best genomes go on
 MOST_BIN_INPUTS = 320
-PLAIN_INPUTS = 150  # a wider table gets fewer genomes
+PLAIN_INPUTS = 150  # a table with more inputs gets fewer genomes
 
 
 @dataclass(frozen=True)
@@ -22,34 +22,34 @@ class Plan:
     generations: int
     members: int
     steps: int
-    width: int  # of a founder's hidden layers
-    healing: int  # steps for a boldly pruned network to recover in
-    schooling: int = 0  # further steps for the chosen few, on a table too long for every genome to finish
-    leniency: float = 1.0  # scales weight decay and sparsity, which many cases need less of
-    islands: int = 1  # independent searches, whose genomes meet in the committee
+    width: int  # of the hidden layers in the initial population
+    distillation_steps: int  # for a heavily pruned network to learn the whole one's answers
+    fine_tuning_steps: int = 0  # further BP for the selected genomes, on a long table
+    penalty_scale: float = 1.0  # on weight decay and sparsity, which a long table needs less of
+    islands: int = 1  # independent searches, whose genomes all enter ensemble selection
     bins: int = 8
     batch: int = 128
     learning_rate: float = 0.02
     hidden: tuple[int, ...] | None = None
     search: str = "evolve"
-    values: bool = False  # some target is one
-    by_heart: bool = False  # fit every case, whatever held-out ones say
+    has_values: bool = False  # whether any target is a value
+    truth_table: bool = False  # fit every case, whatever the held-out scores
 
     def as_settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in declared(Search) if name != "hidden"}
 
 
 EFFORTS = {
-    "quick": Plan(population=3, generations=2, members=2, steps=80, width=24, healing=0),
-    "normal": Plan(population=12, generations=2, members=6, steps=200, width=32, healing=250),
-    "thorough": Plan(population=14, generations=3, members=12, steps=250, width=32, healing=1000, islands=3),
+    "quick": Plan(population=3, generations=2, members=2, steps=80, width=24, distillation_steps=0),
+    "normal": Plan(population=12, generations=2, members=6, steps=200, width=32, distillation_steps=250),
+    "thorough": Plan(population=14, generations=3, members=12, steps=250, width=32, distillation_steps=1000, islands=3),
 }
 
 
 def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
     plan = EFFORTS[effort]
-    if any(target.is_number for target in dataset.targets):  # a value rewards a closer fit than a class does
-        plan = replace(plan, values=True, bins=16, steps=plan.steps * (2 if effort != "quick" else 1))
+    if any(target.is_number for target in dataset.targets):  # values gain more from a close fit than classes do
+        plan = replace(plan, has_values=True, bins=16, steps=plan.steps * (2 if effort != "quick" else 1))
     length = max(1, len(dataset) / SMALL)
     numbers = sum(attribute.is_number for attribute in dataset.attributes)
     breadth = max(1, sum(len(attribute.labels) or 1 for attribute in dataset.attributes) / PLAIN_INPUTS)
@@ -60,14 +60,14 @@ def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
         population=max(min(4, plan.population), round(plan.population / (length**0.4 * breadth**0.5))),
         members=max(2, round(plan.members / length**0.25)),
         steps=(steps := round(plan.steps * min(length**0.35, 9))),
-        schooling=round(steps * min(2 * length**0.33, 12)) if length > LONG else 0,
-        leniency=length**-0.4,
-        healing=round(plan.healing * min(length**0.5, 4)),
+        fine_tuning_steps=round(steps * min(2 * length**0.33, 12)) if len(dataset) > FINE_TUNE_FROM else 0,
+        penalty_scale=length**-0.4,
+        distillation_steps=round(plan.distillation_steps * min(length**0.5, 4)),
         width=int(np.clip(8 * round(max(plan.width * length**0.5, outputs) / 8), plan.width, 3 * plan.width)),
         bins=bins if bins >= 3 else 0,
         batch=plan.batch * (2 if length > 4 else 1),
     )
-    if is_textbook(dataset):
-        plan = replace(plan, by_heart=True, population=1, generations=1, members=3, steps=300, width=32, islands=1)
+    if is_truth_table(dataset):
+        plan = replace(plan, truth_table=True, population=1, generations=1, members=3, steps=300, width=32, islands=1)
     given = {name: getattr(settings, name) for name, value in values(settings).items() if value is not None}
     return replace(replace(plan, members=1) if "hidden" in given else plan, **given)

@@ -1,4 +1,4 @@
-"""Cut a merged committee down to the neurons and inputs that its answers need."""
+"""Prune a merged ensemble to the neurons and inputs that its answers need."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -7,15 +7,16 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.network import Network, PassBuffers
-from nnes.training.search.surgery import assemble
+from nnes.training.search.editing import assemble
 
-Cuts = tuple[Callable[[int], Network], int]  # the network with so many parts left, and the most that can be
+Cuts = tuple[Callable[[int], Network], int]  # a function from a count to the network cut to it, and the largest count
 
 
 def pruned(network: Network, probes: Array, harm: Callable[[Network], float]) -> Network:
-    """The fewest neurons, layer by layer, and then the fewest inputs, that keep the harm done within 1.
+    """The fewest neurons, layer by layer, and then the fewest inputs, for which `harm` is at most 1.
 
-    `network` has one member and centred inputs. It keeps its inputs; those that are cut have no weight.
+    `network` has one member, and `probes` (inputs + 1, cases) are centred inputs to measure its neurons on. A pruned
+    input stays in the shape, with zero weights.
     """
     depth = len(network.shape.hidden)
     for stage, layer in enumerate(reversed(range(depth)), 1):
@@ -24,7 +25,7 @@ def pruned(network: Network, probes: Array, harm: Callable[[Network], float]) ->
 
 
 def inputs_read(network: Network) -> Array:
-    """(inputs,): those with any weight, or else the first, since a network needs an input even to ignore."""
+    """(inputs,): those with any weight. If none has, the first, since a network must have an input."""
     read = _input_weights(network) > 0
     read[0] |= not read.any()
     return read
@@ -37,13 +38,13 @@ def _smallest(whole: Network, cuts: Cuts, harm: Callable[[Network], float], allo
 
 
 def _neuron_cuts(network: Network, depth: int, probes: Array) -> Cuts:
-    """Keep the neurons of a layer from which the next layer's sums are best rebuilt, and refit that layer to them."""
+    """Keep the neurons that best predict the next layer's weighted sums, and refit the next layer to them."""
     signals = PassBuffers(network, probes.shape[1])
     network.forward(probes, signals)
     activity, above = signals.hidden[depth][0], network.layers[depth + 1][0].astype(float)
     means = activity.mean(axis=1, dtype=float)
     spread = activity - means[:, None]
-    order, factor = _most_telling(spread @ spread.T / probes.shape[1], above[:, :-1])
+    order, factor = _forward_selection(spread @ spread.T / probes.shape[1], above[:, :-1])
 
     def cut(count: int) -> Network:
         kept, basis = order[:count], factor[:count]
@@ -56,25 +57,25 @@ def _neuron_cuts(network: Network, depth: int, probes: Array) -> Cuts:
     return cut, len(order)
 
 
-def _most_telling(covariance: Array, weights: Array) -> tuple[list[int], Array]:
-    """Order neurons by how much of the weighted sums each adds to those before it: a pivoted Cholesky factor."""
-    left, unexplained = covariance.diagonal().copy(), weights @ covariance
-    floor = 1e-4 * left + 1e-10  # a near copy of earlier neurons would need huge weights
+def _forward_selection(covariance: Array, weights: Array) -> tuple[list[int], Array]:
+    """Order the neurons by the further variance of the weighted sums that each explains: a pivoted Cholesky factor."""
+    residual, unexplained = covariance.diagonal().copy(), weights @ covariance
+    floor = 1e-4 * residual + 1e-10  # a near copy of earlier neurons would need huge weights
     order: list[int] = []
     factor = np.empty_like(covariance)
-    while (useful := left > floor).any():
-        gains = np.einsum("ou,ou->u", unexplained, unexplained) / np.maximum(left, floor)
+    while (useful := residual > floor).any():
+        gains = np.einsum("ou,ou->u", unexplained, unexplained) / np.maximum(residual, floor)
         best, done = int(np.argmax(np.where(useful, gains, -1))), factor[: len(order)]
-        row = factor[len(order)] = (covariance[best] - done[:, best] @ done) / np.sqrt(left[best])
+        row = factor[len(order)] = (covariance[best] - done[:, best] @ done) / np.sqrt(residual[best])
         unexplained -= np.outer(weights @ row, row)
-        left -= row * row
+        residual -= row * row
         order.append(best)
     return order, factor
 
 
 def _input_cuts(network: Network, probes: Array) -> Cuts:
-    """Keep the inputs with the most weight. The others are centred, so leaving one out puts its mean in its place."""
-    # A flag that no probe raises still counts in full.
+    """Keep the inputs with the most weight. Inputs are centred, so dropping one replaces it with its mean."""
+    # The floor on the deviation protects a rare category, whose input may be constant among the probes.
     order = np.argsort(-_input_weights(network) * np.maximum(probes[:-1].std(axis=1), 0.3), kind="stable")
 
     def cut(count: int) -> Network:

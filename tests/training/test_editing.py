@@ -7,8 +7,8 @@ from nnes.model.columns import Attribute
 from nnes.model.engine import streamlined
 from nnes.model.inputs import Encoding, Ramp, one_hot
 from nnes.model.network import Network, Shape
+from nnes.training.search.editing import deepened, summed, with_inputs
 from nnes.training.search.pruning import inputs_read, pruned
-from nnes.training.search.surgery import deepened, summed, with_inputs
 
 pytestmark = pytest.mark.parametrize("seed", range(10))
 
@@ -22,7 +22,7 @@ def probes(rng, inputs, count=300):
     return np.vstack([rng.normal(size=(inputs, count)), np.ones(count)], dtype=np.float32)
 
 
-def test_a_merged_committee_gives_the_sum_of_its_members(seed):
+def test_a_merged_ensemble_gives_the_sum_of_its_members(seed):
     rng = np.random.default_rng(seed)
     members = [network(rng, 5, rng.integers(1, 7, rng.integers(4)).tolist()) for _ in range(4)]
     inputs = probes(rng, 5)
@@ -39,7 +39,7 @@ def test_a_grown_network_starts_as_its_mother(seed):
     np.testing.assert_allclose(child.forward(inputs), mother.forward(inputs[np.append(old, True)]), atol=1e-5)
 
 
-def test_pruning_drops_copied_neurons_and_idle_inputs(seed):
+def test_pruning_drops_copied_neurons_and_unused_inputs(seed):
     rng = np.random.default_rng(seed)
     member = with_inputs(network(rng, 4, [5]), np.arange(6) < 4)
     whole, inputs = summed([member] * 3), probes(rng, 6)

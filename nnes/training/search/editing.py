@@ -1,4 +1,4 @@
-"""Changes to a ReLU network's structure that keep its function. They grow genomes, and merge a committee."""
+"""Network editing: building ReLU networks from others, to grow genomes and to merge an ensemble."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ def assemble(layers: Sequence[Array], depth: int) -> Network:
     return Network(shape, np.hstack([layer.reshape(len(layer), -1) for layer in layers], dtype=np.float32))
 
 
-def newborn(shape: Shape, members: int, spread: Array, rng: Generator) -> Network:
+def random_network(shape: Shape, members: int, spread: Array, rng: Generator) -> Network:
     """Random weights. `spread` (inputs + 1,) scales those of the first layer; a linear network starts from zero."""
     network = Network(shape, rng.standard_normal((members, shape.size), np.float32))
     network.layers[0] *= spread if shape.hidden else 0
@@ -43,7 +43,7 @@ def keeping_inputs(network: Network, kept: Array) -> Network:
 
 
 def deepened(network: Network) -> Network:
-    """One more hidden layer, which passes the last one on: a ReLU leaves another's output as it is."""
+    """The same function with one more hidden layer: an identity, since relu(relu(x)) = relu(x)."""
     *hidden, output = network.layers
     units = network.shape.hidden[-1]
     passing = np.broadcast_to(np.eye(units, units + 1), (len(output), units, units + 1))
@@ -57,15 +57,15 @@ def scaled(network: Network, factors: Array | float) -> Network:
 
 
 def summed(networks: Sequence[Network]) -> Network:
-    """One network that gives the sum of these. Their neurons stand side by side; linear ones become a shortcut."""
+    """One network that gives the sum of these. Hidden layers are concatenated; linear networks become a shortcut."""
     depth = max(len(network.shape.hidden) for network in networks)
-    lines = [network.layers[0] for network in networks if not network.shape.hidden]
-    line = [np.sum(lines, axis=0)] if lines else []
+    linear = [network.layers[0] for network in networks if not network.shape.hidden]
+    shortcut = [np.sum(linear, axis=0)] if linear else []
     if not depth:
-        return assemble(line, 0)
+        return assemble(shortcut, 0)
     first, *middle, last = zip(*(_to_depth(each, depth).layers for each in networks if each.shape.hidden), strict=True)
     output = _diagonal(last).reshape(len(last[0]), len(last), last[0].shape[1], -1).sum(axis=1)
-    return assemble([np.concatenate(first, axis=1), *map(_diagonal, middle), output, *line], depth)
+    return assemble([np.concatenate(first, axis=1), *map(_diagonal, middle), output, *shortcut], depth)
 
 
 def _to_depth(network: Network, depth: int) -> Network:
@@ -73,7 +73,7 @@ def _to_depth(network: Network, depth: int) -> Network:
 
 
 def _diagonal(layers: Sequence[Array]) -> Array:
-    """One layer in which each of these reads only its own part of the layer below."""
+    """One block-diagonal layer, in which each of these reads only its own part of the layer below."""
     rows, columns = (sum(layer.shape[axis] - (axis == 2) for layer in layers) for axis in (1, 2))
     joined = np.zeros((len(layers[0]), rows, columns + 1), np.float32)
     row = column = 0
