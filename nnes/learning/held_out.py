@@ -14,7 +14,7 @@ from nnes.model.columns import Target
 from nnes.model.engine import Engine
 from nnes.model.outputs import Verdicts, interpret, to_beliefs
 from nnes.training.dataset import Dataset, Splits, Trained
-from nnes.training.textbook import is_textbook
+from nnes.training.truth_tables import is_truth_table
 
 MOST_PAIRS = 1000  # of desired and held-out values, kept for plots
 LEARNING_CURVE = 0.7  # the error that comes from too few cases falls as their number to this power
@@ -44,7 +44,7 @@ class HeldOut:
         cases lies below the held-out error shows how much of the interval more cases can narrow.
         """
         targets = tuple(each.target for each in self.verdicts)
-        if is_textbook(self.dataset, covered=1):  # every case to come is a learned one, or none could be tested
+        if is_truth_table(self.dataset, covered=1):  # every case to come is a learned one, or none could be tested
             outputs = self.trained.network.forward(self.trained.encoding.encode(self.dataset.facts))[0]
             return calibrated(targets, outputs, self.dataset.truth)
         if not alike or not any(target.is_number for target in targets):
@@ -93,7 +93,7 @@ def score_notes(scores: Mapping[str, Score], weighted: bool) -> Iterator[str]:
 
 
 def textbook_notes(dataset: Dataset) -> Iterator[str]:
-    if is_textbook(dataset, covered=1):
+    if is_truth_table(dataset, covered=1):
         yield (
             "The cases are a truth table, or have only a pattern or two for each class, so holding some out says "
             "little. Confidence holds for cases like the learned ones."

@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.random import Generator
 
-from nnes.arrays import Array, spaced
+from nnes.arrays import Array, fingerprints, spaced
 from nnes.errors import TableError, UsageError
 from nnes.learning.preparation import Prepared, column_named
 from nnes.recipes.settings import Settings
 from nnes.tables.columns import Categories, sort_keys, type_column
 from nnes.training.dataset import Dataset, Splits
-from nnes.training.individuals import fingerprints
-from nnes.training.textbook import PATTERNS
+from nnes.training.truth_tables import PATTERNS_PER_CLASS
 
 BANDS = 5  # of a value, to stratify by
 FEW_COMBINATIONS = 50
@@ -81,7 +80,7 @@ def copies(dataset: Dataset, rng: Generator) -> Array:
     if distinct >= FEW_COMBINATIONS:
         return marks
     possible = len(np.unique(fingerprints(rng.permuted(dataset.facts, axis=1))))
-    natural = possible < 2 * distinct or distinct < PATTERNS * len(np.unique(strata(dataset)))
+    natural = possible < 2 * distinct or distinct < PATTERNS_PER_CLASS * len(np.unique(strata(dataset)))
     return np.arange(len(dataset)) if natural else marks
 
 

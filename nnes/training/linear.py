@@ -17,9 +17,7 @@ def train_linear(dataset: Dataset, splits: Splits) -> Trained:
     samples = enumerate(map(numbers_of, dataset.attributes, dataset.facts))
     ramps = tuple(standard_ramp(index, numbers) for index, numbers in samples if len(numbers))
     examples = Examples(dataset, Encoding(dataset.attributes, ramps, one_hot(dataset.attributes)))
-    seen = np.vstack(
-        [splits.train, np.ones(len(dataset), bool)]
-    )  # a member for each split, and a last one on all the cases
+    seen = np.vstack([splits.train, np.ones(len(dataset), bool)])  # the last member trains on all the cases
     shape = Shape(examples.encoding.size, (), examples.outputs)
     network = Network(shape, np.zeros((len(seen), shape.size), np.float32))
     if not fit_least_squares(network, examples, seen):

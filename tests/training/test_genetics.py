@@ -7,7 +7,7 @@ import pytest
 
 import nnes
 from nnes.training import operators
-from nnes.training.published.coding import Binary
+from nnes.training.published.coding import Binary, Real
 from nnes.training.published.driver import laplace_within
 from nnes.training.published.genetic import next_generation
 from nnes.training.published.settings import Genetics
@@ -60,7 +60,7 @@ def test_roulette_draws_in_proportion(fitness, shares, rng):
     assert np.bincount(drawn) / 50_000 == pytest.approx(shares, abs=0.01)
 
 
-def test_a_tournament_of_two_favours_the_cheaper(rng):
+def test_a_tournament_of_two_favours_the_lower_cost(rng):
     drawn = operators.tournament(np.array([2.0, 1.0]), 50_000, 2, rng)
     assert drawn.mean() == pytest.approx(0.75, abs=0.01)
 
@@ -83,6 +83,39 @@ def test_only_the_elite_escape_mutation(elite, rng):
     children = next_generation(genomes, np.array([5.0, 2, 4, 1, 3]), Binary(0, 1, 10), settings, rng)
     assert len(children) == 5
     assert [index for child in children for index in range(5) if (child == genomes[index]).all()] == [3, 1][:elite]
+
+
+def breed(rng, costs=(1.0, 1.0), **settings):
+    """The 4,000 children of a population that is half all 0s and half all 1s, with those two costs."""
+    genomes = np.tile([[0.0] * 6, [1.0] * 6], (2000, 1))
+    settings = Genetics(**{"population": 4000, "crossover": 0, "mutation": 0, "elite": 0} | settings)
+    if settings.coding == "binary":
+        return next_generation(genomes > 0, np.tile(costs, 2000), Binary(0, 1, 6), settings, rng)
+    return next_generation(genomes, np.tile(costs, 2000), Real(0, 1, 0.1), settings, rng)
+
+
+@pytest.mark.parametrize(
+    ("settings", "share"),
+    [
+        ({"tournament_size": 3}, 7 / 8),
+        ({"selection": "roulette", "fitness": "plain"}, 3 / 4),
+        ({"selection": "roulette"}, 1),
+    ],
+)
+def test_selection_favours_the_lower_cost(settings, share, rng):
+    assert breed(rng, costs=(3.0, 1.0), **settings).mean() == pytest.approx(share, abs=0.02)
+
+
+@pytest.mark.parametrize("crossing", ["one-point", "uniform", "blend"])
+def test_parents_are_crossed_at_the_crossover_rate(crossing, rng):
+    mixed = np.ptp(breed(rng, crossing=crossing, crossover=0.6), axis=1) > 0
+    assert mixed.mean() == pytest.approx(0.6 / 2, abs=0.03)  # half the pairs have two different parents
+
+
+@pytest.mark.parametrize(("coding", "changed"), [("binary", 0.2), ("real", 0.1)])  # half the real steps leave the range
+def test_genes_mutate_at_the_mutation_rate(coding, changed, rng):
+    ones = breed(rng, (3.0, 1.0), selection="roulette", coding=coding, crossing="uniform", mutation=0.2)
+    assert np.mean(ones != 1) == pytest.approx(changed, abs=0.01)
 
 
 def test_first_weights_thin_out_exponentially(rng):

@@ -51,9 +51,7 @@ class Patterns:
             total = np.zeros(members)
             for inputs, desired in pieces:
                 total += self.cost.of(network.forward(inputs, buffers(inputs.shape[1])), desired).sum(axis=1)
-            return np.fmin(
-                total * (self.to_error / len(self)), 1e30
-            )  # selection needs finite costs, even after an overflow
+            return np.fmin(total * (self.to_error / len(self)), 1e30)  # selection needs finite costs
 
         return errors
 

@@ -42,11 +42,8 @@ def compressed(network: Network, examples: Examples, error: float, steps: int, r
 
     def light_harm(cut: Network) -> float:
         outputs = cut.forward(checking)[0]
-        return (
-            change(outputs) / LIGHT_PRUNING
-            if abs(cost.derivative(outputs, beliefs)).max() <= LARGEST_CHANGE
-            else np.inf
-        )
+        largest = abs(cost.derivative(outputs, beliefs)).max()
+        return change(outputs) / LIGHT_PRUNING if largest <= LARGEST_CHANGE else np.inf
 
     def heavy_harm(allowed: float, cut: Network) -> float:
         return change(cut.forward(checking)[0]) / allowed

@@ -76,7 +76,7 @@ def _bins(dataset: Dataset, index: int, count: int) -> list[Ramp]:
         return []
     cuts = np.array(rounded_quantiles(numbers, dataset.individuals[cases], count))
     edges = np.unique([attribute.low, *cuts[(numbers.min() < cuts) & (cuts < numbers.max())], attribute.high])
+    if len(edges) < 3:
+        return []
     pairs = zip(edges.tolist(), np.diff(edges).tolist(), strict=False)
-    return [
-        Ramp(index, start, 1 / width, 0.0, 1.0) for start, width in pairs if width > NARROWEST_BIN and len(edges) > 2
-    ]
+    return [Ramp(index, start, 1 / width, 0.0, 1.0) for start, width in pairs if width > NARROWEST_BIN]

@@ -78,9 +78,7 @@ class Trainer:
             rates = peak_rates * cosine_schedule(1, done)
             descent.adam.step(penalties.added_to(descent.next_gradient()), rates)
             if step % SHRINK_EVERY == 0:
-                refuse_divergence(
-                    network.weights[:, -1]
-                )  # one threshold is quick to check; decay would hide its growth
+                refuse_divergence(network.weights[:, -1])  # one threshold, before decay can hide its growth
                 penalties.shrink(SHRINK_EVERY * rates)
             if step % (1 + steps // CURVE_POINTS) == 0:
                 curve.append((done, descent.cost() if len(seen) == 1 else 0))
