@@ -25,7 +25,7 @@ Move = tuple[int, float]  # an attribute's position, and its new fact
 @dataclass(frozen=True, eq=False)
 class CounterfactualSearch:
     answer: Inference
-    target: int  # the target's index
+    target: int  # its index among the expert's targets
     sample: Array  # facts (attributes, cases), from which new values are chosen
     free: Array  # bool (attributes,): the facts that may change
 

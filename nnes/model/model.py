@@ -126,9 +126,8 @@ class Model:
             return self.engine.believe(facts), None
         beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
         beliefs[:, ~incomplete] = self.believe(facts[:, ~incomplete])
-        beliefs[:, incomplete], variance[:, incomplete] = self.background.average(
-            self.believe, facts[:, incomplete], draws
-        )
+        averaged = self.background.average(self.believe, facts[:, incomplete], draws)
+        beliefs[:, incomplete], variance[:, incomplete] = averaged
         return beliefs, variance
 
     def judge(self, facts: Array, draws: int = MOST_DRAWS) -> list[Verdicts]:
