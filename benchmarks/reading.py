@@ -1,4 +1,4 @@
-"""What tolerance costs on a clean file: nnes reading and typing a CSV, against polars' own read of it."""
+"""The time that nnes takes to read and type a clean CSV file, against polars' own time to read it."""
 
 import argparse
 import tempfile

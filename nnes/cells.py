@@ -1,4 +1,4 @@
-"""What one cell, or one typed fact, says. Plain Python, so that answering needs no table library."""
+"""Parsing one cell or typed fact. Plain Python, so that answering needs no table library."""
 
 import datetime
 import math
@@ -16,7 +16,7 @@ NUMBER_GAPS = NULLS.union(
 EXCERPT = 40
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₫₹₩₽₺₪฿元円đ]|USD|EUR|GBP|CHF|CNY|JPY|INR|VND)"
-_DRESSED = re.compile(
+_FORMATTED_NUMBER = re.compile(
     rf"(?P<before>[-+]?) ?(?:{_CURRENCY} ?)?(?P<after>[-+]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)"
     rf"(?P<exponent>[eE][-+]?\d{{1,4}})? ?(?:(?P<percent>%)|{_CURRENCY})?"
 )
@@ -59,18 +59,18 @@ def why_no_number(text: str) -> str:
 def readings(text: str) -> dict[str, float]:
     """The finite number that a text spells under each decimal mark that it fits."""
     text = (text if text.isascii() else text.translate(_TYPOGRAPHY)).strip()
-    if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+    if text.startswith("(") and text.endswith(")"):  # accounting notation for a negative number
         text = "-" + text[1:-1]
-    elif text.endswith("-") and re.search(r"[.,]\d+-$", text):  # a ledger's; without a mark, 2- may be a grade
+    elif text.endswith("-") and re.search(r"[.,]\d+-$", text):  # a trailing minus; 2- alone may be a grade
         text = "-" + text[:-1]
-    dressed = _DRESSED.fullmatch(text)
-    if not dressed or (dressed["before"] and dressed["after"]):
+    number = _FORMATTED_NUMBER.fullmatch(text)
+    if not number or (number["before"] and number["after"]):
         return {}
-    sign = dressed["before"] + dressed["after"]
-    exponent = int((dressed["exponent"] or "e0")[1:]) - (2 if dressed["percent"] else 0)
+    sign = number["before"] + number["after"]
+    exponent = int((number["exponent"] or "e0")[1:]) - (2 if number["percent"] else 0)
     by_mark = {}
     for mark, pattern in _DIGITS.items():
-        if digits := pattern.fullmatch(dressed["digits"]):
+        if digits := pattern.fullmatch(number["digits"]):
             whole = re.sub(r"\D", "", digits["whole"])
             by_mark[mark] = float(f"{sign}{whole}.{digits['part'] or 0}e{exponent}")
     return {mark: value for mark, value in by_mark.items() if math.isfinite(value)}
@@ -107,16 +107,16 @@ def spell_number(number: object) -> str:
 
 
 def is_gap(text: str) -> bool:
-    """Whether a category's cell says nothing."""
+    """Whether a category's cell is a missing value."""
     return tidy(text) in GAPS
 
 
 def tidy(text: str) -> str:
-    """A label without the differences that nobody can see."""
+    """A label with its spacing and Unicode form normalised, and no invisible characters."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
     text = " ".join(text.strip("\0").split())
-    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text  # as guarded from a spreadsheet
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text  # undo formula escaping
 
 
 def fold(text: str) -> str:
@@ -138,7 +138,7 @@ def excerpt(text: str) -> str:
 
 
 def escape_controls(text: str) -> str:
-    """Text that cannot command a terminal: its control codes are spelt out."""
+    """Text that is safe to print on a terminal: its control codes are spelt out."""
     return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
 
 

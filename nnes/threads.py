@@ -24,7 +24,7 @@ _lock, _limit, _users = threading.Lock(), ExitStack(), 0
 def one_thread() -> Iterator[None]:
     """Keep BLAS to one thread: small products are no faster on more, and far slower on a busy machine.
 
-    Results then match on any number of workers. The limit is the whole process's, so the last to leave lifts it.
+    Results then match on any number of workers. The limit is the whole process's, so the last caller lifts it.
     """
     global _users
     with _lock:
@@ -41,14 +41,14 @@ def one_thread() -> Iterator[None]:
 
 
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """A thread for each item. It pays where the work is mostly long NumPy calls."""
+    """`map`, with a thread for each item. It is faster where the work is mostly long NumPy calls."""
     if len(items) == 1:
         return [work(items[0])]
     with ThreadPoolExecutor(len(items)) as pool:
         return list(pool.map(work, items))
 
 
-def behind(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def map_in_background(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map`, but each item is worked on in another thread while the next is being made."""
     with ThreadPoolExecutor(1) as pool:
         pending = None

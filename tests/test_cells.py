@@ -115,5 +115,5 @@ def test_control_codes_are_spelt_out():
 
 
 def test_cells_and_reading_load_no_table_library():
-    code = "import sys, nnes.cells, nnes.tables.reading; print('polars' in sys.modules)"
+    code = "import sys, nnes.cells, nnes.tables.reading, nnes.tables.timestamps; print('polars' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

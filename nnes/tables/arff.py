@@ -11,13 +11,10 @@ from nnes.errors import TableError
 from nnes.tables import limits
 from nnes.tables.table import Table, check_names
 
-_TOKEN = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(%.*)|([{},])|([^\s{},'"][^\s{},]*)|(['"])""")
+# A quoted text, a comment, a bare word, or any other one character: a brace or a quote left open. Commas are skipped.
+_TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[^\s{},'"][^\s{},]*|[^\s,]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _KINDS = ("numeric", "real", "integer", "string", "date")
-
-
-class _Mark(str):
-    """A brace or a comma that was not in quotes."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +32,9 @@ def read_arff(blocks: Iterator[bytes], origin: str) -> list[Table]:
     attributes: list[_Attribute] = []
     cases: dict[int, list[str | None]] = {}
     in_data = False
-    for number, line in enumerate(_lines(blocks, origin), 1):
+    for number, line in enumerate(limits.buffered(blocks, origin), 1):
         try:
-            tokens = _tokens(line)
+            tokens = _tokens(line.decode())
             if tokens and in_data:
                 cases[number] = _case(tokens, attributes)
             elif tokens:
@@ -50,60 +47,45 @@ def read_arff(blocks: Iterator[bytes], origin: str) -> list[Table]:
     return [_table(attributes, cases, origin)] if cases else []
 
 
-def _lines(blocks: Iterator[bytes], origin: str) -> Iterator[str]:
-    size = 0
-    for block in blocks:
-        size += len(block)
-        limits.check_objects(origin, size=size)
-        yield from block.decode().split("\n")[:-1]
-
-
 def _tokens(line: str) -> list[str]:
-    tokens: list[str] = []
-    for single, double, comment, mark, bare, unclosed in _TOKEN.findall(line):
-        if unclosed:
-            raise ValueError("has a quote that is not closed")
-        if not comment:
-            quoted = single or double
-            tokens.append(_Mark(mark) if mark else bare or re.sub(r"\\(.)", _unescaped, quoted))
+    tokens = [token for token in _TOKEN.findall(line) if not token.startswith("%")]
+    if "'" in tokens or '"' in tokens:
+        raise ValueError("has a quote that is not closed")
     return tokens
 
 
-def _unescaped(escape: re.Match[str]) -> str:
-    return _ESCAPES.get(escape[1], escape[1])
-
-
-def _is_mark(token: str, mark: str) -> bool:
-    return isinstance(token, _Mark) and token == mark
-
-
 def _values(tokens: list[str]) -> list[str]:
-    return [token for token in tokens if not isinstance(token, _Mark)]
+    return [_unquoted(token) if token[0] in "'\"" else token for token in tokens if token not in ("{", "}")]
+
+
+def _unquoted(token: str) -> str:
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
 
 def _declare(tokens: list[str], attributes: list[_Attribute]) -> bool:
-    """Take in a line of the header, and say whether the cases start after it."""
+    """Read one line of the header. Returns whether the cases start after it."""
     keyword = tokens[0].lower()
     if keyword == "@attribute":
         attributes.append(_attribute(tokens[1:]))
     elif keyword not in ("@relation", "@data", "@inputs", "@input", "@outputs", "@output"):  # the last are KEEL's
-        raise ValueError(f"starts with '{tokens[0]}', where @attribute or @data was due")
+        raise ValueError(f"starts with '{tokens[0]}', where @attribute or @data was expected")
     return keyword == "@data"
 
 
 def _attribute(tokens: list[str]) -> _Attribute:
-    if len(tokens) > 2 and _is_mark(tokens[1], "{"):
-        return _Attribute(tokens[0], True, next(iter(_values(tokens[1:])), None))
-    if len(tokens) < 2 or not tokens[1].lower().startswith(_KINDS):
+    words = _values(tokens)
+    if words and tokens[1:2] == ["{"]:
+        return _Attribute(words[0], True, next(iter(words[1:]), None))
+    if len(words) < 2 or not words[1].lower().startswith(_KINDS):
         raise ValueError(f"must give a name and a type: {', '.join(_KINDS)} or a list of values in braces")
-    return _Attribute(tokens[0], False, None if tokens[1].lower() in ("string", "date") else "0")
+    return _Attribute(words[0], False, None if words[1].lower() in ("string", "date") else "0")
 
 
 def _case(tokens: list[str], attributes: list[_Attribute]) -> list[str | None]:
-    if any(_is_mark(token, "{") for token in tokens[1:]):
+    if "{" in tokens[1:]:
         raise ValueError("gives its case a weight, which nnes does not use. Remove the weights")
     values = _values(tokens)
-    if _is_mark(tokens[0], "{"):
+    if tokens[0] == "{":
         return _sparse_case(values, attributes)
     if len(values) != len(attributes):
         raise ValueError(

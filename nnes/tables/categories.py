@@ -1,6 +1,5 @@
 """A column's cells as categories: finding its labels, and finding cells among an expert's labels."""
 
-import functools
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,13 +11,13 @@ from numpy.typing import NDArray
 from nnes import cells
 from nnes.errors import listing
 from nnes.tables import limits
-from nnes.tables.table import Indices, Table, distinct, texts_of
+from nnes.tables.table import Table, cast, distinct, texts_of
 
 Codes = NDArray[np.int32]
 MOST_COMPARED = 10_000  # more labels than this are ids or free text, and are not worth comparing one by one
 GAP, UNSEEN = -1, -2
 
-_ANSWER_LETTERS = ({"y", "n"}, {"m", "f"}, {"t", "f"})
+_INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"})  # single letters that mean the same in either case
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ def categorise(table: Table, name: str) -> Categories:
     different, rows = distinct(column)
     texts = different.to_list()
     groups = _spellings(texts, np.bincount(rows, minlength=len(texts)).tolist())
-    labels = sorted(groups, key=_natural)
+    labels = sorted(groups, key=_natural_order)
     code_of = {text: code for code, label in enumerate(labels) for text in groups[label]}
     codes = np.array([code_of.get(text, GAP) for text in texts], dtype=np.int32).take(rows)
     return Categories(name, tuple(labels), codes, _notes(name, {label: groups[label] for label in labels}, texts))
@@ -73,17 +72,17 @@ def _case_matters(texts: list[str]) -> bool:
     spellings = defaultdict(set)
     for text in texts:
         spellings[cells.fold(text)].add(cells.tidy(text))
-    answers = any(spellings.keys() <= letters for letters in _ANSWER_LETTERS)
+    initials = any(spellings.keys() <= letters for letters in _INITIALS)
     return any(
         re.fullmatch(r"(?:([a-z])[/|]?\1)+", folded)
-        or (len(folded) == 1 and not answers)
+        or (len(folded) == 1 and not initials)
         or (len(folded) < 4 and any(re.match("[a-z].*[A-Z]", text) for text in ways))
         for folded, ways in spellings.items()
         if len(ways) > 1
     )
 
 
-def _natural(label: str) -> tuple[float, list[tuple[int, str] | str], str]:
+def _natural_order(label: str) -> tuple[float, list[tuple[int, str] | str], str]:
     """Numbers by size, then words as a dictionary has them, with item2 before item10."""
     number = cells.readings(label)
     parts = re.split(r"0*(\d+)", label.casefold())
@@ -108,58 +107,20 @@ def gap_notes(name: str, gaps: list[str]) -> tuple[str, ...]:
 
 
 def read_codes(table: Table, name: str, labels: cells.Labels) -> tuple[Codes, dict[int, str]]:
-    """Each cell's index among the labels, or -1 for a gap that is no label or a value never seen; and those by row."""
-    if factors := table.factors(name):
-        return _find(*factors, labels)
-    column = table.column(name)
-    if not (column.dtype in (pl.String, pl.Categorical, pl.Enum) or column.dtype.is_integer()):
-        column = texts_of(column)
-    codes, missed = _hash_table(labels, column.dtype).look_up(column)
-    if not len(missed):
+    """Each cell's index among the labels, or -1 if it has none; and the values never seen before, by row."""
+    texts = texts_of(table.column(name))
+    exact = cast(texts, pl.Enum(labels.labels)).to_physical().cast(pl.Int32)
+    codes = exact.fill_null(GAP).to_numpy(writable=True)
+    if not exact.has_nulls():
         return codes, {}
-    different, rows = distinct(texts_of(column.gather(missed)))
-    codes[missed], unseen = _find(different.to_list(), rows, labels)
-    return codes, {int(missed[row]): text for row, text in unseen.items()}
+    rows = np.flatnonzero(codes == GAP)
+    spellings, indices = distinct(texts.gather(rows))
+    found = np.array([_code(text, labels) for text in spellings], dtype=np.int32)[indices]
+    codes[rows] = np.maximum(found, GAP)
+    unseen = rows[found == UNSEEN]
+    return codes, dict(zip(unseen.tolist(), texts.gather(unseen).to_list(), strict=True))
 
 
 def _code(text: str, labels: cells.Labels) -> int:
     code = labels.find(text)
     return code if code is not None else GAP if cells.is_gap(text) else UNSEEN
-
-
-def _find(texts: list[str], rows: Indices, labels: cells.Labels) -> tuple[Codes, dict[int, str]]:
-    found = [_code(text, labels) for text in texts]
-    codes = np.array(found, dtype=np.int32).take(rows)
-    if UNSEEN not in found:
-        return codes, {}
-    unseen = np.flatnonzero(codes == UNSEEN)
-    codes[unseen] = GAP
-    return codes, {row: texts[index] for row, index in zip(unseen.tolist(), rows[unseen].tolist(), strict=True)}
-
-
-class _HashTable:
-    """Exact spellings, found by their 64-bit hashes: about three times as fast as any of polars' own look-ups."""
-
-    def __init__(self, labels: cells.Labels, dtype: pl.DataType) -> None:
-        values = pl.Series([*labels.labels, "", "?", None], dtype=pl.String).cast(dtype, strict=False)
-        self._values = values  # a Categorical's hashes hold only while some series of it lives
-        codes = np.array([_code(cells.spell(value), labels) for value in values], dtype=np.int32)
-        hashes = _hashes(values)[codes != UNSEEN]
-        self._mask = min(1 << (64 * len(values) ** 2).bit_length(), 1 << 16) - 1
-        # An empty slot holds a hash that cannot land in it. A label that loses its slot is merely found the slow way.
-        self._hashes = np.arange(1, self._mask + 2)
-        self._codes = np.zeros(self._mask + 1, dtype=np.int32)
-        self._hashes[hashes & self._mask], self._codes[hashes & self._mask] = hashes, codes[codes != UNSEEN]
-
-    def look_up(self, column: pl.Series) -> tuple[Codes, Indices]:
-        """The codes, and the rows for which they are not yet right."""
-        hashes = _hashes(column)
-        slots = hashes & self._mask
-        return self._codes.take(slots, mode="wrap"), np.flatnonzero(self._hashes.take(slots, mode="wrap") != hashes)
-
-
-def _hashes(column: pl.Series) -> NDArray[np.int64]:
-    return column.hash().to_numpy().view(np.int64)
-
-
-_hash_table = functools.lru_cache(maxsize=256)(_HashTable)

@@ -1,4 +1,4 @@
-"""Whether a column holds numbers or categories. This is the face of typing and of reading by an expert's types."""
+"""Whether a column holds numbers or categories."""
 
 import re
 from collections import Counter
@@ -39,11 +39,11 @@ def type_column(table: Table, name: str, kind: str | None = None) -> Numbers | C
     if kind == "number":
         return _numbers(table, name, parse_column(table, name))
     column = table.column(name)
-    if not column.dtype.is_numeric() and (column.dtype != pl.String or _is_words(column)):
-        return _words(table, name)
+    if not column.dtype.is_numeric() and (column.dtype != pl.String or _is_mostly_words(column)):
+        return _categories(table, name)
     parsed = parse_column(table, name)
     if not _is_numbers(parsed):
-        return _words(table, name)
+        return _categories(table, name)
     if padded := _zero_padded(column, parsed):
         note = f"Read '{name}' as categories, as '{padded}' looks like a code. If not, give {_flag(name, 'number')}."
         codes = categorise(table, name)
@@ -51,7 +51,7 @@ def type_column(table: Table, name: str, kind: str | None = None) -> Numbers | C
     return _numbers(table, name, parsed)
 
 
-def _is_words(column: pl.Series) -> bool:
+def _is_mostly_words(column: pl.Series) -> bool:
     """Whether a sample is so far from numbers that the whole column need not be parsed."""
     sample = column.sample(min(len(column), SAMPLE), seed=0).drop_nulls().unique()
     odd = sample.filter(sample.cast(pl.Float64, strict=False).is_null())
@@ -62,7 +62,7 @@ def _is_words(column: pl.Series) -> bool:
 
 
 def _is_numbers(parsed: Parsed) -> bool:
-    """Whether any cells that are not numbers are slips or stand-ins among numbers, rather than values of a category."""
+    """Whether any cells that are not numbers are typos or placeholders among numbers, rather than labels."""
     if not parsed.unread:
         return not np.isnan(parsed.values).all()
     strays = Counter(parsed.unread.values())
@@ -95,7 +95,7 @@ def _zero_padded(column: pl.Series, parsed: Parsed) -> str | None:
     return str(padded.min()).strip() if len(padded) and not (parsed.values % 1 > 0).any() else None
 
 
-def _words(table: Table, name: str) -> Categories:
+def _categories(table: Table, name: str) -> Categories:
     """Categories, unless they are measurements with their unit typed beside them."""
     categories = categorise(table, name)
     sample = categories.labels[:: len(categories.labels) // SAMPLE + 1]
@@ -128,7 +128,7 @@ def _percent_notes(table: Table, name: str, parsed: Parsed) -> tuple[str, ...]:
 
 
 def _mark_notes(table: Table, name: str, parsed: Parsed) -> tuple[str, ...]:
-    """A note where a mark was taken to part thousands in a cell that does not prove it."""
+    """A note where a mark was read as a thousands separator on the evidence of other cells."""
     group = "." if parsed.decimal == "," else ","
     doubtful = sorted(text for text in parsed.leftovers if group in text and len(cells.readings(text)) > 1)
     if table.decimal or not doubtful or (group == "," and parsed.decimal != "."):

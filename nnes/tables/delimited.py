@@ -12,7 +12,7 @@ from nnes.errors import TableError
 from nnes.tables import limits
 from nnes.tables.layout import HEAD_ROWS, find_layout
 from nnes.tables.reading import Reading
-from nnes.tables.rows import Grid, grid_of, laid_out
+from nnes.tables.rows import Grid, grid_of, grids_to_tables
 from nnes.tables.separators import SPACES, WIDE_SPACES, find_separator, records
 from nnes.tables.table import Table
 
@@ -30,11 +30,11 @@ def read_delimited(
     parser.width = max(len(row) for row in head.values())
     parser.full_width = layout.width
     source = Table(pl.DataFrame(), origin, unit="line", decimal=reading.decimal, plain_points=separator == ",")
-    return laid_out(parser.grids(itertools.chain([first], blocks), layout.first_case), layout, source)
+    return grids_to_tables(parser.grids(itertools.chain([first], blocks), layout.first_case), layout, source)
 
 
 def _separator(block: bytes, reading: Reading) -> tuple[str, bytes]:
-    """The separator, and the block with any line that declared it for Excel left blank."""
+    """The separator, and the block with Excel's `sep=` line, if any, left blank."""
     line = block[: block.find(b"\n", 0, 30) + 1]
     declared = line.replace(b'"', b"").lower()
     if declared.startswith(b"sep=") and len(declared) > 5 and declared.isascii():
@@ -61,15 +61,15 @@ class _Parser:
         self.origin = origin
         self.separator = separator
         self.width = 0  # of the widest of the first rows
-        self.full_width = 0  # of a row that reaches the last column in use
+        self.full_width = 0  # of a row that fills every column in use
 
     def head(self, block: bytes) -> dict[int, list[str]]:
         """The first rows, by line."""
         lines = _first_lines(block)
         whole = sum(len(line.encode()) for line in lines) == len(block)
-        rows, _ = self._split(lines, 1)
+        rows, _ = self._read_with_csv(lines, 1)
         if len(rows) < 2 and not whole:  # a quoted cell runs on past the first lines
-            rows, _ = self._split(_lines(block), 1)
+            rows, _ = self._read_with_csv(_lines(block), 1)
         if not rows and lines:
             raise self._unclosed(1)
         return dict(itertools.islice(rows.items(), HEAD_ROWS))
@@ -82,16 +82,16 @@ class _Parser:
                 *above, block = block.split(b"\n", first_case - line)
                 line += len(above)
             lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-            grid, rest = self._regular(block, line, lines), b""
+            grid, rest = self._read_with_polars(block, line, lines), b""
             if grid is None:
-                rows, rest = self._split(_lines(block), line)
-                grid = self._irregular(rows)
+                rows, rest = self._read_with_csv(_lines(block), line)
+                grid = self._grid(rows)
             yield grid
             line += lines - rest.count(b"\n")
         if rest:
             raise self._unclosed(line)
 
-    def _regular(self, block: bytes, line: int, lines: int) -> Grid | None:
+    def _read_with_polars(self, block: bytes, line: int, lines: int) -> Grid | None:
         """The block's cells, if each line is one row of the right width, with no quote out of place."""
         separator = self.separator.encode()
         if self.separator in (SPACES, WIDE_SPACES) or (b'"' in block and _has_loose_quotes(block, separator)):
@@ -109,7 +109,7 @@ class _Parser:
             grid.short = np.flatnonzero(_widths(block, separator) < self.full_width) + line
         return grid
 
-    def _split(self, lines: list[str], first: int) -> tuple[dict[int, list[str]], bytes]:
+    def _read_with_csv(self, lines: list[str], first: int) -> tuple[dict[int, list[str]], bytes]:
         """Rows by their first line, and the text of a last row whose quote is still open."""
         reader = records(lines, self.separator, strict=True)
         rows: dict[int, list[str]] = {}
@@ -127,7 +127,7 @@ class _Parser:
                 raise self._unclosed(first + done) from None
         return rows, "".join(lines[done:]).encode()
 
-    def _irregular(self, rows: dict[int, list[str]]) -> Grid:
+    def _grid(self, rows: dict[int, list[str]]) -> Grid:
         rows = {line: row for line, row in rows.items() if row}
         grid = grid_of(rows, self.width)
         grid.short = np.array([line for line, row in rows.items() if len(row) < self.full_width], dtype=np.int64)
@@ -146,7 +146,7 @@ def _lines(block: bytes) -> list[str]:
 
 
 def _has_loose_quotes(block: bytes, separator: bytes) -> bool:
-    """Whether any quote does other than open a cell, close it or double another."""
+    """Whether any quote neither opens a cell, closes one, nor escapes another quote."""
     codes = np.frombuffer(block, np.uint8)
     quotes = np.flatnonzero(codes == ord('"'))
     # The block ends with a line end, which also serves as the byte before its first.

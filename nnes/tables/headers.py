@@ -16,26 +16,26 @@ Row = Sequence[str]
 
 @dataclass(frozen=True)
 class Evidence:
-    """How many of a row's cells speak for each side, judged by the cells below them."""
+    """How many of a row's cells suggest a header, and how many a case, compared with the cells below them."""
 
     names: int  # words above numbers
-    oddities: int  # words found once, above words that repeat
-    cases: int  # numbers above numbers, and words that come again
+    unique_words: int  # words found once, above words that repeat
+    cases: int  # numbers above numbers, and words that are repeated below
 
     @classmethod
     def of(cls, row: Row, below: list[Row]) -> "Evidence":
         others = [other for other in below if other != row]  # joined files repeat their header
         judged = [index for index in range(len(row)) if min(index, len(row) - 1 - index) < JUDGED_COLUMNS]
         votes = Counter(_vote(row[index], [other[index] for other in others]) for index in judged if row[index])
-        return cls(votes["name"], votes["oddity"], votes["case"])
+        return cls(votes["name"], votes["unique word"], votes["case"])
 
     def is_header(self, row: Row) -> bool:
         if self.names or not self.cases:
             return True
         numbers = [cell for cell in row if is_number(cell)]
-        if _is_scale(numbers, self.oddities > 0):
+        if _is_numeric_header(numbers, self.unique_words > 0):
             return True
-        return self.cases <= self.oddities or (not numbers and self.cases * 2 <= filled_count(row))
+        return self.cases <= self.unique_words or (not numbers and self.cases * 2 <= filled_count(row))
 
 
 def _vote(cell: str, below: list[str]) -> str | None:
@@ -46,10 +46,10 @@ def _vote(cell: str, below: list[str]) -> str | None:
         return "case"
     if sum(map(is_number, filled[:JUDGED_CELLS])) * 2 > len(filled[:JUDGED_CELLS]):
         return None if cell.casefold() in cells.NUMBER_GAPS or not re.search(r"[^\W\d]|[%$€£¥°]", cell) else "name"
-    return "oddity" if len(set(filled)) * 2 <= len(filled) > 0 else None
+    return "unique word" if len(set(filled)) * 2 <= len(filled) > 0 else None
 
 
-def _is_scale(numbers: list[str], beside_a_name: bool) -> bool:
+def _is_numeric_header(numbers: list[str], beside_a_name: bool) -> bool:
     """Whether numbers name columns, as years do, or wavelengths beside 'class', or the 0, 1, 2 that pandas gives."""
     values = [next(iter(cells.readings(number).values())) for number in numbers]
     steps = {later - earlier for earlier, later in itertools.pairwise(values)}

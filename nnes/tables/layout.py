@@ -35,14 +35,14 @@ class Layout:
 def find_layout(
     head: Mapping[int, Row], origin: str, unit: str, header: bool | None, expected: Sequence[str] | None
 ) -> Layout:
-    """`head` holds the first rows by line or row number. `header` is the user's word on whether there is one."""
+    """`head` holds the first rows by line or row number. `header` says whether there is one, if known."""
     limits.check_width(origin, max(map(len, head.values()), default=0))
     places = [place for place, row in head.items() if any(map(str.strip, row))]
     if not places:
         raise TableError(f"{origin} is empty. A table needs a row for each case.")
     width = max(len(head[place]) for place in places)
     rows: list[Row] = [[cell.strip() for cell in head[place]] + [""] * (width - len(head[place])) for place in places]
-    top, headed, doubt = _top(rows, places, header, expected or ())
+    top, headed, doubt = _find_top(rows, places, header, expected or ())
     notes = [f"Skipped the title above {unit} {places[top]}: '{_excerpt(rows[0])}'."] if top else []
     if not headed:
         names = _numbered_columns(rows[top:], _numbered_width(expected or ()))
@@ -62,14 +62,16 @@ def _headed_layout(
     names = _named_columns(rows[0], rows[1:], notes)
     check_names(list(names.values()), f"{unit.capitalize()} {places[0]} of {origin}")
     last = places[0]
-    if _gives_units(rows[1:]):
+    if _starts_with_units(rows[1:]):
         last = places[1]
         notes.append(f"Skipped {unit} {last}, under the header: '{_excerpt(rows[1])}'.")
     breaks = sum(cell.count("\n") for cell in head[last]) if unit == "line" else 0
     return Layout(names, head[places[0]], last + breaks + 1, tuple(notes))
 
 
-def _top(rows: list[Row], places: list[int], header: bool | None, expected: Sequence[str]) -> tuple[int, bool, bool]:
+def _find_top(
+    rows: list[Row], places: list[int], header: bool | None, expected: Sequence[str]
+) -> tuple[int, bool, bool]:
     """The table's first row, whether that is a header, and whether this is in doubt."""
     top = _below_title(rows, places)
     if header is not False and (known := _known_header(rows, top, expected)) is not None:
@@ -80,13 +82,13 @@ def _top(rows: list[Row], places: list[int], header: bool | None, expected: Sequ
     if evidence.names > evidence.cases if _numbered_width(expected) else evidence.is_header(rows[top]):
         return top, True, evidence.cases > 0 and not evidence.names
     top = _first_case(rows, places, top)
-    # Several words right above the cases are their header, however few: too few is then an error, not a title.
+    # Two or more words right above the cases are a header, not a title. If they are too few, that is an error.
     under_words = top > 0 and places[top - 1] == places[top] - 1 and filled_count(rows[top - 1]) > 1
     return top - under_words, under_words, False
 
 
 def _first_case(rows: list[Row], places: list[int], top: int) -> int:
-    """Take back any cases that had so many gaps that they passed for a title."""
+    """Move the top up over any cases that have so many gaps that they were mistaken for a title."""
     while top and places[top - 1] == places[top] - 1 and _is_case(rows[top - 1], rows[top:]):
         top -= 1
     return top
@@ -99,7 +101,7 @@ def _numbered_width(expected: Sequence[str]) -> int:
 
 
 def _known_header(rows: list[Row], top: int, expected: Sequence[str]) -> int | None:
-    """The row with the most of the names that an expert knows. One name alone counts only where a header is due."""
+    """The row with the most of the names that an expert knows. One name alone counts only in the table's first row."""
     if not expected:
         return None
     names = cells.Labels(expected)
@@ -129,7 +131,7 @@ def _below_title(rows: list[Row], places: list[int]) -> int:
 
 def _is_plain_header(row: Row, below: list[Row]) -> bool:
     evidence = Evidence.of(row, below)
-    return evidence.names > 0 and not evidence.cases and not _gives_units([row, *below])
+    return evidence.names > 0 and not evidence.cases and not _starts_with_units([row, *below])
 
 
 def _is_case(row: Row, below: list[Row]) -> bool:
@@ -137,7 +139,7 @@ def _is_case(row: Row, below: list[Row]) -> bool:
     return evidence.cases > 0 and not evidence.names
 
 
-def _gives_units(rows: list[Row]) -> bool:
+def _starts_with_units(rows: list[Row]) -> bool:
     if len(rows) < 2 or not all(_UNDER_HEADER.fullmatch(cell) for cell in rows[0] if cell):
         return False
     evidence = Evidence.of(rows[0], rows[1:])

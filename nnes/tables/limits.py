@@ -1,5 +1,8 @@
 """How large a table may be. Past these, nnes refuses at once, where it would otherwise run out of memory."""
 
+import io
+from collections.abc import Iterable
+
 from nnes.errors import TableError
 
 # For a table that is held whole. One that is answered in batches may be of any length.
@@ -13,7 +16,7 @@ MOST_COLUMNS = 20_000
 MOST_CELL_LENGTH = 131_072  # the csv module's own limit
 MOST_LINE_BYTES = 16_000_000
 
-# Workbooks, ARFF and plain JSON pass through Python objects, which take several times the room.
+# Workbooks, ARFF and plain JSON pass through Python objects, which take several times the memory.
 MOST_OBJECT_CELLS = 20_000_000
 MOST_OBJECT_BYTES = 500_000_000
 
@@ -36,3 +39,12 @@ def check_objects(origin: str, cells: int = 0, size: int = 0) -> None:
     fix = "Save it as CSV or Parquet, which may be larger."
     check(origin, cells, MOST_OBJECT_CELLS, "cells", fix)
     check(origin, size, MOST_OBJECT_BYTES, "bytes of content", fix)
+
+
+def buffered(blocks: Iterable[bytes], origin: str) -> io.BytesIO:
+    """All the blocks in memory, for a format that cannot be read in batches."""
+    content = io.BytesIO()
+    for block in blocks:
+        check_objects(origin, size=content.tell() + content.write(block))
+    content.seek(0)
+    return content

@@ -65,7 +65,7 @@ def _parse_texts(texts: pl.Series, table: Table, learned: str | None) -> Parsed:
 def _may_use_commas(table: Table, learned: str | None) -> bool:
     if table.decimal:
         return table.decimal == ","
-    return learned == "," or (table.marks.points_group if table.plain_points else "," in table.marks.decimals)
+    return learned == "," or (table.marks.has_thousands_points if table.plain_points else "," in table.marks.decimals)
 
 
 def _decimal_mark(texts: pl.Series, left: pl.Series, table: Table, learned: str | None) -> str | None:
@@ -78,8 +78,8 @@ def _decimal_mark(texts: pl.Series, left: pl.Series, table: Table, learned: str 
     mark = next(iter(shown)) if len(shown) == 1 else None if own else learned
     if mark != "," or learned == ",":
         return mark
-    # Reading 1.234 as over a thousand takes more than one stray comma.
-    implied = "." not in table.marks.decimals and (table.marks.points_group or not table.plain_points)
+    # Reading 1.234 as over a thousand needs more evidence than one stray comma.
+    implied = "." not in table.marks.decimals and (table.marks.has_thousands_points or not table.plain_points)
     proven = implied or odd.str.contains(r"\d\.\d{3}[.,]\d").any()
     return mark if proven or not texts.str.contains(_POINT_OR_THOUSANDS).any() else None
 

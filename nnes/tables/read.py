@@ -1,6 +1,5 @@
-"""One reader for every source of cases. A file's format is told by its content."""
+"""One reader for every source of cases. A file's format is detected from its content."""
 
-import copy
 import gzip
 import io
 import itertools
@@ -9,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 
@@ -21,7 +21,7 @@ from nnes.tables.reading import Reading
 from nnes.tables.records import is_json, is_json_lines, read_json, read_json_lines, read_parquet
 from nnes.tables.table import Table, joined
 
-WORK_IT_OUT = Reading()
+DETECT = Reading()
 Names = Sequence[str] | None
 
 _GZIP = b"\x1f\x8b"
@@ -40,36 +40,33 @@ _NOT_TABLES = {
 }
 
 
-def read_table(source: object, reading: Reading = WORK_IT_OUT, expected: Names = None) -> Table:
+def read_table(source: object, reading: Reading = DETECT, expected: Names = None) -> Table:
     """A whole table, from a path, '-' for standard input, a frame, a dict of columns, a list of dicts or an array.
 
-    `expected` names the columns that an expert was learned from, which shows where the header is, or that none is due.
+    `expected` names the columns that an expert was learned from, which helps to find the header.
     """
     if not isinstance(source, str | os.PathLike):
         return _with_decimal(source if isinstance(source, Table) else from_memory(source), reading)
     size = _size(source)
     limits.check(_origin(source), size, limits.MOST_BYTES, "bytes")
-    pieces = _within_limits(_pieces(source, reading, expected, whole=True))
-    first = next(pieces)
+    batches = _within_limits(_batches(source, reading, expected, whole=True))
+    first = next(batches)
     if _looks_too_long(first, size):
-        for _ in _within_limits(_pieces(source, reading, expected, whole=True)):
-            pass  # counting holds no piece, so a refusal costs no memory
-    return joined([first, *pieces])
+        for _ in _within_limits(_batches(source, reading, expected, whole=True)):
+            pass  # count the rows first without keeping them, so that a refusal needs little memory
+    return joined([first, *batches])
 
 
-def read_batches(source: object, reading: Reading = WORK_IT_OUT, expected: Names = None) -> Iterator[Table]:
-    """The rows of `read_table`, in pieces of a few megabytes. Each piece has the notes that it gave rise to."""
+def read_batches(source: object, reading: Reading = DETECT, expected: Names = None) -> Iterator[Table]:
+    """The rows of `read_table`, in batches of a few megabytes. Each batch has the notes that it gave rise to."""
     if isinstance(source, str | os.PathLike):
-        yield from _pieces(source, reading, expected, whole=False)
+        yield from _batches(source, reading, expected, whole=False)
     else:
         yield read_table(source, reading, expected)
 
 
 def _with_decimal(table: Table, reading: Reading) -> Table:
-    if reading.decimal and table.decimal is None:
-        table = copy.copy(table)
-        table.decimal = reading.decimal
-    return table
+    return replace(table, decimal=reading.decimal) if reading.decimal and table.decimal is None else table
 
 
 def _size(source: str | os.PathLike[str]) -> int:
@@ -80,7 +77,7 @@ def _size(source: str | os.PathLike[str]) -> int:
             with path.open("rb") as file:
                 packed = file.read(2) == _GZIP
                 size = file.seek(-4, os.SEEK_END) + 4
-                # A cut file ends with any four bytes, and gzip packs about a thousandfold at most.
+                # A truncated file ends with arbitrary bytes, so cap the size at gzip's best compression ratio.
                 return min(int.from_bytes(file.read(), "little"), 1100 * size) if packed else size
     return 0
 
@@ -90,26 +87,26 @@ def _looks_too_long(first: Table, size: int) -> bool:
     return first.unit == "line" and (rows > limits.MOST_ROWS or rows * len(first.names) > limits.MOST_CELLS)
 
 
-def _within_limits(pieces: Iterator[Table]) -> Iterator[Table]:
+def _within_limits(batches: Iterator[Table]) -> Iterator[Table]:
     rows = size = 0
-    for piece in pieces:
-        rows, size = rows + piece.rows, size + int(piece.frame.estimated_size())
-        limits.check_whole(piece.origin, rows, len(piece.names))
-        limits.check(piece.origin, size, limits.MOST_BYTES, "bytes")
-        yield piece
+    for batch in batches:
+        rows, size = rows + batch.rows, size + int(batch.frame.estimated_size())
+        limits.check_whole(batch.origin, rows, len(batch.names))
+        limits.check(batch.origin, size, limits.MOST_BYTES, "bytes")
+        yield batch
 
 
 def _origin(path: str | os.PathLike[str]) -> str:
     return "standard input" if path == "-" else Path(path).name or str(path)
 
 
-def _pieces(path: str | os.PathLike[str], reading: Reading, expected: Names, whole: bool) -> Iterator[Table]:
+def _batches(path: str | os.PathLike[str], reading: Reading, expected: Names, whole: bool) -> Iterator[Table]:
     origin, rows = _origin(path), 0
     try:
         with _opened(path) as file:
-            for piece in _by_format(file, origin, reading, expected, whole):
-                rows += piece.rows
-                yield _with_decimal(piece, reading)
+            for batch in _by_format(file, origin, reading, expected, whole):
+                rows += batch.rows
+                yield _with_decimal(batch, reading)
     except (OSError, EOFError, zlib.error) as error:
         raise TableError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
     if not rows:
@@ -148,26 +145,21 @@ def _by_format(file: IO[bytes], origin: str, reading: Reading, expected: Names, 
 def _seekable(file: IO[bytes], origin: str) -> IO[bytes]:
     if file.seekable() and not isinstance(file, gzip.GzipFile):
         return file
-    content = io.BytesIO()
-    while chunk := file.read(text.BLOCK_BYTES):
-        content.write(chunk)
-        limits.check_objects(origin, size=content.tell())
-    content.seek(0)
-    return content
+    return limits.buffered(iter(lambda: file.read(text.BLOCK_BYTES), b""), origin)
 
 
 def _from_text(file: text.Text, reading: Reading, expected: Names) -> Iterator[Table]:
     blocks = file.blocks()
     first = next(blocks, b"")
     blocks = itertools.chain([first], blocks)
-    pieces: Iterable[Table]
-    name = file.origin.lower()  # tells the format of a file whose start is damaged, for the right message
+    batches: Iterable[Table]
+    name = file.origin.lower()  # a file with a damaged start should still get its own format's error
     if is_arff(first) or name.endswith(".arff"):
-        pieces = read_arff(blocks, file.origin)
+        batches = read_arff(blocks, file.origin)
     elif is_json(first) or name.endswith((".json", ".jsonl", ".ndjson")):
-        pieces = (read_json_lines if is_json_lines(first) else read_json)(blocks, file.origin)
+        batches = (read_json_lines if is_json_lines(first) else read_json)(blocks, file.origin)
     else:
-        pieces = read_delimited(blocks, file.origin, reading, expected)
-    for piece in pieces:
-        piece.notes = (*file.notes(), *piece.notes)
-        yield piece
+        batches = read_delimited(blocks, file.origin, reading, expected)
+    for batch in batches:
+        yield replace(batch, notes=(*file.notes, *batch.notes))
+        file.notes.clear()

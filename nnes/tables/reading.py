@@ -1,4 +1,4 @@
-"""What a person may say about how a file is laid out. Whatever is left unsaid is worked out."""
+"""The settings for reading a file. Any that is not given is detected."""
 
 import codecs
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ def _encoding(value: object) -> str:
 @dataclass(frozen=True)
 class Reading:
     separator: str | None = option(
-        None, Kind("one character, or comma, semicolon, tab, pipe or space", _separator), "What parts a row's cells"
+        None, Kind("one character, or comma, semicolon, tab, pipe or space", _separator), "The column separator"
     )
     decimal: str | None = option(None, Kind("point or comma", _decimal), "The decimal mark")
     encoding: str | None = option(

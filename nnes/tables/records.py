@@ -30,11 +30,8 @@ def is_json_lines(block: bytes) -> bool:
 
 
 def read_json(blocks: Iterator[bytes], origin: str) -> list[Table]:
-    text = bytearray()
-    for block in blocks:
-        text += block
-        limits.check_objects(origin, size=len(text))
-    document = _parsed(bytes(text), origin, 1) if text.strip() else None
+    text = limits.buffered(blocks, origin).getvalue()
+    document = _parsed(text, origin, 1) if text.strip() else None
     return [from_memory(_cases_in(document), origin)] if document else []
 
 
@@ -62,8 +59,8 @@ def read_json_lines(blocks: Iterator[bytes], origin: str) -> Iterator[Table]:
         line = lines.stop
         if block.isspace():
             continue
-        frame = _regular_cases(block, len(lines), schema or _schema(block, origin))
-        frame, positions = (frame, lines) if frame is not None else _cases_one_by_one(block, origin, lines.start)
+        frame = _read_with_polars(block, len(lines), schema or _schema(block, origin))
+        frame, positions = (frame, lines) if frame is not None else _read_by_line(block, origin, lines.start)
         schema = schema or frame.schema
         yield Table(_with_keys(frame, schema.names(), origin, positions), origin, unit="line", positions=positions)
 
@@ -76,13 +73,14 @@ def _schema(block: bytes, origin: str) -> pl.Schema:
     return pl.Schema()
 
 
-def _regular_cases(block: bytes, lines: int, schema: pl.Schema) -> pl.DataFrame | None:
-    """The block's cases, if each line is one, and has no key outside the schema."""
+def _read_with_polars(block: bytes, lines: int, schema: pl.Schema) -> pl.DataFrame | None:
+    """The block's cases, or None unless each line is one case with no key outside the schema."""
     try:
         # As text first, because polars turns a cell that does not fit its column's type into a null.
         texts = pl.read_ndjson(block, schema=dict.fromkeys(schema, pl.String))
     except pl.exceptions.PolarsError:
         return None
+    # polars also drops unknown keys in silence, so compare the keys in the text with the cells that it read.
     nulls = sum(texts.null_count().row(0)) if texts.width else 0
     unread = block.count(b'":') - (texts.height * texts.width - nulls)
     if nulls:
@@ -92,7 +90,7 @@ def _regular_cases(block: bytes, lines: int, schema: pl.Schema) -> pl.DataFrame 
     return pl.DataFrame({column.name: _typed(column.alias(""), schema[column.name]) for column in texts})
 
 
-def _cases_one_by_one(block: bytes, origin: str, first: int) -> tuple[pl.DataFrame, Positions]:
+def _read_by_line(block: bytes, origin: str, first: int) -> tuple[pl.DataFrame, Positions]:
     cases = {at: _parsed(line, origin, at) for at, line in enumerate(block.split(b"\n"), first) if line.strip()}
     for at, case in cases.items():
         if not isinstance(case, dict):

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -27,7 +27,7 @@ class Grid:
     positions: Positions
     short: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))  # lines that end early
     long: int | None = None  # the first line with a filled cell beyond the frame
-    aligned: bool = False  # whether only spaces part the cells
+    aligned: bool = False  # whether the separator is a run of spaces
 
 
 def grid_of(rows: Mapping[int, Row], width: int) -> Grid:
@@ -42,9 +42,9 @@ def grid_of(rows: Mapping[int, Row], width: int) -> Grid:
     return Grid(frame, np.fromiter(rows, np.int64), long=long)
 
 
-def laid_out(grids: Iterator[Grid], layout: Layout, source: Table) -> Iterator[Table]:
+def grids_to_tables(grids: Iterator[Grid], layout: Layout, source: Table) -> Iterator[Table]:
     """Each grid's cases, under their columns' names."""
-    source.headerless = not layout.header
+    source = replace(source, headerless=not layout.header)
     notes = list(layout.notes)
     for grid, following in itertools.pairwise(itertools.chain(grids, [None])):
         assert grid is not None
@@ -55,7 +55,7 @@ def laid_out(grids: Iterator[Grid], layout: Layout, source: Table) -> Iterator[T
         _check_widths(grid, layout, source, notes)
         if grid.frame.height:
             columns = [grid.frame.to_series(index).alias(name) for index, name in layout.names.items()]
-            yield source.holding(pl.DataFrame(columns), grid.positions, notes)
+            yield replace(source, frame=pl.DataFrame(columns), positions=grid.positions, notes=tuple(notes))
             notes = []
 
 
@@ -67,7 +67,7 @@ def _drop(grid: Grid, rows: Indices) -> None:
 
 
 def _is_blank(column: pl.Series) -> NDArray[np.bool_]:
-    # Every visible ASCII character sorts after a space, so the least cell often clears a whole column at once.
+    # Blank cells sort first, so there are none if the smallest cell starts with a visible character.
     if not column.has_nulls() and "!" <= str(column.min())[:1] <= "~":
         return np.zeros(len(column), dtype=bool)
     return (column.str.strip_chars(" \t") == "").fill_null(True).to_numpy()
@@ -90,7 +90,7 @@ def _drop_repeated_headers(grid: Grid, layout: Layout, unit: str, notes: list[st
     )
     rows = same.to_series().arg_true().to_numpy()
     if len(rows) and not all(cells.readings(name) for _, name in named):
-        notes.append(f"Skipped the header where it comes again, on {_first_of(as_array(grid.positions)[rows], unit)}.")
+        notes.append(f"Skipped the header where it is repeated, on {_first_of(as_array(grid.positions)[rows], unit)}.")
         _drop(grid, rows)
 
 
@@ -118,7 +118,7 @@ def _footnotes_start(tail: list[list[str]], positions: NDArray[np.int64]) -> int
 
 
 def _is_total(filled: list[str], frame: pl.DataFrame) -> bool:
-    """Whether the last row says that it is a total, and has a number larger than all above it to show for it."""
+    """Whether the last row is labelled as a total, and has a number larger than all those above it."""
     if not _TOTAL.fullmatch(filled[0]) or not all(map(cells.readings, filled[1:])):
         return False
     if any((column == filled[0]).sum() > 1 for column in frame):

@@ -1,4 +1,7 @@
-"""Which character parts the cells of a text file."""
+"""Detecting the column separator of a text file.
+
+The csv module's Sniffer fails under a title or above a footnote, and clevercsv cannot detect aligned columns.
+"""
 
 import csv
 import re
@@ -14,7 +17,7 @@ if TYPE_CHECKING:
 SPACES = " "
 WIDE_SPACES = "  "  # two or more, for aligned columns whose cells hold single spaces
 # On a tie the rarer character wins: it is less likely to be inside the cells, as a decimal comma is.
-MARKS = ("\t", ";", "|", ",")
+SEPARATORS = ("\t", ";", "|", ",")
 
 
 def records(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
@@ -31,9 +34,9 @@ def _without_alignment(lines: Iterable[str], separator: str) -> Iterator[str]:
 
 
 def find_separator(lines: list[str]) -> str:
-    """The separator that gives the most rows one width. A single column is parted by a character that it lacks."""
+    """The separator that gives the most rows one width. For a single column, one that does not occur in it."""
     lines = [line for line in lines if line.strip()]
-    best, agreement = _most_regular(lines, MARKS)
+    best, agreement = _most_regular(lines, SEPARATORS)
     if agreement and not _is_inside_numbers(lines, best):
         return best
     spaces, spaced = _most_regular(lines, (WIDE_SPACES, SPACES))

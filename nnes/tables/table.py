@@ -4,6 +4,7 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,37 +20,27 @@ Indices = NDArray[np.integer]
 SAMPLE_CELLS = 5_000
 PARALLEL_ROWS = 50_000
 
-if sys.platform != "win32":  # importing polars makes a blocked read resume after Ctrl-C; this puts Python's way back
+if sys.platform != "win32":  # importing polars makes a blocked read resume after Ctrl-C; make it raise again
     signal.siginterrupt(signal.SIGINT, True)
 
 
+@dataclass(eq=False)
 class Table:
     """Cells from text files are text. Cells from frames, workbooks, JSON and Parquet keep their types."""
 
-    def __init__(
-        self,
-        frame: pl.DataFrame,
-        origin: str = "the frame",
-        notes: Sequence[str] = (),
-        headerless: bool = False,
-        *,
-        unit: str = "row",
-        positions: Positions | None = None,
-        decimal: str | None = None,
-        plain_points: bool = True,
-    ) -> None:
-        self._frame = frame
-        self.origin = origin
-        self.notes = tuple(notes)
-        self.headerless = headerless
-        self.unit = unit  # what `positions` count: lines or rows
-        self.positions = range(1, len(frame) + 1) if positions is None else positions
-        self.decimal = decimal  # the mark, if the user gave one
-        self.plain_points = plain_points  # whether the format itself writes fractions with a point
+    frame: pl.DataFrame
+    origin: str = "the frame"
+    notes: tuple[str, ...] = ()
+    headerless: bool = False
+    _: KW_ONLY
+    unit: str = "row"  # what `positions` count: lines or rows
+    positions: Positions = range(0)  # each row's number in the source; by default 1, 2, 3, ...
+    decimal: str | None = None  # the decimal mark, if the user gave one
+    plain_points: bool = True  # whether the format implies a decimal point, as comma-separated text does
 
-    @property
-    def frame(self) -> pl.DataFrame:
-        return self._frame
+    def __post_init__(self) -> None:
+        if not len(self.positions):
+            self.positions = range(1, len(self.frame) + 1)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -65,20 +56,7 @@ class Table:
     def take(self, row_indices: ArrayLike) -> "Table":
         rows = np.asarray(row_indices)
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
-        return self.holding(self.frame[rows], as_array(self.positions)[rows], self.notes)
-
-    def holding(self, frame: pl.DataFrame, positions: Positions, notes: Sequence[str]) -> "Table":
-        """Other rows from the same source."""
-        return Table(
-            frame,
-            self.origin,
-            notes,
-            self.headerless,
-            unit=self.unit,
-            positions=positions,
-            decimal=self.decimal,
-            plain_points=self.plain_points,
-        )
+        return replace(self, frame=self.frame[rows], positions=as_array(self.positions)[rows])
 
     def index(self, name: str) -> int:
         try:
@@ -96,22 +74,14 @@ class Table:
 
     def floats(self, name: str) -> NDArray[np.float64] | None:
         """A column of native numbers, uncopied if it holds doubles. None for any other column."""
-        column = self.frame.get_column(name) if name in self._indices else self.column(name)
-        if isinstance(dtype := column.dtype, pl.Float64 | pl.Int64):
-            return column.to_numpy().astype(np.float64, copy=False)
-        if not dtype.is_numeric():
-            return None
-        column = self.column(name)
-        exact = column.cast(pl.Float64) if dtype.is_decimal() or dtype == pl.Int128 or column.has_nulls() else column
-        return exact.to_numpy().astype(np.float64, copy=False)
-
-    def factors(self, name: str) -> tuple[list[str], Indices] | None:
-        """A column's different texts and each row's index among them, where its holder has a quick way to tell."""
-        return None
+        column = self.frame.to_series(self.index(name))
+        if column.dtype.is_decimal() or column.dtype == pl.Int128 or (column.dtype.is_integer() and column.has_nulls()):
+            column = self.column(name).cast(pl.Float64)
+        return column.to_numpy().astype(np.float64, copy=False) if column.dtype.is_numeric() else None
 
     @cached_property
     def marks(self) -> Marks:
-        """What the first rows show, over all the columns of text."""
+        """The decimal marks used in the first rows of all the text columns."""
         head = self.frame.head(max(SAMPLE_CELLS // len(self.names), 5))
         texts = [column.alias("") for column in head if column.dtype == pl.String]
         return Marks(pl.concat(texts or [pl.Series(dtype=pl.String)], rechunk=True))
@@ -126,7 +96,8 @@ def joined(pieces: Sequence[Table]) -> Table:
         return pieces[0]
     frame = pl.concat([piece.frame for piece in pieces], how="vertical_relaxed")
     positions = np.concatenate([as_array(piece.positions) for piece in pieces])
-    return pieces[0].holding(frame, positions, [note for piece in pieces for note in piece.notes])
+    notes = tuple(note for piece in pieces for note in piece.notes)
+    return replace(pieces[0], frame=frame, positions=positions, notes=notes)
 
 
 def numbered(index: int) -> str:
@@ -159,7 +130,7 @@ def distinct(texts: pl.Series) -> tuple[pl.Series, Indices]:
 
 
 def cast(texts: pl.Series, dtype: pl.DataType) -> pl.Series:
-    """With a null for what does not fit. A long column is worth the cost of a query."""
+    """Cast, with a null for each cell that does not fit."""
     if len(texts) < PARALLEL_ROWS:
         return texts.cast(dtype, strict=False)
     return _in_parallel(texts, pl.first().cast(dtype, strict=False))

@@ -1,7 +1,7 @@
 """A text file as blocks of whole lines, in UTF-8 with plain line ends, whatever it was saved as."""
 
 import codecs
-import re
+import io
 from collections.abc import Iterator
 from typing import IO
 
@@ -9,74 +9,66 @@ from nnes.errors import TableError
 from nnes.tables import limits
 
 BLOCK_BYTES = 4 << 20
+_DOS_END = "\x1a"  # Ctrl-Z, which chardet would count as a sign of a binary file
+
+# What spreadsheets save. Rarer encodings would win on short files by chance.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1258", "cp874"),
+    *("gb18030", "big5", "cp932", "cp949"),
+)
 
 
 class Text:
     def __init__(self, stream: IO[bytes], origin: str, encoding: str | None) -> None:
         self.origin = origin
+        self.notes: list[str] = []
         self._stream = stream
-        self._decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
-        self._notes: list[str] = []
-
-    def notes(self) -> list[str]:
-        """The guesses made since this was last asked."""
-        notes, self._notes = self._notes, []
-        return notes
+        self._encoding = encoding
 
     def blocks(self) -> Iterator[bytes]:
         """Each block ends with a line end."""
-        rest = b""
-        for count, chunk in enumerate(self._chunks()):
-            chunk = chunk if count else chunk.removeprefix(codecs.BOM_UTF8)
-            # A CR at the very end may be half of a CRLF, so it waits for the next chunk.
-            end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
-            block, rest = (rest + memoryview(chunk)[:end], chunk[end:]) if end else (b"", rest + chunk)
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        rest = ""
+        for count, text in enumerate(self._decoded()):
+            text = rest + newlines.decode(text if count else text.removeprefix("\ufeff"))
+            end = text.rfind("\n") + 1
+            rest = text[end:]
             limits.check(self.origin, len(rest), limits.MOST_LINE_BYTES, "bytes on one line", "Is it a table?")
-            if block:
-                yield _plain_ends(block)
-        if rest := rest.rstrip(b"\r\x1a"):  # DOS ends a file with Ctrl-Z
-            yield _plain_ends(rest + b"\n")
+            if end:
+                yield text[:end].encode(errors="replace")
+        if rest := rest.rstrip(_DOS_END):
+            yield (rest + "\n").encode(errors="replace")
 
-    def _chunks(self) -> Iterator[bytes]:
-        while chunk := self._stream.read(BLOCK_BYTES):
-            if self._decoder is None and (not chunk.isascii() or b"\0" in chunk[:2]):
-                self._decoder = self._detect(chunk)
-            yield self._recoded(chunk)
-        yield self._recoded(b"")
-
-    def _detect(self, chunk: bytes) -> codecs.IncrementalDecoder:
-        import chardet
-
-        # chardet reads only so far, and ASCII tells it nothing.
-        telling = re.search(rb"[^\x01-\x7f]", chunk)
-        sample = chunk[max(telling.start() - 1000, 0) if telling else 0 :]
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=True)["encoding"]
-        if encoding is None:
-            raise TableError(f"{self.origin} is not a table. Save it as CSV, a workbook, ARFF, Parquet or JSON Lines.")
-        if not encoding.lower().startswith("utf"):
-            self._notes.append(f"Read {self.origin} as {encoding}. If its letters look wrong, give `encoding=`.")
-        return codecs.getincrementaldecoder(encoding)()
-
-    def _recoded(self, chunk: bytes) -> bytes:
+    def _decoded(self) -> Iterator[str]:
+        """The first chunk that is not ASCII settles the encoding, however late it comes."""
+        settled = codecs.getincrementaldecoder(self._encoding)() if self._encoding else None
         try:
-            return self._decoder.decode(chunk, final=not chunk).encode() if self._decoder else chunk
+            while chunk := self._stream.read(BLOCK_BYTES) + self._stream.readline(BLOCK_BYTES):
+                decoder = settled or codecs.getincrementaldecoder(encoding := self._detect(chunk))()
+                text = decoder.decode(chunk)
+                if not settled and encoding.startswith("utf"):
+                    settled = decoder
+                elif not settled and not text.isascii():
+                    settled = decoder
+                    self.notes.append(f"Read {self.origin} as {encoding}. If its letters look wrong, give `encoding=`.")
+                yield text
+            yield settled.decode(b"", final=True) if settled else ""
         except UnicodeError as error:
             raise TableError(
                 f"{self.origin} is not all {getattr(error, 'encoding', 'Unicode')} text{_near(error)}. "
                 "Give its encoding with `encoding=`, or save it again as UTF-8."
             ) from None
 
+    def _detect(self, chunk: bytes) -> str:
+        import chardet
 
-# What spreadsheets save. Rarer encodings would win on short files by chance.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1258", "cp874"),
-    *("gb18030", "big5", "cp932", "cp949"),
-)
-
-
-def _plain_ends(block: bytes) -> bytes:
-    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+        # By default chardet stops at 200 kB, and would call a chunk ASCII whose first accent comes after that.
+        content = chunk.rstrip(_DOS_END.encode())
+        guess = chardet.detect(content, max_bytes=len(chunk), include_encodings=_ENCODINGS, compat_names=False)
+        if guess["encoding"] is None:
+            raise TableError(f"{self.origin} is not a table. Save it as CSV, a workbook, ARFF, Parquet or JSON Lines.")
+        return guess["encoding"]
 
 
 def _near(error: UnicodeError) -> str:

@@ -4,6 +4,7 @@ import itertools
 import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import IO, Any
 
 import polars as pl
@@ -23,15 +24,15 @@ from nnes.errors import TableError, choices, listing
 from nnes.tables import limits
 from nnes.tables.frames import native_column
 from nnes.tables.layout import HEAD_ROWS, find_layout
-from nnes.tables.reach import check_reach
 from nnes.tables.reading import Reading
-from nnes.tables.rows import grid_of, laid_out
+from nnes.tables.rows import grid_of, grids_to_tables
 from nnes.tables.table import Table
+from nnes.tables.used_range import check_used_range
 
 
 def read_workbook(file: IO[bytes], origin: str, reading: Reading, expected: Sequence[str] | None) -> list[Table]:
     try:
-        check_reach(file, origin)
+        check_used_range(file, origin)
         with CalamineWorkbook.from_filelike(file) as book:
             sheet, others = _chosen_sheet(book, origin, cells.spell(reading.sheet))
             limits.check_objects(origin, cells=sheet.height * sheet.width)
@@ -42,7 +43,7 @@ def read_workbook(file: IO[bytes], origin: str, reading: Reading, expected: Sequ
         raise TableError(
             f"{origin} is damaged, or is not a workbook ({error}). Save it again as xlsx or CSV."
         ) from None
-    notes = [f"Read sheet '{sheet.name}'. For another, give `sheet=`: {listing(others)}."] if others else []
+    notes = (f"Read sheet '{sheet.name}'. For another, give `sheet=`: {listing(others)}.",) if others else ()
     return _tables(rows, Table(pl.DataFrame(), origin, notes, decimal=reading.decimal), reading.header, expected)
 
 
@@ -91,7 +92,8 @@ def _tables(
     layout = find_layout(dict(itertools.islice(texts.items(), HEAD_ROWS)), source.origin, "row", header, expected)
     body = {place: row for place, row in texts.items() if place >= layout.first_case}
     grid = grid_of(body, len(next(iter(texts.values()))))
-    return [_native(table, rows, layout.names, source.notes) for table in laid_out(iter([grid]), layout, source)]
+    tables = grids_to_tables(iter([grid]), layout, source)
+    return [_native(table, rows, layout.names, source.notes) for table in tables]
 
 
 def _native(table: Table, rows: dict[int, list[Any]], names: Mapping[int, str], notes: Sequence[str]) -> Table:
@@ -106,7 +108,7 @@ def _native(table: Table, rows: dict[int, list[Any]], names: Mapping[int, str], 
     ]
     more = f", and {len(errors) - 1:,} more" if len(errors) > 1 else ""
     gaps = [f"Read the sheet's errors as gaps: {errors[0]}{more}."] if errors else []
-    return table.holding(frame, table.positions, [*notes, *table.notes, *gaps])
+    return replace(table, frame=frame, notes=(*notes, *table.notes, *gaps))
 
 
 def _text(cell: object) -> str:

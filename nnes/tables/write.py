@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,12 @@ from nnes.errors import TableError, UsageError, listing
 from nnes.files import Source, writing
 from nnes.tables import limits
 from nnes.tables.table import texts_of
-from nnes.threads import behind
+from nnes.threads import map_in_background
 
 Frames = Iterable[pl.DataFrame]
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_LENGTH = 1_048_575, 16_384, 32_767
 
-_FORMULA_OR_BLANK = r"^(?:[=@\t\r]|[-+](?:[^\d.]|[\d.]*[^\d.])|$)"  # a plain negative number is passed at once
+_FORMULA_OR_BLANK = r"^(?:[=@\t\r]|[-+](?:[^\d.]|[\d.]*[^\d.])|$)"  # does not match a plain negative number
 _NUMBER_OR_SIGNS = r"^(?:[-+][$€£¥]?[\d.,][\d.,' \u00a0\u202f]*(?:[eE][-+]?\d+)?\s?[%$€£¥]?|[-+]+|=)\s*$"
 # What a spreadsheet can hold as a number without losing a leading zero or a sixteenth digit.
 _PLAIN_NUMBER = r"^-?(?:(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?|\.[0-9]+)$"
@@ -57,10 +58,10 @@ def delimited(frames: Frames, separator: str) -> Iterator[bytes]:
     def spell(numbered: tuple[int, pl.DataFrame]) -> bytes:
         (index, frame), block = numbered, io.BytesIO()
         for part in [pl.DataFrame([frame.columns], orient="row"), frame] if index == 0 else [frame]:
-            _defused(_flat(part)).write_csv(block, separator=separator, include_header=False)
+            _escape_formulas(_flat(part)).write_csv(block, separator=separator, include_header=False)
         return block.getvalue()
 
-    return behind(spell, enumerate(frames))
+    return map_in_background(spell, enumerate(frames))
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
@@ -75,10 +76,10 @@ def _flat_column(column: pl.Series) -> pl.Series:
     return column if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Date) else texts_of(column)
 
 
-def _defused(frame: pl.DataFrame) -> pl.DataFrame:
+def _escape_formulas(frame: pl.DataFrame) -> pl.DataFrame:
     """A leading apostrophe makes a spreadsheet show a cell as text, where it would run it as a formula."""
     text = pl.col(pl.String)
-    # Comparing is three times as fast as a pattern, and clears most cells.
+    # Comparing is three times as fast as matching a pattern, and rules out most cells.
     suspects = text.filter((text < ".") | text.is_between(pl.lit("="), pl.lit("A")))
     odd = frame.select(suspects.str.contains(_FORMULA_OR_BLANK).any())
     text = pl.col([column.name for column in odd if column.item()])
@@ -87,12 +88,9 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.when(text == "").then(None).when(formula).then("'" + text).otherwise(text).name.keep())
 
 
-def _write_delimited(separator: str) -> Callable[[Frames, Path], None]:
-    def write(frames: Frames, path: Path) -> None:
-        with path.open("wb") as file:
-            file.writelines(delimited(frames, separator))
-
-    return write
+def _write_delimited(frames: Frames, path: Path, separator: str) -> None:
+    with path.open("wb") as file:
+        file.writelines(delimited(frames, separator))
 
 
 def _write_json_lines(frames: Frames, path: Path) -> None:
@@ -153,8 +151,8 @@ def _for_sheet(column: pl.Series) -> pl.Series:
 
 
 _WRITERS: dict[str, Callable[[Frames, Path], None]] = {
-    ".csv": _write_delimited(","),
-    ".tsv": _write_delimited("\t"),
+    ".csv": partial(_write_delimited, separator=","),
+    ".tsv": partial(_write_delimited, separator="\t"),
     ".xlsx": _write_workbook,
     ".parquet": _write_parquet,
     ".jsonl": _write_json_lines,

@@ -8,7 +8,9 @@ import pytest
 from nnes.cells import Labels
 from nnes.errors import TableError
 from nnes.tables.columns import Numbers, looks_like_dates, read_codes, read_numbers, sort_keys, type_column
+from nnes.tables.dates import date_readings
 from nnes.tables.read import read_table
+from nnes.tables.timestamps import parse_timestamp
 
 MEASURED = [f"{n / 7:.2f}" for n in range(200)]
 
@@ -91,7 +93,7 @@ def test_spellings_are_merged_with_a_note():
         ([f"{number} kg" for number in MEASURED], "unit"),
     ],
 )
-def test_slips_among_numbers_are_errors(cells, message):
+def test_typos_among_numbers_are_errors(cells, message):
     with pytest.raises(TableError, match=message):
         column(cells)
 
@@ -136,6 +138,7 @@ def test_free_text_keeps_each_row_with_its_label():
         ["2024年2月1日", "2023年12月31日", "2024年1月15日"],
         ["2024-01-01 10:00:01", "2024-01-01T09:00:00", "2024-01-01 10:00:00.5"],
         ["2024-02", "2023-12", "2024-01"],
+        ["Feb-24", "Sept 2023", "Jan-24"],
         ["2024-01-01 1:00 PM", "2024-01-01", "2024-01-01T12:59:30.5"],
         ["2024-01-01T10:00Z", "2024-01-01T11:00+07:00", "2024-01-01T05:00Z"],
         [datetime.date(2024, 2, 1), datetime.date(2023, 12, 31), datetime.date(2024, 1, 15)],
@@ -149,6 +152,19 @@ def test_dates_in_any_spelling(cells):
 @pytest.mark.parametrize("cells", [["april", "may"], ["10-19", "20-29"], ["1.2.3", "1.2.4"], ["2024", "x"], [""]])
 def test_what_is_not_a_date(cells):
     assert not looks_like_dates(column(cells))
+
+
+@pytest.mark.parametrize(
+    ("other", "day_first"), [("31/12/2023", [True]), ("12/31/2023", [False]), ("03/04/2023", [True, False])]
+)
+def test_a_column_shows_whether_its_days_come_first(other, day_first):
+    assert list(date_readings(column(["01/02/2024", other]))) == day_first
+
+
+def test_one_date_follows_the_convention_given():
+    assert parse_timestamp("02/01/1970 00:01", day_first=True) == 86_460
+    assert parse_timestamp("01/02/1970 00:01", day_first=False) == 86_460
+    assert parse_timestamp("31/12/2023", day_first=False) is None
 
 
 def test_ordering_by_numbers_and_what_cannot_be_ordered():

@@ -25,6 +25,7 @@ SPELLINGS = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.strip(),
+    "dos end of file": CLEAN + "\x1a",
     "gzip": gzip.compress(CLEAN.encode()),
     "space after separator": CLEAN.replace(",", ", ").replace("cold", '"cold"'),
     "trailing separator": CLEAN.replace("\n", ",\n"),
@@ -78,9 +79,23 @@ def test_encodings(encoding, label, read):
     assert ("`encoding=" in "".join(table.notes)) == (encoding != "utf-16")
 
 
-def test_the_first_accent_may_come_late(read, small_blocks):
-    table = read(("x,place\n" + "1,Paris\n" * 500 + "2,Köln für Bäcker\n").encode("cp1252"))
-    assert table.frame["place"][-1] == "Köln für Bäcker"
+@pytest.mark.parametrize(("encoding", "label"), [("cp1252", "Köln für Bäcker"), ("utf-8", "Huế 温度")])
+@pytest.mark.parametrize("rows_above", [500, 100_000, 700_000])  # the last is past the first block
+def test_the_first_accent_may_come_late(rows_above, encoding, label, saved):
+    path = saved("x,place\n" + "1,Paris\n" * rows_above + f"2,{label}\n", encoding=encoding)
+    table = read_table(path)
+    assert table.frame["place"][-1] == list(read_batches(path))[-1].frame["place"][-1] == label
+    assert len(table.notes) == (encoding != "utf-8")
+
+
+def test_a_control_code_does_not_settle_the_encoding(read, small_blocks):
+    table = read("x,place\n1,\x1b[0m\n" + "1,Paris\n" * 500 + "2,Huế\n")
+    assert (table.frame["place"][-1], table.notes) == ("Huế", ())
+
+
+def test_a_file_that_stops_being_utf8_is_refused(read, small_blocks):
+    with pytest.raises(TableError, match="not all utf-8"):
+        read(("x,place\n" + "1,Köln\n" * 500).encode() + "2,Köln\n".encode("cp1252"))
 
 
 def test_a_wrong_encoding_is_refused(read):

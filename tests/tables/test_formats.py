@@ -201,6 +201,10 @@ def test_pandas_dates_truths_and_categories(typed):
     assert typed(read_table(frame)) == expected
 
 
+def test_a_pandas_duration_keeps_its_spelling(typed):
+    assert typed(read_table(pd.DataFrame({"x": pd.to_timedelta(["1h", None])}))) == {"x": ["0 days 01:00:00", None]}
+
+
 def test_an_array_is_headerless(typed):
     array = np.array([[1.5, "a"], [2, "b"]], dtype=object)
     for source in (array, array.astype(str), pd.DataFrame(array)):

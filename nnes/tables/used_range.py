@@ -1,6 +1,6 @@
-"""How far a workbook's cells reach.
+"""The size of a workbook's used range, checked before the workbook is opened.
 
-calamine makes room for every cell up to the farthest, so one stray cell could take all the memory there is.
+calamine allocates every cell up to the last used row and column, so one stray cell could exhaust the memory.
 """
 
 import re
@@ -15,20 +15,20 @@ _OPEN_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)([ />][^<>]*)")
 _REPEATS = re.compile(rb'-repeated="(\d+)"')
 
 
-def check_reach(file: IO[bytes], origin: str) -> None:
+def check_used_range(file: IO[bytes], origin: str) -> None:
     if zipfile.is_zipfile(file):
         with zipfile.ZipFile(file) as archive:
             limits.check_objects(origin, size=sum(part.file_size for part in archive.infolist()))
-            reach = max((_reach(archive, name) for name in archive.namelist()), default=0)
+            size = max((_size(archive, name) for name in archive.namelist()), default=0)
         fix = "Delete any stray cells far from the table, or save it as CSV."
-        limits.check(origin, reach, limits.MOST_OBJECT_CELLS, "cells up to a sheet's last row and column", fix)
+        limits.check(origin, size, limits.MOST_OBJECT_CELLS, "cells up to a sheet's last row and column", fix)
     file.seek(0)
 
 
-def _reach(archive: zipfile.ZipFile, name: str) -> int:
+def _size(archive: zipfile.ZipFile, name: str) -> int:
     if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-        return _excel_reach(_chunks(archive, name))
-    return _open_document_reach(_chunks(archive, name)) if name == "content.xml" else 0
+        return _excel_size(_chunks(archive, name))
+    return _open_document_size(_chunks(archive, name)) if name == "content.xml" else 0
 
 
 def _chunks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
@@ -37,7 +37,7 @@ def _chunks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
             yield chunk
 
 
-def _excel_reach(chunks: Iterator[bytes]) -> int:
+def _excel_size(chunks: Iterator[bytes]) -> int:
     rows = columns = 0
     for found in filter(None, map(_EXCEL_CELL.findall, chunks)):
         rows = max(rows, int(found[-1][1]))
@@ -49,9 +49,9 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
-def _open_document_reach(chunks: Iterator[bytes]) -> int:
+def _open_document_size(chunks: Iterator[bytes]) -> int:
     """Its cells have no addresses, only counts of how often each row and cell repeats."""
-    reach = row = column = columns = 0
+    size = row = column = columns = 0
     for kind, attributes in (tag for chunk in chunks for tag in _OPEN_TAG.findall(chunk)):
         count = int(repeats[1]) if (repeats := _REPEATS.search(attributes)) else 1
         if not kind:
@@ -62,5 +62,5 @@ def _open_document_reach(chunks: Iterator[bytes]) -> int:
             column += count
             if b"value-type" in attributes:
                 columns = max(columns, column)
-                reach = max(reach, row * columns)
-    return reach
+                size = max(size, row * columns)
+    return size
