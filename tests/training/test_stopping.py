@@ -36,7 +36,7 @@ def test_a_part_of_a_stage_gets_its_share_of_the_bar_and_of_the_time():
     assert [part.seconds_left() for part in parts] == pytest.approx([2000, 8000, 800], abs=60)
 
 
-@pytest.mark.parametrize(("rare", "asks_again"), [(0.05, True), (0.002, False)])
+@pytest.mark.parametrize(("rare", "asks_again"), [(0.03, True), (0.002, False)])
 def test_the_interview_asks_while_the_answer_has_over_a_1_percent_risk_of_changing(rare, asks_again):
     """A fault needs a leak or a crack. With no leak, only a crack, which is `rare`, could change the answer."""
     rows = np.arange(4000)
