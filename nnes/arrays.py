@@ -20,19 +20,12 @@ def spaced(count: int, most: int) -> Array:
 def fingerprints(columns: Iterable["Array | pl.Series"]) -> Array:
     """(cases,): a 64-bit hash of each case's cells in one or more columns. Equal cases get equal hashes.
 
-    A column is a series of any type, or an array of floats or of other fingerprints.
+    A series, of any type, is hashed by value. An array, of float64 or of other fingerprints, is hashed by its bits, so
+    -0 differs from 0; those hashes never vary with a library's version, and the folds of a seed depend on them.
     """
     hashes: Any = np.uint64(0)
     for column in columns:
-        hashes = hashes ^ _bits(column)
+        hashes = hashes ^ (column.view(np.uint64) if isinstance(column, np.ndarray) else column.hash().to_numpy())
         hashes ^= hashes >> 32
         hashes *= 0x9E3779B97F4A7C15
     return np.asarray(hashes)
-
-
-def _bits(column: "Array | pl.Series") -> Array:
-    if not isinstance(column, np.ndarray):
-        return column.hash().to_numpy()
-    if column.dtype.kind == "f":  # 0 and -0 are one number, and every NaN is the same gap
-        column = np.where(np.isnan(column), np.nan, np.add(column, 0.0, dtype=np.float64))
-    return column.view(np.uint64)

@@ -1,1 +1,1 @@
-"""Scoring experts, and comparing ways of learning."""
+"""Scoring experts, and comparing learning methods."""

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from nnes.arrays import Array
+from nnes.arrays import Array, fingerprints
 from nnes.expert import Expert
 from nnes.metrics.scores import HEADLINES
 from nnes.model.outputs import Verdicts
 from nnes.progress import Progress, silent
 from nnes.tables.table import Table
-from nnes.teaching.copies import fingerprints, unpaired
+from nnes.teaching.copies import unpaired
 
 Pairs = dict[str, tuple[Any, Any]]  # before and after, by name
 
@@ -37,7 +37,7 @@ def diff(old: Expert, new: Expert, table: Any = None, most: int = 20, progress: 
     sources, cases = _distinct_cases(stored, new, old)
     tables = sources if table is None else [new.read(table)]
     progress("Comparing the answers", 0.5)
-    found = [_Comparison(old, new, each) for each in tables if _can_compare(old, new, each)]
+    found = [_Comparison(old, new, each) for each in tables if each.rows and _shared_targets(old, new)]
     examples = [example for each in found for example in each.examples(most)]
     notes = [] if found else ["No answers were compared. That needs a shared target, and cases or `table=`."]
     return Difference(
@@ -62,7 +62,6 @@ def _structure(expert: Expert) -> dict[str, Any]:
     return {
         "about": expert.about,
         "network": str(expert.network.shape),
-        "members": len(expert.network.weights),
         "attributes": sorted(each.name for each in expert.attributes),
         "targets": sorted(each.name for each in expert.targets),
         **{f"values of {each.name}": sorted(each.labels) for each in columns if each.labels},
@@ -79,30 +78,26 @@ def _scores(old: Expert, new: Expert) -> dict[str, Pairs]:
 
 
 def _distinct_cases(stored: Sequence[Table], *experts: Expert) -> tuple[list[Table], dict[str, int] | None]:
-    """The newer's cases and those with other facts that only the older has; and how many came and went."""
+    """The newer expert's cases, then the older one's whose facts it lacks; and the counts added and removed."""
     if len(stored) < 2:
         return list(stored), None
     facts = sorted(set.intersection(*({each.name for each in expert.attributes} for expert in experts)))
     if not facts:
         return list(stored), None
-    now, was = (_marks(table, facts + _shared_targets(*experts)) for table in stored)
-    facts_now, facts_were = (_marks(table, facts) for table in stored)
+    now, was = (_hashes(table, facts + _shared_targets(*experts)) for table in stored)
+    facts_now, facts_were = (_hashes(table, facts) for table in stored)
     only_older = np.flatnonzero(~np.isin(facts_were, facts_now))
     counts = {"added": int(unpaired(now, was).sum()), "removed": int(unpaired(was, now).sum())}
     return [stored[0], stored[1].take(only_older)], counts
 
 
-def _marks(table: Table, names: Sequence[str]) -> Array:
+def _hashes(table: Table, names: Sequence[str]) -> Array:
     return fingerprints(map(table.column, names))
 
 
 def _shared_targets(old: Expert, new: Expert) -> list[str]:
     tasks = {target.name: target.task for target in old.targets}
     return [target.name for target in new.targets if tasks.get(target.name) == target.task]
-
-
-def _can_compare(old: Expert, new: Expert, table: Table) -> bool:
-    return bool(table.rows and _shared_targets(old, new))
 
 
 class _Comparison:

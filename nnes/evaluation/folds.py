@@ -8,15 +8,15 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import UsageError
-from nnes.learning.calibration import with_stakes
-from nnes.learning.preparation import Prepared, column_named, prepare
+from nnes.learning.calibration import with_class_weights
+from nnes.learning.cases import TypedCases
+from nnes.learning.preparation import Prepared, prepare
+from nnes.learning.roles import column_named
 from nnes.learning.sources import gather
 from nnes.learning.splits import choose_splits, from_folds
-from nnes.model.columns import Target
 from nnes.options import Kind, number, one_of, option
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings, as_given, resolve
-from nnes.tables.table import Table
 from nnes.training.dataset import Splits
 
 MOST_FOLDS = 1000
@@ -32,58 +32,56 @@ class Folding:
         5, Kind(f"a whole number from 2 up to {MOST_FOLDS:,}, or loo", _fold_count), "How many; loo leaves one row out"
     )
     split: str = option(
-        "stratified", one_of("stratified", "row"), "Deal the folds out evenly by class, or by row number"
+        "stratified", one_of("stratified", "row"), "Folds with even shares of each class, or by row number"
     )
 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """All that a worker needs."""
+    """One fold's cases, with all that a worker process needs to learn from them."""
 
-    cases: Table
+    cases: TypedCases  # the whole table's, with all of its classes and class weights
     recipe: Recipe
-    targets: tuple[Target, ...]  # the whole table's, of whose classes a fold may lack some
-    train: Array  # bool (cases,)
+    train: Array  # indices of cases
     test: Array
 
-    def dataset(self, settings: Mapping[str, Any]) -> tuple[Table, Recipe]:
-        """The training rows, and the recipe less whatever it says that they cannot support."""
-        rows, settings = self.cases.take(np.flatnonzero(self.train)), as_given(settings)
+    def training_set(self, settings: Mapping[str, Any]) -> tuple[TypedCases, Recipe]:
+        """The training cases and their recipe, without any grouping, order or class weight that they cannot support."""
+        cases, settings = self.cases.take(self.train), as_given(settings)
         for role in ("group", "order_by"):
-            if settings.get(role) and rows.column(column_named(rows, settings[role])).n_unique() < 2:
+            if settings.get(role) and cases.table().column(column_named(cases.header, settings[role])).n_unique() < 2:
                 del settings[role]
         if isinstance(weights := settings.get("class_weight"), dict):
-            settings["class_weight"] = {label: each for label, each in weights.items() if self._has(rows, label)}
-        return rows, replace(self.recipe, settings=settings)
+            settings["class_weight"] = {label: each for label, each in weights.items() if _has_class(cases, label)}
+        return cases, replace(self.recipe, settings=settings)
 
-    def _has(self, rows: Table, label: str) -> bool:
-        codes = ((target, target.finder.find(label)) for target in self.targets)
-        return any(code is not None and target.labels[code] in rows.column(target.name) for target, code in codes)
+
+def _has_class(cases: TypedCases, label: str) -> bool:
+    return any(target.finder.find(label) in truth for target, truth in zip(cases.targets, cases.truth, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
-class Folded:
+class CrossValidation:
+    """A table and its folds."""
+
     prepared: Prepared
     settings: Settings
-    targets: tuple[Target, ...]
     splits: Splits
     how: str  # the folds, in words
 
     @property
     def folds(self) -> list[Fold]:
-        cases = Table(self.prepared.cases().frame, self.prepared.table.origin, decimal=self.prepared.table.decimal)
-        masks = zip(self.splits.train, self.splits.test, strict=True)
-        return [Fold(cases, self.prepared.recipe, self.targets, train, test) for train, test in masks]
+        cases = self.prepared.typed_cases()
+        return [Fold(cases, self.prepared.recipe, train, test) for train, test in self.splits]
 
 
-def fold_table(source: Any, folding: Folding, options: Mapping[str, Any]) -> Folded:
+def plan_folds(source: Any, folding: Folding, options: Mapping[str, Any]) -> CrossValidation:
     """`options` are the keywords of `nnes.learn`."""
-    table, recipe = gather(source, **options)
-    settings = resolve(recipe.settings)
-    prepared = prepare(table, recipe, settings)
-    targets = with_stakes(prepared.dataset, settings.class_weight).targets
+    prepared = prepare(*gather(source, **options))
+    settings = resolve(prepared.recipe.settings)
+    prepared = replace(prepared, dataset=with_class_weights(prepared.dataset, settings.class_weight))
     splits = _splits(prepared, settings, folding)
-    return Folded(prepared, settings, targets, splits, _describe(len(splits), settings, folding, prepared.subject))
+    return CrossValidation(prepared, settings, splits, _describe(len(splits), settings, folding, prepared.subject))
 
 
 def _splits(prepared: Prepared, settings: Settings, folding: Folding) -> Splits:
@@ -91,8 +89,8 @@ def _splits(prepared: Prepared, settings: Settings, folding: Folding) -> Splits:
     count = rows if isinstance(folding.folds, str) else min(folding.folds, rows)
     if settings.group and folding.folds == "loo":
         count = min(count, prepared.table.column(column_named(prepared.table, settings.group)).n_unique())
-    elif prepared.subjects is not None and folding.split == "stratified" and not settings.order_by:
-        count = min(count, len(np.unique(prepared.subjects)))
+    elif prepared.dataset.subjects is not None and folding.split == "stratified" and not settings.order_by:
+        count = min(count, len(np.unique(prepared.dataset.subjects)))
     if count > MOST_FOLDS:
         raise UsageError(f"Leaving one out would learn {count:,} times, over {MOST_FOLDS:,}. Try `folds=10`.")
     if folding.split == "stratified":

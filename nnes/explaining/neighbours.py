@@ -1,21 +1,23 @@
 """Case-based reasoning: the stored cases that are most like a new one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from nnes.arrays import Array
-from nnes.model.columns import BLANK, named
+from nnes.model.columns import BLANK, Column, named
 from nnes.model.model import Model
 from nnes.model.outputs import desired_outputs
 
-VOTERS = 5
-MOST_VOTERS = 20_000  # of the stored cases, evenly spread, so that answering a table does not take quadratic time
-ROOM = 200_000  # distances at a time
+NEIGHBOURS = 5
+MOST_COMPARED = 20_000  # of the stored cases, evenly spread, so that answering a table does not take quadratic time
+BATCH = 200_000  # distances at a time
 TIE_BREAK = 1e-4  # the weight of a fact that the network ignores
-APART = 3  # standard deviations between two numbers that have nothing in common
+FAR = 3  # standard deviations at which the difference between two numbers reaches 1
 
 
 @dataclass(frozen=True)
@@ -23,53 +25,51 @@ class SimilarCase:
     case: int  # its place among the stored cases, from 1
     similarity: float  # 1 where every known fact is the same
     targets: dict[str, Any]  # how it was solved
-    differences: dict[str, Any]  # its facts, where they differ from the known ones; most telling first
+    differences: dict[str, Any]  # its facts, where they differ from the known ones; largest weighted difference first
     notes: dict[str, str]  # its cells in the columns set aside, such as an id
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Cases differ by the mean of their facts' differences, each from 0 to 1, weighted by importance."""
+    """k nearest neighbours, by Gower distance with each attribute weighted by its importance."""
 
     expert: Model
 
     def beliefs(self, facts: Array) -> Array:
-        """Facts (attributes, cases) to beliefs (outputs, cases): the nearest cases vote, the nearer the louder."""
-        solved, stride = self.expert.solved, -(-len(self.expert.solved) // MOST_VOTERS)
+        """Facts (attributes, cases) to beliefs (outputs, cases): a vote weighted by inverse squared distance."""
+        solved, stride = self.expert.solved, -(-len(self.expert.solved) // MOST_COMPARED)
         stored = np.ascontiguousarray(solved.facts[:, ::stride])
         desired = desired_outputs(self.expert.targets, solved.truth[:, ::stride])
-        size = 1 + ROOM // stored.shape[1]
+        size, spans = 1 + BATCH // stored.shape[1], self._spans(stored)
         parts = (facts[:, start : start + size] for start in range(0, facts.shape[1], size))
-        return np.hstack([_vote(self._distances(part, stored), desired) for part in parts])
+        return np.hstack([_vote(self._distances(part, stored, spans), desired) for part in parts])
 
     def most_like(self, facts: Array, count: int = 3) -> list[SimilarCase]:
         """The stored cases nearest to one case's facts (attributes, 1)."""
         if np.isnan(facts).all():
             return []
-        distances = self._distances(facts, self.expert.solved.facts)[0]
+        spans = self._spans(self.expert.solved.facts)
+        distances = self._distances(facts, self.expert.solved.facts, spans)[0]
         nearest = np.argsort(distances, kind="stable")[:count].tolist()
-        return [self._describe(case, 1 - float(distances[case]), facts[:, 0]) for case in nearest]
+        return [self._describe(case, 1 - float(distances[case]), facts[:, 0], spans) for case in nearest]
 
-    def _distances(self, facts: Array, stored: Array) -> Array:
-        """(cases, stored cases), over the known facts."""
-        total = np.zeros((facts.shape[1], stored.shape[1]), np.float32)
-        for index in np.flatnonzero(~np.isnan(facts).all(axis=1)).tolist():
-            total += self._weights[index] * self._differences(index, facts[index, :, None], stored[index])
-        return total / (self._weights @ ~np.isnan(facts)).clip(1e-9)[:, None]
+    def _distances(self, facts: Array, stored: Array, spans: Sequence[float]) -> Array:
+        return gower_distances(self.expert.attributes, facts, stored, spans, self._weights)
 
-    def _differences(self, index: int, given: Array, stored: Array) -> Array:
-        attribute, known = self.expert.attributes[index], ~np.isnan(given)
-        if attribute.labels and (attribute.blank or not attribute.ordered):
-            return (given != stored) & known
-        span = APART * np.append(stored[stored != BLANK][:MOST_VOTERS], attribute.low).std() or 1
-        here, there = (((row - attribute.low) / span).clip(-1e9, 1e9).astype(np.float32) for row in (given, stored))
-        return np.minimum(abs(np.nan_to_num(here) - there), known)  # a blank lies far out, beside the other blanks
+    def _spans(self, stored: Array) -> list[float]:
+        return [
+            0
+            if attribute.labels and (attribute.blank or not attribute.ordered)
+            else FAR * np.append(row[row != BLANK][:MOST_COMPARED], attribute.low).std() or 1
+            for attribute, row in zip(self.expert.attributes, stored, strict=True)
+        ]
 
-    def _describe(self, case: int, similarity: float, given: Array) -> SimilarCase:
+    def _describe(self, case: int, similarity: float, given: Array, spans: Sequence[float]) -> SimilarCase:
         expert, solved = self.expert, self.expert.solved
         facts = solved.facts[:, case]
         sizes = {
-            index: self._weights[index] * self._differences(index, given[[index]], solved.facts[index])[case]
+            index: self._weights[index]
+            * _differences(expert.attributes[index], given[index], facts[index], spans[index])
             for index in np.flatnonzero(~np.isnan(given) & (given != facts)).tolist()
         }
         order = sorted(sizes, key=lambda index: -sizes[index])
@@ -82,7 +82,29 @@ class Neighbours:
         return (self.expert.influence + TIE_BREAK).astype(np.float32)
 
 
+def gower_distances(
+    columns: Sequence[Column], cases: Array, others: Array, spans: Sequence[float], weights: Array
+) -> Array:
+    """(cases, others): the weighted mean of the differences in each case's known facts, each from 0 to 1.
+
+    A column's difference reaches 1 at its span. With a span of 0, as a category has, any two values differ by 1.
+    """
+    known, total = ~np.isnan(cases), np.zeros((cases.shape[1], others.shape[1]), weights.dtype)
+    for at in np.flatnonzero(known.any(axis=1)).tolist():
+        total += weights[at] * _differences(columns[at], cases[at, :, None], others[at], spans[at], weights.dtype)
+    return total / (weights @ known).clip(1e-9)[:, None]
+
+
+def _differences(column: Column, given: Array, others: Array, span: float, dtype: DTypeLike = np.float32) -> Array:
+    known = ~np.isnan(given)
+    if not span:
+        return (given != others) & known
+    # A blank is infinite. Clipped, it is far from every number and equal to other blanks.
+    here, there = (((row - column.low) / span).clip(-1e9, 1e9).astype(dtype) for row in (given, others))
+    return np.minimum(abs(np.nan_to_num(here) - there), known)
+
+
 def _vote(distances: Array, desired: Array) -> Array:
-    nearest = np.argpartition(distances, min(VOTERS, distances.shape[1]) - 1, axis=1)[:, :VOTERS]
-    loudness = 1 / (np.take_along_axis(distances, nearest, axis=1) + 0.01) ** 2
-    return np.vecdot(desired[:, nearest], loudness / loudness.sum(axis=1, keepdims=True)).astype(np.float32)
+    nearest = np.argpartition(distances, min(NEIGHBOURS, distances.shape[1]) - 1, axis=1)[:, :NEIGHBOURS]
+    weights = 1 / (np.take_along_axis(distances, nearest, axis=1) + 0.01) ** 2
+    return np.vecdot(desired[:, nearest], weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Knowledge acquisition: a table of solved cases becomes an expert."""
+"""Knowledge acquisition: solved cases, in a table or in typed columns, become an expert."""
 
 import time
 from concurrent.futures import Executor
@@ -6,10 +6,11 @@ from concurrent.futures import Executor
 import numpy as np
 
 from nnes.expert import Expert
-from nnes.learning.calibration import with_stakes
-from nnes.learning.held_out import HeldOut, score_notes, textbook_notes
+from nnes.learning.calibration import with_class_weights
+from nnes.learning.cases import TypedCases
+from nnes.learning.held_out import HeldOut, score_notes, truth_table_notes
 from nnes.learning.preparation import Prepared, prepare
-from nnes.learning.splits import choose_splits, enough, sparing_lone_classes, strata
+from nnes.learning.splits import capped, choose_splits, strata, without_testing_singletons
 from nnes.metrics.scores import Score
 from nnes.model.record import CasesInMemory, Record
 from nnes.model.summary import summarise
@@ -28,21 +29,24 @@ from nnes.training.search.plan import make_plan
 FOLDS = {"quick": 3, "normal": 5, "thorough": 5}
 
 
-def acquire(table: Table, recipe: Recipe, progress: Progress = silent, executor: Executor | None = None) -> Expert:
+def acquire(
+    source: Table | TypedCases, recipe: Recipe, progress: Progress = silent, executor: Executor | None = None
+) -> Expert:
     started, settings = time.time(), resolve(recipe.settings)
     run = Run(settings.seed, started + (settings.time_limit or float("inf")), progress, executor)
     rng = np.random.default_rng(settings.seed)
     progress("Reading the cases", 0)
-    prepared = prepare(table, recipe, settings)
-    dataset = with_stakes(prepared.dataset, settings.class_weight)
-    splits = enough(sparing_lone_classes(choose_splits(prepared, settings, FOLDS[settings.effort], rng), dataset))
+    prepared = prepare(source, recipe)
+    dataset = with_class_weights(prepared.dataset, settings.class_weight)
+    splits = choose_splits(prepared, settings, FOLDS[settings.effort], rng)
+    splits = capped(without_testing_singletons(splits, dataset))
     with one_thread():
         linear = train_linear(dataset, splits)
         trained = _train(dataset, splits, settings, linear, run)
         progress("Scoring held-out answers", 1)
         held_out = HeldOut(dataset, splits, trained)
-        alike = not (settings.group or settings.order_by or prepared.subject)
-        targets, scores = held_out.targets(alike), held_out.scores(linear)
+        exchangeable = not (settings.group or settings.order_by or prepared.subject)
+        targets, scores = held_out.targets(exchangeable), held_out.scores(linear)
         background = summarise(trained.encoding, dataset.facts, strata(dataset), dataset.individuals, rng)
     return Expert(
         trained.encoding,
@@ -52,7 +56,7 @@ def acquire(table: Table, recipe: Recipe, progress: Progress = silent, executor:
         _record(prepared, settings, trained, scores, time.time() - started),
         prepared.recipe.wording,
         recipe.about,
-        CasesInMemory(prepared.cases(), held_out.pairs()),
+        CasesInMemory(prepared.stored_table(), held_out.pairs()),
         recipe.name,
     )
 
@@ -66,6 +70,7 @@ def _train(dataset: Dataset, splits: Splits, settings: Settings, linear: Trained
 
 
 def _record(prepared: Prepared, settings: Settings, trained: Trained, scores: dict[str, Score], took: float) -> Record:
+    notes = [*prepared.notes, *score_notes(scores, bool(settings.class_weight)), *truth_table_notes(prepared.dataset)]
     return Record(
         origin=prepared.table.origin,
         rows=prepared.table.rows,
@@ -77,5 +82,5 @@ def _record(prepared: Prepared, settings: Settings, trained: Trained, scores: di
         held_out=scores,
         work={**trained.work, "seconds": took},
         curves=trained.curves,
-        notes=(*prepared.notes, *score_notes(scores, bool(settings.class_weight)), *textbook_notes(prepared.dataset)),
+        notes=tuple(notes),
     )

@@ -1,4 +1,4 @@
-"""Make confidences and intervals mean what they say, from held-out answers."""
+"""Calibrate confidences (temperature scaling) and intervals on held-out answers, and set class weights."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,8 +30,8 @@ def _margin(errors: Array) -> float:
     return float(np.quantile(errors, COVERAGE, method="weibull"))
 
 
-def with_stakes(dataset: Dataset, class_weight: Any) -> Dataset:
-    """Give the targets the cost of missing each class: as given, or `balanced` so that each class matters alike."""
+def with_class_weights(dataset: Dataset, class_weight: Any) -> Dataset:
+    """Give the targets the cost of missing each class: as given, or `balanced` (inverse to its frequency)."""
     if not class_weight:
         return dataset
     labels = [label for target in dataset.targets for label in target.labels]
@@ -41,13 +41,13 @@ def with_stakes(dataset: Dataset, class_weight: Any) -> Dataset:
         if all(target.finder.find(label) is None for target in dataset.targets):
             raise UsageError(f"class_weight names '{label}', which is not a class. {choices(label, labels)}")
     targets = [
-        replace(target, stakes=_stakes(target, row, class_weight)) if target.labels else target
+        replace(target, stakes=_class_weights(target, row, class_weight)) if target.labels else target
         for target, row in zip(dataset.targets, dataset.truth, strict=True)
     ]
     return replace(dataset, targets=tuple(targets))
 
 
-def _stakes(target: Target, truth: Array, class_weight: Any) -> tuple[float, ...]:
+def _class_weights(target: Target, truth: Array, class_weight: Any) -> tuple[float, ...]:
     if class_weight == "balanced":
         return tuple((len(truth) / target.width / np.bincount(truth.astype(int))).tolist())
     by_code = {target.finder.find(label): weight for label, weight in class_weight.items()}

@@ -17,7 +17,7 @@ from nnes.training.dataset import Dataset, Splits, Trained
 from nnes.training.truth_tables import is_truth_table
 
 MOST_PAIRS = 1000  # of desired and held-out values, kept for plots
-LEARNING_CURVE = 0.7  # the error that comes from too few cases falls as their number to this power
+LEARNING_CURVE = 0.7  # the reducible part of the error falls as cases ** -LEARNING_CURVE
 POOR_RECALL = 0.25
 
 
@@ -37,17 +37,17 @@ class HeldOut:
         targets = calibrated(self.trained.targets, self.trained.held_out, self.truth)
         return interpret(targets, to_beliefs(targets, self.trained.held_out.copy()))
 
-    def targets(self, alike: bool) -> tuple[Target, ...]:
-        """The calibrated targets of the final network. `alike` says that new cases will be like the learned ones.
+    def targets(self, exchangeable: bool) -> tuple[Target, ...]:
+        """The calibrated targets of the final network.
 
-        That network then errs less than the held-out ones did, since it saw more cases. How far its error on its own
-        cases lies below the held-out error shows how much of the interval more cases can narrow.
+        It trained on more cases than the folds' networks did, so it errs less on new cases that are `exchangeable`
+        with them. Its intervals are narrowed to match, in step with the gap between training and held-out error.
         """
         targets = tuple(each.target for each in self.verdicts)
-        if is_truth_table(self.dataset, covered=1):  # every case to come is a learned one, or none could be tested
+        if is_truth_table(self.dataset, covered=1):  # held-out answers say nothing here, so use the learned cases
             outputs = self.trained.network.forward(self.trained.encoding.encode(self.dataset.facts))[0]
             return calibrated(targets, outputs, self.dataset.truth)
-        if not alike or not any(target.is_number for target in targets):
+        if not exchangeable or not any(target.is_number for target in targets):
             return targets
         engine = Engine(self.trained.encoding, self.trained.network, targets)
         fitted = interpret(targets, engine.believe(self.dataset.facts[:, self.splits.tested]))
@@ -57,14 +57,14 @@ class HeldOut:
         target = held_out.target
         if not target.margin:
             return target
-        curable = max(0, 1 - abs(fitted.values - truth).mean() / abs(held_out.values - truth).mean())
-        return replace(target, margin=float(target.margin * self.splits.train.mean() ** (LEARNING_CURVE * curable)))
+        reducible = max(0, 1 - abs(fitted.values - truth).mean() / abs(held_out.values - truth).mean())
+        return replace(target, margin=float(target.margin * self.splits.train.mean() ** (LEARNING_CURVE * reducible)))
 
     def scores(self, linear: Trained) -> dict[str, Score]:
-        lines = replace(self, trained=linear).verdicts
+        baselines = replace(self, trained=linear).verdicts
         return {
-            ours.target.name: score_beside(ours, truth[self.splits.tested], self._trivial(ours.target, truth), line)
-            for ours, line, truth in zip(self.verdicts, lines, self.dataset.truth, strict=True)
+            ours.target.name: score_beside(ours, truth[self.splits.tested], self._trivial(ours.target, truth), baseline)
+            for ours, baseline, truth in zip(self.verdicts, baselines, self.dataset.truth, strict=True)
         }
 
     def _trivial(self, target: Target, truth: Array) -> Verdicts:
@@ -92,7 +92,7 @@ def score_notes(scores: Mapping[str, Score], weighted: bool) -> Iterator[str]:
             yield f"Most held-out cases of {listing(missed)} were missed.{remedy}"
 
 
-def textbook_notes(dataset: Dataset) -> Iterator[str]:
+def truth_table_notes(dataset: Dataset) -> Iterator[str]:
     if is_truth_table(dataset, covered=1):
         yield (
             "The cases are a truth table, or have only a pattern or two for each class, so holding some out says "

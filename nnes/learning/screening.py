@@ -1,28 +1,34 @@
-"""Which columns cannot teach anything, and which teach suspiciously much."""
+"""Which columns are of no use as attributes: constants, ids, dates, free text, and those that identify subjects."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.columns import Attribute, Column, Target
+from nnes.errors import TableError
+from nnes.learning.cases import Typed
+from nnes.model.columns import Column, Target
 from nnes.model.subjects import subject_columns
-from nnes.tables.columns import Categories, Numbers, looks_like_dates
+from nnes.tables.columns import Categories, Numbers, looks_like_dates, type_column
+from nnes.tables.table import Table
 
 MOST_VALUES = 1000  # of one category
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|num|number|key|index|serial|row|#)\.?$|^id[\W_])|[a-z]I[Dd]$")
+CONSTANT = "the same in every case"
 IDENTIFIES_SUBJECT = "it identifies the subject of a few rows each"
-MOST_SUBJECTS = 0.9  # for each row; with more, next to no subject has a second row
-SAMPLE = 5000  # cases enough to see that a column gives the answer away
+MOST_SUBJECTS = 0.9  # as a share of the rows; with more, hardly any subject has a second row
+
+Parsed = Numbers | Categories  # a table's column, read but not yet given a role
 
 
-def is_constant(column: Numbers | Categories) -> bool:
+def is_constant(column: Parsed) -> bool:
     cells = column.codes if isinstance(column, Categories) else np.nan_to_num(column.values, nan=np.inf)
     return bool((cells == cells[0]).all())
 
 
-def why_useless(column: Numbers | Categories) -> str | None:
+def why_useless(column: Parsed) -> str | None:
     """Why a column says nothing about a new case, if it does not."""
     if isinstance(column, Numbers):
         return "an id: it only numbers the rows" if _numbers_the_rows(column) else None
@@ -37,7 +43,7 @@ def why_useless(column: Numbers | Categories) -> str | None:
 
 def _numbers_the_rows(column: Numbers) -> bool:
     values = column.values
-    if (values[:100] % 1).any() or (values % 1).any():  # NaN counts too; the first test is only quicker
+    if (values[:100] % 1).any() or (values % 1).any():  # a fraction or a gap; the first test is a shortcut
         return False
     steps = np.diff(np.sort(values))
     if not steps.all():
@@ -46,54 +52,40 @@ def _numbers_the_rows(column: Numbers) -> bool:
     return bool(ID_NAME.search(column.name) or (unbroken and (values.min() <= 1 or (abs(np.diff(values)) == 1).all())))
 
 
-def identifying(columns: Sequence[Numbers | Categories], answers: Sequence[Numbers | Categories]) -> list[str]:
-    """The names of the columns that identify subjects."""
-    described = [Column(each.name, each.labels if isinstance(each, Categories) else ()) for each in columns]
-    described += [Target(each.name, each.labels if isinstance(each, Categories) else ()) for each in answers]
-    return subject_columns(described, [_cells(each) for each in (*columns, *answers)])
+def parsed_if_possible(table: Table, names: Iterable[str]) -> list[Parsed]:
+    columns = []
+    for name in names:
+        with suppress(TableError):  # its bad cells may be why the column is ignored
+            columns.append(type_column(table, name))
+    return columns
 
 
-def subjects_of(columns: Sequence[Numbers | Categories]) -> tuple[str | None, Array | None]:
-    """Of some columns that identify subjects, the one with the fewest, and each case's subject by it, as a number.
+def identifying(candidates: Sequence[Parsed], aside: Sequence[Parsed], evidence: Sequence[Typed]) -> list[Parsed]:
+    """The candidate attributes and set-aside columns that identify subjects, judged beside the `evidence` columns."""
+    suspects = [*candidates, *filter(_repeats_and_is_no_date, aside)]
+    columns = [Column(each.name, each.labels if isinstance(each, Categories) else ()) for each in suspects]
+    cells = [*map(cells_of, suspects), *(np.where(row == column.parse(""), np.nan, row) for column, row in evidence)]
+    names = subject_columns([*columns, *(Target(each.name, each.labels) for each, _ in evidence)], cells)
+    return [column for column in suspects if column.name in names]
+
+
+def _repeats_and_is_no_date(column: Parsed) -> bool:
+    return isinstance(column, Numbers) or (len(column.labels) < len(column.codes) and not looks_like_dates(column))
+
+
+def subjects_of(columns: Sequence[Parsed]) -> tuple[str | None, Array | None]:
+    """The name of the identifying column with the fewest subjects, and each case's subject number by that column.
 
     A case with a blank is a subject of its own.
     """
     found = []
     for column in columns:
-        subjects = np.unique(_cells(column), return_inverse=True, equal_nan=False)[1]
+        subjects = np.unique(cells_of(column), return_inverse=True, equal_nan=False)[1]
         if subjects.max() < MOST_SUBJECTS * len(subjects):
             found.append((column.name, subjects))
     return min(found, key=lambda each: each[1].max()) if found else (None, None)
 
 
-def _cells(column: Numbers | Categories) -> Array:
+def cells_of(column: Parsed) -> Array:
+    """(cases,): numbers or labels' indices, with NaN for a gap."""
     return column.values if isinstance(column, Numbers) else np.where(column.codes < 0, np.nan, column.codes)
-
-
-def gives_away(attribute: Attribute, facts: Array, target: Target, truth: Array) -> bool:
-    """Whether one attribute, alone, removes nearly all of the trivial guess's error.
-
-    Each case is guessed from its neighbour in the attribute's order, or from the others that share its value.
-    """
-    if len(facts) < 20:
-        return False
-    stride = -(-len(facts) // SAMPLE)
-    facts, truth = facts[::stride], truth[::stride]
-    if attribute.is_number:
-        # A fixed shuffle breaks ties, since the rows may be sorted by the target.
-        order = np.lexsort((np.random.default_rng(0).random(len(facts)), facts))
-        guess, truth, left = truth[order[:-1]], truth[order[1:]], 0.04
-    else:
-        guess, left = _guess_from_others(facts.astype(int), target, truth), 0.1
-    if target.is_number:
-        return bool(np.mean((guess - truth) ** 2) < 0.01 * truth.var())
-    return bool(np.mean(guess != truth) < left * (1 - np.bincount(truth.astype(int)).max() / len(truth)))
-
-
-def _guess_from_others(codes: Array, target: Target, truth: Array) -> Array:
-    others = np.bincount(codes)[codes] - 1
-    if target.is_number:
-        return np.where(others > 0, (np.bincount(codes, truth)[codes] - truth) / np.maximum(others, 1), truth.mean())
-    counts = np.zeros((codes.max() + 1, target.width))
-    np.add.at(counts, (codes, truth.astype(int)), 1)
-    return np.where(others > 0, counts.argmax(axis=1)[codes], -1)

@@ -26,7 +26,7 @@ def gather(
     types: Mapping[str, str] | None = None,
     **options: Any,
 ) -> tuple[Table, Recipe]:
-    """`options` are settings and ways of reading. Whatever is given here wins over the recipe."""
+    """`options` are settings and reading options. Whatever is given here wins over the recipe."""
     is_path = isinstance(source, str | Path)
     recipe = (find_recipe(source) if is_path else None) or Recipe(name=Path(source).stem if is_path else "")
     given = {canonical(key): value for key, value in options.items() if value is not None}

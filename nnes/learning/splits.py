@@ -5,7 +5,8 @@ from numpy.random import Generator
 
 from nnes.arrays import Array, fingerprints, spaced
 from nnes.errors import TableError, UsageError
-from nnes.learning.preparation import Prepared, column_named
+from nnes.learning.preparation import Prepared
+from nnes.learning.roles import column_named
 from nnes.recipes.settings import Settings
 from nnes.tables.columns import Categories, sort_keys, type_column
 from nnes.training.dataset import Dataset, Splits
@@ -13,11 +14,11 @@ from nnes.training.truth_tables import PATTERNS_PER_CLASS
 
 BANDS = 5  # of a value, to stratify by
 FEW_COMBINATIONS = 50
-PLENTY = 4000  # held-out cases; more would hardly change a figure
+ENOUGH_TESTED = 4000  # held-out cases; more would hardly change a figure
 
 
 def choose_splits(prepared: Prepared, settings: Settings, count: int, rng: Generator) -> Splits:
-    """Stratified folds that keep groups, subjects and copies together, or ever later blocks of ordered rows."""
+    """Stratified folds that keep groups, subjects and copies together, or a time-series split of ordered rows."""
     table, dataset = prepared.table, prepared.dataset
     if settings.group and settings.order_by:
         raise UsageError("Give `group=` or `order_by=`, not both: a group that spans dates cannot satisfy each.")
@@ -31,7 +32,7 @@ def choose_splits(prepared: Prepared, settings: Settings, count: int, rng: Gener
         if (groups == groups[0]).all():
             raise TableError(f"Every row has the same {column.name}, so there is no group to hold out.")
     elif dataset.subjects is not None:
-        groups = _joined(dataset.subjects, groups)
+        groups = _subjects_or_copies(dataset.subjects, groups)
     return from_folds(stratified_folds(strata(dataset), groups, count, rng))
 
 
@@ -42,7 +43,7 @@ def from_folds(folds: Array) -> Splits:
 
 
 def stratified_folds(strata: Array, groups: Array, count: int, rng: Generator) -> Array:
-    """Deal the groups out like cards: one stratum after another, large groups first."""
+    """(cases,): each one's fold. Groups are assigned round-robin, stratum by stratum and largest first."""
     _, first, group_of, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
     folds = np.empty(len(first), int)
     folds[np.lexsort((rng.random(len(first)), -sizes, strata[first]))] = np.arange(len(first)) % count
@@ -72,25 +73,25 @@ def strata(dataset: Dataset) -> Array:
 def copies(dataset: Dataset, rng: Generator) -> Array:
     """(cases,): equal for cases with the same facts.
 
-    Where the attributes allow only a few combinations, or each answer has a pattern or two of its own, cases repeat
-    by nature, as new cases will. Those are not copies.
+    Where the attributes allow only a few combinations, or each class has only a pattern or two, equal facts are to be
+    expected, in new cases too. Such cases are not copies, and each gets a number of its own.
     """
-    marks = fingerprints(dataset.facts)
-    distinct = len(np.unique(marks))
+    hashes = fingerprints(dataset.facts)
+    distinct = len(np.unique(hashes))
     if distinct >= FEW_COMBINATIONS:
-        return marks
+        return hashes
     possible = len(np.unique(fingerprints(rng.permuted(dataset.facts, axis=1))))
     natural = possible < 2 * distinct or distinct < PATTERNS_PER_CLASS * len(np.unique(strata(dataset)))
-    return np.arange(len(dataset)) if natural else marks
+    return np.arange(len(dataset)) if natural else hashes
 
 
-def _joined(subjects: Array, copies: Array) -> Array:
+def _subjects_or_copies(subjects: Array, copies: Array) -> Array:
     """(cases,): equal for the cases of one subject. A subject's only case goes with its copies instead."""
     _, first, copy_of = np.unique(copies, return_index=True, return_inverse=True)
     return np.where(np.bincount(subjects)[subjects] > 1, subjects, subjects[first[copy_of]])
 
 
-def sparing_lone_classes(splits: Splits, dataset: Dataset) -> Splits:
+def without_testing_singletons(splits: Splits, dataset: Dataset) -> Splits:
     """A class's only case is always trained on: held out, it could only be got wrong."""
     lone = dataset.class_sizes() == 1
     test = splits.test & ~lone
@@ -98,10 +99,10 @@ def sparing_lone_classes(splits: Splits, dataset: Dataset) -> Splits:
     return Splits((splits.train | lone)[kept], test[kept]) if kept.any() else splits
 
 
-def enough(splits: Splits) -> Splits:
-    """The last few splits, where they alone hold out plenty, testing an even sample where that is far too many."""
-    count = 1 + np.searchsorted(splits.test.sum(axis=1)[::-1].cumsum(), PLENTY)
+def capped(splits: Splits) -> Splits:
+    """Save time on a large table: keep only as many splits as test enough cases, and sample an oversized test set."""
+    count = 1 + np.searchsorted(splits.test.sum(axis=1)[::-1].cumsum(), ENOUGH_TESTED)
     test, tested = splits.test[-count:], np.flatnonzero(splits.test[-count:].any(axis=0))
     sampled = np.zeros(test.shape[1], bool)
-    sampled[tested[spaced(len(tested), 3 * PLENTY)]] = True
+    sampled[tested[spaced(len(tested), 3 * ENOUGH_TESTED)]] = True
     return Splits(splits.train[-count:], test & sampled)

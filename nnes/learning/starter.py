@@ -1,4 +1,4 @@
-"""A first recipe for a table: the choices that learning makes, and a blank for all that only a person can say."""
+"""A starter recipe for a table: the roles and types that learning chooses, with blanks for questions and advice."""
 
 import os
 from dataclasses import replace
@@ -7,13 +7,14 @@ from pathlib import Path
 from nnes.learning.preparation import prepare
 from nnes.recipes.files import write_recipe
 from nnes.recipes.recipe import Recipe
-from nnes.recipes.settings import resolve
 from nnes.tables.table import Table
 
 
 def write_starter(table: Table, recipe: Recipe, source: str, path: str | os.PathLike[str], overwrite: bool) -> None:
-    prepared = prepare(table, recipe, resolve(recipe.settings))
+    prepared = prepare(table, recipe)
     columns = (*prepared.dataset.attributes, *prepared.dataset.targets)
     labels = {column.name: [label for label in column.labels if label] for column in columns}
     file = recipe.table or (None if source == "-" else Path(source).expanduser())
-    write_recipe(replace(prepared.recipe, table=file), labels, path, overwrite)
+    types = {column.name: "number" if column.is_number else "category" for column in columns}
+    starter = replace(prepared.recipe, table=file, ignore=tuple(prepared.ignored), types=types)
+    write_recipe(starter, labels, path, overwrite)

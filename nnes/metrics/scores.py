@@ -22,12 +22,16 @@ def score(verdicts: Verdicts, truth: Array) -> Score:
 
 
 def score_beside(verdicts: Verdicts, truth: Array, trivial: Verdicts, linear: Verdicts | None) -> Score:
-    """The score, with those of two simpler ways of answering the same cases."""
-    rivals = {"trivial": score(trivial, truth), "linear": linear and score(linear, truth)}
-    headlines = {
-        name: rival and {key: rival[key] for key in HEADLINES if key in rival} for name, rival in rivals.items()
+    """The score, with the headline figures of two baselines on the same cases."""
+    return score(verdicts, truth) | {
+        "trivial": headlines(score(trivial, truth)),
+        "linear": linear and headlines(score(linear, truth)),
+        "skilled": _beats(verdicts, trivial, truth),
     }
-    return score(verdicts, truth) | headlines | {"skilled": _beats(verdicts, trivial, truth)}
+
+
+def headlines(full: Score, *also: str) -> Score:
+    return {key: full[key] for key in (*also, *HEADLINES) if key in full}
 
 
 def trivial_beliefs(target: Target, truth: Array) -> Array:
@@ -39,7 +43,7 @@ def trivial_beliefs(target: Target, truth: Array) -> Array:
 
 
 def calibration_error(confidences: Array, right: Array) -> float:
-    """The mean gap between confidence and accuracy, over equal bands of confidence."""
+    """Expected calibration error: the mean gap between confidence and accuracy, over equal bins of confidence."""
     bands = np.minimum(confidences * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     return float(abs(np.bincount(bands, confidences - right)).sum() / len(right))
 
@@ -56,10 +60,10 @@ def _class_score(verdicts: Verdicts, truth: Array) -> Score:
         "classes": {
             label: {
                 "cases": cases,
-                "precision": hits / said if said else None,
+                "precision": hits / predicted if predicted else None,
                 "recall": hits / cases if cases else None,
             }
-            for label, hits, said, cases in counts
+            for label, hits, predicted, cases in counts
         },
         "confusion": confusion.tolist(),  # a row for each true class
     }
@@ -85,10 +89,10 @@ def _losses(verdicts: Verdicts, truth: Array) -> Array:
 
 
 def _beats(verdicts: Verdicts, trivial: Verdicts, truth: Array) -> bool:
-    """Whether the answers' mistakes cost less than the trivial guess's, by more than luck would give."""
+    """Whether the answers' mistakes cost less than the trivial guess's, by a one-sided paired z-test at 5%."""
     if verdicts.target.is_number:
         gains = abs(trivial.values - truth) - abs(verdicts.values - truth)
     else:
-        stakes = np.array(verdicts.target.stakes or [1.0] * verdicts.target.width)[truth.astype(int)]
-        gains = stakes * ((verdicts.codes == truth).astype(int) - (trivial.codes == truth))
+        weights = np.array(verdicts.target.stakes or [1.0] * verdicts.target.width)[truth.astype(int)]
+        gains = weights * ((verdicts.codes == truth).astype(int) - (trivial.codes == truth))
     return bool(gains.mean() > 1.645 * gains.std() / np.sqrt(len(gains)))

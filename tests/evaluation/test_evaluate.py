@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import nnes
-from nnes.evaluation.folds import Folding, fold_table
+from nnes.evaluation.folds import Folding, plan_folds
 
 LINEAR = {"method": "linear"}
 
@@ -51,8 +51,8 @@ def test_leave_one_out_on_the_floods(cli):
 
 
 def test_default_folds_are_stratified():
-    folded = fold_table("wine", Folding(), {})
-    counts = np.array([np.bincount(folded.prepared.dataset.truth[0, test].astype(int)) for _, test in folded.splits])
+    plan = plan_folds("wine", Folding(), {})
+    counts = np.array([np.bincount(plan.prepared.dataset.truth[0, test].astype(int)) for _, test in plan.splits])
     assert np.ptp(counts, axis=0).max() <= 1
 
 
@@ -76,8 +76,8 @@ def test_groups_stay_together_even_when_set_aside(machines):
 
 
 def test_ordered_folds_test_only_later_rows(machines):
-    folded = fold_table(machines, Folding(), {"order_by": "day"})
-    assert all(machines["day"][train].max() < machines["day"][test].min() for train, test in folded.splits)
+    plan = plan_folds(machines, Folding(), {"order_by": "day"})
+    assert all(machines["day"][train].max() < machines["day"][test].min() for train, test in plan.splits)
     assert nnes.evaluate(machines, order_by="day", **LINEAR).score["cases"] == 120
 
 

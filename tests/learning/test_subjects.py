@@ -8,19 +8,18 @@ import polars as pl
 import pytest
 
 import nnes
-from nnes.evaluation.folds import Folding, fold_table
+from nnes.evaluation.folds import Folding, plan_folds
 from nnes.learning.preparation import prepare
 from nnes.learning.screening import IDENTIFIES_SUBJECT
 from nnes.learning.sources import gather
 from nnes.model.rounding import rounded_range
-from nnes.recipes.settings import resolve
 
 FAULTS = Path(__file__).parent.parent / "faults"
 
 
 def prepared(source, **options):
     table, recipe = gather(source, **options)
-    return prepare(table, recipe, resolve(recipe.settings))
+    return prepare(table, recipe)
 
 
 def visits(name, values, each, trait=True):
@@ -77,7 +76,7 @@ def figures_kept(expert, tmp_path):
 def test_a_subject_is_set_aside(name, values, each, trait):
     found = prepared(visits(name, values, each, trait))
     assert (found.ignored, found.subject) == ({name: IDENTIFIES_SUBJECT}, name)
-    assert np.bincount(found.subjects).tolist() == [each] * len(values)
+    assert np.bincount(found.dataset.subjects).tolist() == [each] * len(values)
 
 
 @pytest.mark.parametrize(
@@ -115,10 +114,10 @@ def test_giving_its_type_keeps_a_subject():
 
 @pytest.mark.parametrize("options", [{}, {"ignore": ["patient"]}])
 def test_a_subjects_rows_stay_in_one_fold(options):
-    folded = fold_table(FAULTS / "clinic.csv", Folding(), options)
-    patients = folded.prepared.table.column("patient").to_numpy()
-    assert folded.how == "5 folds that keep each patient together"
-    assert all(not set(patients[train]) & set(patients[test]) for train, test in folded.splits)
+    plan = plan_folds(FAULTS / "clinic.csv", Folding(), options)
+    patients = plan.prepared.table.column("patient").to_numpy()
+    assert plan.how == "5 folds that keep each patient together"
+    assert all(not set(patients[train]) & set(patients[test]) for train, test in plan.splits)
 
 
 def test_the_clinics_export_names_no_patient(tmp_path):

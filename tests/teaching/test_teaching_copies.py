@@ -43,7 +43,7 @@ def test_the_other_half_is_refused_until_it_is_appended(cli):
     nnes.KnowledgeBase().save("titanic", learn(FIRST))
     SECOND.write_csv("second.csv")
     refused = cli("teach titanic second.csv")
-    assert refused.code == 1 and "append=True" in refused.err and "key=" in refused.err
+    assert refused.code == 1 and "--append" in refused.err and "--key" in refused.err
     assert cli("teach titanic second.csv --append --key Class").code != 0
     assert cli("teach titanic second.csv --append --json").json["rows"] == 2201
     assert cli("teach titanic second.csv --json").json["unchanged"] == 1101

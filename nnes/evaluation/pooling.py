@@ -1,4 +1,4 @@
-"""Answers from different experts, put in one table's terms so that they can be scored together."""
+"""Answers from different experts, aligned to the same classes and units so that they can be scored together."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,8 +11,8 @@ from nnes.model.columns import Target
 from nnes.model.outputs import SIGMAS, Verdicts
 
 
-def restated(verdicts: Verdicts, target: Target) -> Verdicts:
-    """The same answers about `target`, whose other classes get no probability.
+def aligned(verdicts: Verdicts, target: Target) -> Verdicts:
+    """The same answers, over the classes of `target`. A class that the expert lacks gets no probability.
 
     A value's beliefs become the value itself, and its own margin becomes a variance, which may differ by case.
     """
@@ -26,12 +26,12 @@ def restated(verdicts: Verdicts, target: Target) -> Verdicts:
 
 
 def trivial(target: Target, truth: Array, cases: int) -> Verdicts:
-    """The guess that some learned cases' `truth` suggests, for each of `cases` new ones."""
-    return restated(Verdicts(target, trivial_beliefs(target, truth).repeat(cases, axis=1)), target)
+    """The trivial guess for `cases` new cases, from the training cases' `truth`."""
+    return aligned(Verdicts(target, trivial_beliefs(target, truth).repeat(cases, axis=1)), target)
 
 
 def joined(parts: Sequence[Verdicts]) -> Verdicts:
-    """Restated answers about one target, end to end."""
+    """Aligned answers about one target, concatenated."""
     variances = [part.variance for part in parts if part.variance is not None]
     beliefs = np.hstack([part.beliefs for part in parts])
     return Verdicts(parts[0].target, beliefs, np.hstack(variances) if variances else None)

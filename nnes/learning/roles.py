@@ -1,0 +1,133 @@
+"""Column roles: which of a table's columns are targets, which are attributes, and why the rest are set aside."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nnes.cells import Labels
+from nnes.errors import TableError, UsageError, choices, listing
+from nnes.learning.cases import Typed
+from nnes.learning.datasets import with_labels
+from nnes.learning.screening import (
+    CONSTANT,
+    IDENTIFIES_SUBJECT,
+    MOST_VALUES,
+    Parsed,
+    identifying,
+    is_constant,
+    parsed_if_possible,
+    why_useless,
+)
+from nnes.model.columns import BLANK, LARGEST, Attribute, Column, Target
+from nnes.recipes.recipe import Recipe
+from nnes.recipes.settings import Settings
+from nnes.tables.columns import Categories, Numbers, type_column
+from nnes.tables.table import Table
+
+FEW_CLASSES = 10  # up to this many different whole numbers are classes
+AMOUNTS_SPAN = 1000  # whole numbers this far apart look more like amounts than codes
+
+
+def column_named(table: Table, name: str) -> str:
+    """A column's own name, from the user's spelling of it."""
+    index = Labels(table.names).find(name)
+    if index is None:
+        raise UsageError(f"{table.origin} has no column '{name}'. {choices(name, table.names)}")
+    return table.names[index]
+
+
+def with_exact_names(recipe: Recipe, table: Table) -> Recipe:
+    """The recipe with its columns spelt as in the table. The default target is the last column that is not ignored."""
+    names = set(table.names)
+
+    def exact(given: Iterable[str]) -> list[str]:
+        return [name if name in names else column_named(table, name) for name in given]
+
+    ignore = tuple(exact(recipe.ignore))
+    kept = tuple(name for name in table.names if name not in ignore)
+    target = tuple(dict.fromkeys(exact(recipe.target))) or kept[-1:]
+    if not target or set(target) & set(ignore):
+        raise UsageError(f"The target cannot be ignored: {listing(target or ignore)}.")
+    by_column = {key: getattr(recipe, key) for key in ("types", "orders", "wording")}
+    renamed = {key: dict(zip(exact(given), given.values(), strict=True)) for key, given in by_column.items()}
+    return replace(recipe, target=target, ignore=ignore, **renamed)  # type: ignore[arg-type]
+
+
+def target_column(table: Table, name: str, kind: str | None, task: str | None) -> Parsed:
+    kind = {"class": "category", "value": "number", None: kind}[task]
+    column = type_column(table, name, kind)
+    if kind is None and isinstance(column, Numbers) and not (column.values % 1).any():
+        distinct = len(np.unique(column.values))
+        # Among amounts, copies of a row count once. Otherwise a few people's salaries would become the classes.
+        cases = table.frame.n_unique() if np.ptp(column.values) >= AMOUNTS_SPAN else table.rows
+        if distinct <= min(FEW_CLASSES, cases // 2):
+            column = type_column(table, name, "category")
+            note = f"{name} has only {distinct} whole numbers, so they are classes. For a quantity: `task='value'`."
+            column = replace(column, notes=(*column.notes, note))
+    return column
+
+
+def attribute_columns(
+    table: Table, recipe: Recipe, settings: Settings, targets: Sequence[Typed]
+) -> tuple[list[Parsed], dict[str, str], list[Parsed]]:
+    """The attributes' columns, the reason for setting each other one aside, and those that identify subjects."""
+    ignored = _ignored_on_request(table, recipe, settings)
+    candidates = [name for name in table.names if name not in ignored and name not in recipe.target]
+    columns: list[Parsed] = []
+    aside = parsed_if_possible(table, [name for name in ignored if name not in recipe.target])
+    for name in candidates:
+        kind = "category" if name in recipe.orders else recipe.types.get(name)
+        column = type_column(table, name, kind)
+        # A column whose type is given is kept. So is a lone column of 1, 2, 3..., which is the x of a curve.
+        wanted = kind is not None or (len(candidates) == 1 and isinstance(column, Numbers))
+        reason = CONSTANT if is_constant(column) else None if wanted else why_useless(column)
+        if reason:
+            ignored[name] = reason
+        (aside if reason else columns).append(column)
+    kept = {*recipe.types, *recipe.orders}.difference(ignored)
+    identifiers = [column for column in identifying(columns, aside, targets) if column.name not in kept]
+    ignored = {column.name: IDENTIFIES_SUBJECT for column in identifiers} | ignored
+    return [column for column in columns if column.name not in ignored], ignored, identifiers
+
+
+def _ignored_on_request(table: Table, recipe: Recipe, settings: Settings) -> dict[str, str]:
+    roles = {settings.group: "it groups the rows", settings.order_by: "it orders the rows"}
+    by_column = {column_named(table, name): role for name, role in roles.items() if name}
+    ignored = {name: role for name, role in by_column.items() if name not in {*recipe.types, *recipe.target}}
+    return ignored | dict.fromkeys(recipe.ignore, "as asked")
+
+
+def as_typed(table: Table, parsed: Parsed, recipe: Recipe) -> Typed:
+    """A parsed column in its role. Here a column takes on the conventions that its cells were written with."""
+    name, order = parsed.name, None if parsed.name in recipe.target else recipe.orders.get(parsed.name)
+    column = Target(name) if name in recipe.target else Attribute(name, ordered=bool(order))
+    if isinstance(parsed, Categories):
+        return with_labels(column, parsed, order)
+    if abs(parsed.values[row := int(np.nanargmax(abs(parsed.values)))]) > LARGEST:
+        raise TableError(
+            f"{table.origin}, {table.place(row)}: {name} is {parsed.values[row]:g}, and numbers go up to "
+            f"{LARGEST:g}. Correct the cell, or empty it."
+        )
+    return replace(column, decimal=parsed.decimal), np.where(np.isnan(parsed.values), BLANK, parsed.values)
+
+
+def check_targets(targets: Iterable[Typed]) -> None:
+    for target, truth in targets:
+        name, what = target.name, "class" if target.labels else "value"
+        if (truth == truth[0]).all():
+            raise TableError(
+                f"Every case has the same {what} of {name}, so there is nothing to learn. Check `target=`."
+            )
+        if len(target.labels) > min(MOST_VALUES, max(20, 0.8 * len(truth))):
+            raise TableError(
+                f"{name} has {len(target.labels):,} classes in {len(truth):,} cases; classes must repeat, and number "
+                f"at most {MOST_VALUES:,}. Check `target=`, or use `task='value'` for a quantity."
+            )
+
+
+def check_some_attribute(origin: str, columns: Sequence[Column], ignored: Mapping[str, str]) -> None:
+    if all(isinstance(column, Target) for column in columns):
+        targets = listing(column.name for column in columns)
+        reasons = listing(f"{name} ({reason})" for name, reason in ignored.items()) or "none"
+        raise TableError(f"{origin} has no attribute to learn {targets} from. Set aside: {reasons}.")
