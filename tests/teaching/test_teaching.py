@@ -113,7 +113,7 @@ def test_values_keep_their_decimal_mark_and_their_order_in_time():
 
 
 @pytest.mark.parametrize(
-    ("offered", "key", "message"),
+    ("batch", "key", "message"),
     [
         ([{"heat": 5}], None, "needs the right answer"),
         ([{"haet": 5, "fault": "seal"}], None, "Did you mean 'heat'"),
@@ -126,9 +126,9 @@ def test_values_keep_their_decimal_mark_and_their_order_in_time():
         ([{"ticket": "x", "heat": 5, "fault": "seal"}] * 2, "ticket", "several cases"),
     ],
 )
-def test_what_cannot_be_taught_is_refused(offered, key, message):
+def test_what_cannot_be_taught_is_refused(batch, key, message):
     with pytest.raises(nnes.Error, match=message):
-        teach(pumps.expert(), offered, key)
+        teach(pumps.expert(), batch, key)
 
 
 def test_marks_pair_off_one_to_one():

@@ -50,7 +50,7 @@ def test_the_other_half_is_refused_until_it_is_appended(cli):
 
 
 @pytest.mark.parametrize(
-    ("offered", "expected"),
+    ("batch", "expected"),
     [
         (FIRST, (0, 0, 1100)),
         (FIRST.sort("Class"), (0, 0, 1100)),
@@ -61,9 +61,9 @@ def test_the_other_half_is_refused_until_it_is_appended(cli):
         (flipped(SECOND, 7), (601, 1, 499)),
     ],
 )
-def test_a_copy_of_a_learned_or_taught_table_doubles_nothing(offered, expected):
+def test_a_copy_of_a_learned_or_taught_table_doubles_nothing(batch, expected):
     expert = teach(learn(FIRST), SECOND.head(500), append=True).expert
-    assert counts(teach(expert, offered)) == expected
+    assert counts(teach(expert, batch)) == expected
 
 
 @pytest.mark.parametrize("batch", [TITANIC.head(5), TITANIC.tail(2), SECOND.head(3), flipped(SHUFFLED, 3)])
