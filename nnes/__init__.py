@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from nnes.knowledge.store import KnowledgeBase
     from nnes.learning.learn import learn
     from nnes.model.answers import Answers
+    from nnes.operations.browsing import show
+    from nnes.operations.comparing import compare_and_write
+    from nnes.operations.diffing import diff_versions
+    from nnes.operations.learning import learn_and_store
+    from nnes.operations.plotting import plot
+    from nnes.operations.predicting import predict_to_file
+    from nnes.operations.teaching import reword_and_store, teach_and_store
     from nnes.teaching.teach import teach
     from nnes.training.published.functions import maximise, minimise
 
@@ -23,12 +30,20 @@ __all__ = [
     "Expert",
     "KnowledgeBase",
     "compare",
+    "compare_and_write",
     "diff",
+    "diff_versions",
     "evaluate",
     "learn",
+    "learn_and_store",
     "maximise",
     "minimise",
+    "plot",
+    "predict_to_file",
+    "reword_and_store",
+    "show",
     "teach",
+    "teach_and_store",
 ]
 
 # Each name is imported on first use, so that answering never loads what only learning needs.
@@ -38,12 +53,20 @@ _HOMES = {
     "Expert": "expert",
     "KnowledgeBase": "knowledge.store",
     "compare": "evaluation.compare",
+    "compare_and_write": "operations.comparing",
     "diff": "evaluation.diff",
+    "diff_versions": "operations.diffing",
     "evaluate": "evaluation.evaluate",
     "learn": "learning.learn",
+    "learn_and_store": "operations.learning",
     "maximise": "training.published.functions",
     "minimise": "training.published.functions",
+    "plot": "operations.plotting",
+    "predict_to_file": "operations.predicting",
+    "reword_and_store": "operations.teaching",
+    "show": "operations.browsing",
     "teach": "teaching.teach",
+    "teach_and_store": "operations.teaching",
 }
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import nnes
 from nnes.messages import respelt
-from nnes.shell.screen import as_flag
+from nnes.shell.words import as_flag
 
 
 @pytest.mark.parametrize(

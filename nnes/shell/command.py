@@ -11,7 +11,7 @@ from nnes.options import Kind, declared
 from nnes.shell.screen import Screen
 
 if TYPE_CHECKING:
-    from nnes.expert import Expert
+    from nnes.expert import Answer, Expert
     from nnes.knowledge.store import KnowledgeBase
 
 
@@ -111,6 +111,13 @@ class Command:
 def command(name: str, *arguments: Argument, examples: Sequence[str]) -> Callable[[Callable[[Call], None]], Command]:
     """Declare a command. Its docstring is its help."""
     return lambda run: Command(name, run, arguments, tuple(examples))
+
+
+def work_out_reasons(screen: Screen, answer: "Answer") -> dict[str, Any]:
+    """The reasons as data, under a progress bar: with many stored cases they take a while. The answer keeps them."""
+    with screen.progress() as progress:
+        progress("Working out the reasons", 0)
+        return answer.reasons.as_dict()
 
 
 def facts_of(expert: "Expert", words: Iterable[str]) -> dict[str, str]:

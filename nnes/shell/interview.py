@@ -1,19 +1,20 @@
 """A consultation as a dialogue."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from nnes.consulting.consultation import Consultation, Question
 from nnes.errors import FactError, UsageError
 from nnes.expert import Answer
-from nnes.shell.answers import headline, leaders, show_answer, show_most_helpful
-from nnes.shell.command import facts_of
-from nnes.shell.formats import chance, count, title
+from nnes.shell.command import facts_of, work_out_reasons
 from nnes.shell.questions import BLANK, Menu
-from nnes.shell.reasons import facts_text, show_reasons, value_text
 from nnes.shell.screen import Screen
 from nnes.shell.words import split
+from nnes.views.answers import leaders
+from nnes.views.blocks import Table
+from nnes.views.consultation import conclusion_view, why_view
+from nnes.views.formats import title
+from nnes.views.reasons import reasons_view
 
 COMMANDS = {
     "unknown": "you cannot find this out; ? says the same",
@@ -36,8 +37,8 @@ class Interview:
 
     def greet(self) -> None:
         expert = self.talk.answer.expert
-        self.screen.say("Consulting ", (title(expert), "bold green"), f". {expert.about}".rstrip())
-        self.screen.say((f"At any question you can also say: {', '.join(COMMANDS)}.", "dim"))
+        self.screen.say("Consulting ", (title(expert), "result"), f". {expert.about}".rstrip())
+        self.screen.say((f"At any question you can also say: {', '.join(COMMANDS)}.", "faint"))
         if self.talk.answer.known:
             self._show_leaders()
 
@@ -49,23 +50,13 @@ class Interview:
         return True
 
     def conclude(self) -> None:
-        talk, screen = self.talk, self.screen
-        asked = f"After {count(len(talk.asked), 'question')}, of {len(talk.answer.expert.attributes):,} attributes"
-        outlook = "further questions are unlikely to change the answer" if talk.risk else "the answer has settled"
-        if not talk.settled:
-            outlook = f"the chance that more facts would change the answer is {chance(talk.risk)}"
-        show_reasons(screen, talk.answer.reasons)
-        screen.say()
-        screen.say((f"{asked}, {outlook}.", "dim"))
-        show_answer(screen, talk.answer)
-        if not talk.settled or talk.answer.most_helpful in talk.asked:
-            show_most_helpful(screen, talk.answer)
-        screen.note(*talk.answer.notes)
+        work_out_reasons(self.screen, self.talk.answer)
+        self.screen.draw(conclusion_view(self.talk))
 
     def _put(self, question: Question) -> str | None:
         """Put one question until it is dealt with. Gives "done" or "quit" if the user stops here."""
         menu, asked = Menu(question), len(self.talk.asked)
-        menu.show(self.screen, asked + 1, COMMANDS)
+        self.screen.draw(menu.view(asked + 1, COMMANDS))
         while len(self.talk.asked) == asked:
             try:
                 typed = self.read("> ", [*menu.replies, *COMMANDS]).strip()
@@ -78,7 +69,7 @@ class Interview:
             try:
                 self._obey(word, menu) if word in COMMANDS else self._take(typed, menu)
             except (FactError, UsageError) as error:
-                self.screen.say((f"  {error}", "yellow"))
+                self.screen.say((f"  {error}", "warning"))
         self._show_leaders()
         return None
 
@@ -89,12 +80,13 @@ class Interview:
             case "back":
                 self.back()
             case "why":
-                self._show_why(menu.question.attribute)
+                self.screen.draw(why_view(self.talk, menu.question.attribute))
             case "how":
-                show_reasons(self.screen, self.talk.answer.reasons)
-                menu.show(self.screen, len(self.talk.asked) + 1, COMMANDS)
+                work_out_reasons(self.screen, self.talk.answer)
+                self.screen.draw(reasons_view(self.talk.answer.reasons))
+                self.screen.draw(menu.view(len(self.talk.asked) + 1, COMMANDS))
             case _:
-                self.screen.table(None, [((f"  {name}", "cyan"), meaning) for name, meaning in COMMANDS.items()])
+                self.screen.draw([Table(None, [[(name, "key"), text] for name, text in COMMANDS.items()], inset=True)])
 
     def back(self) -> None:
         self.screen.say(f"  Took back {self.talk.back()}.")
@@ -115,27 +107,9 @@ class Interview:
         """A misread choice or a slipped decimal point is best caught at once."""
         fact = self.talk.answer.known.get(question.attribute, "unknown")
         if isinstance(fact, str) and (taken := fact or BLANK) != typed:
-            self.screen.say((f"  Taken as {taken}.", "dim"))
+            self.screen.say((f"  Taken as {taken}.", "faint"))
         elif question.range and isinstance(fact, float) and not question.range[0] <= fact <= question.range[1]:
-            self.screen.say(("  That is outside the learned range. If it was a slip, say back.", "yellow"))
+            self.screen.say(("  That is outside the learned range. If it was a slip, say back.", "warning"))
 
     def _show_leaders(self) -> None:
-        self.screen.say(("  So far: ", "dim"), leaders(self.talk.answer))
-
-    def _show_why(self, attribute: str) -> None:
-        expert, about = self.talk.answer.expert, " about" * bool(self.talk.question(attribute).range)
-        rows = [
-            (f"  {value_text(expert, attribute, each.reply.value)}", chance(each.chance), leaders(each.answer, most=2))
-            for each in self.talk.why(attribute)
-        ]
-        self.screen.table([f"  If {attribute} is{about}", "chance", "the answer would stand at"], rows, align="lrl")
-
-
-def show_whatif(screen: Screen, talk: Consultation[Answer], facts: Mapping[str, Any]) -> None:
-    before, after = talk.answer, talk.whatif(facts)
-    names = [talk.answer.expert.attributes[talk.answer.expert.index(name)].name for name in facts]
-    changes = facts_text(talk.answer.expert, {name: after.known.get(name, "unknown") for name in names})
-    screen.say(f"With {' and '.join(changes)}:")
-    show_answer(screen, after)
-    screen.say((f"Before, it was {'; '.join(headline(talk.answer.expert, each) for each in before.verdicts)}.", "dim"))
-    screen.note(*after.notes)
+        self.screen.say(("  So far: ", "faint"), leaders(self.talk.answer))

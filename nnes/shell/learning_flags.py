@@ -17,6 +17,7 @@ LEARNING = (
     *flags(Reading),
     *flags(Workers),
 )
+NOT_SETTINGS = ("kb", "name", "source", "subject", "table", "progress", "write_recipe", "output", "curves", "force")
 
 
 def learning_options(call: Call) -> dict[str, Any]:
@@ -24,6 +25,6 @@ def learning_options(call: Call) -> dict[str, Any]:
     args = call.args
     settings = pairs(args.set or (), form="key=value")
     columns = {"target": args.target, "ignore": args.ignore, "types": pairs(args.type or (), form="column=kind")}
-    for key in settings.keys() & {*columns, "name", "source", "subject", "table", "progress"}:
+    for key in settings.keys() & {*columns, *NOT_SETTINGS}:
         raise UsageError(f"{key} is not a setting. See the flags in --help.")
-    return settings | call.given(Settings) | call.given(Reading) | columns
+    return settings | call.given(Settings) | call.given(Reading) | call.given(Workers) | columns

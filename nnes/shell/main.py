@@ -9,6 +9,7 @@ from nnes.errors import Error, UsageError, choices
 from nnes.shell import commands
 from nnes.shell.command import COMMON, Call, Parser, Session
 from nnes.shell.screen import Screen
+from nnes.views.blocks import Heading, Row, Table
 
 FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -83,9 +84,8 @@ def _describe(error: Exception) -> str:
 
 def _overview(screen: Screen) -> None:
     screen.say("nnes turns a table of solved cases into an expert that you can question, and that says why.")
-    screen.say("Give it a command, or none to open its shell. For examples: ", ("help COMMAND", "bold"))
+    screen.say("Give it a command, or none to open its shell. For examples: ", ("help COMMAND", "strong"))
     width = max(map(len, commands.MODULES))
     for topic, names in commands.TOPICS.items():
-        screen.say()
-        screen.say((topic, "bold"))
-        screen.table(None, [((f"  {name:{width}}", "cyan"), commands.load(name).summary) for name in names])
+        rows: list[Row] = [[(name.ljust(width), "key"), commands.load(name).summary] for name in names]
+        screen.draw([Heading(topic), Table(None, rows, inset=True)])

@@ -8,7 +8,7 @@ from nnes.cells import Labels, fold
 from nnes.consulting.consultation import Question
 from nnes.errors import FactError, choices
 from nnes.model.columns import plain
-from nnes.shell.screen import Screen
+from nnes.views.blocks import Block, Blocks, Gap, Part, Table, Text
 
 BLANK, NOT_LISTED = "(blank)", "not listed"
 MOST_LINES, MOST_SHOWN = 12, 60  # choices: one a line, then run together, then left to Tab
@@ -52,27 +52,24 @@ class Menu:
         spellings = (name.strip("()"), self.question.meanings.get(name, ""))
         return start[:1].isalpha() and any(fold(spelling).startswith(start) for spelling in spellings)
 
-    def show(self, screen: Screen, number: int, commands: Iterable[str]) -> None:
+    def view(self, number: int, commands: Iterable[str]) -> Blocks:
         question = self.question
-        screen.say()
         name = f"  [{question.attribute}]" * (question.text != f"{question.attribute}?")
-        screen.say((f"Q{number}. {question.text}", "bold"), (name, "dim"))
+        yield from (Gap(), Text((f"Q{number}. {question.text}", "strong"), (name, "faint")))
         if question.range:
             span = f"{plain(question.range[0], 10)} to {plain(question.range[1], 10)} {question.unit}".strip()
-            screen.say(f"  A number; the cases run from {span}." + " Or: blank." * question.blank)
+            yield Text(f"A number; the cases run from {span}." + " Or: blank." * question.blank, inset=True)
         else:
-            self._show_choices(screen)
+            yield self._choices()
         for word in filter(self.offers, commands):
-            screen.say((f"  Here {word} is a choice. For the command, type /{word}.", "dim"))
+            yield Text((f"Here {word} is a choice. For the command, type /{word}.", "faint"), inset=True)
 
-    def _show_choices(self, screen: Screen) -> None:
+    def _choices(self) -> Block:
         keys = [f"{key})" for key in self.numbered] or ["-"] * len(self.replies)
         rows = list(zip(keys, self.replies, strict=True))
         if len(rows) <= MOST_LINES:
-            meanings = {BLANK: "left empty, as in some of the cases", **self.question.meanings}
-            screen.table(
-                None, [((f"  {key}", "cyan"), name, (meanings.get(name, ""), "dim")) for key, name in rows], "r"
-            )
-            return
+            meant = {BLANK: "left empty, as in some of the cases", **self.question.meanings}
+            return Table(None, [[(key, "key"), name, (meant.get(name, ""), "faint")] for key, name in rows], "r", True)
         shown = rows if len(rows) <= MOST_SHOWN else [*rows[:MOST_SHOWN], ("...", "Tab shows the rest"), rows[-1]]
-        screen.say(*(part for key, name in shown for part in ((f"  {key} ", "cyan"), name)))
+        parts: list[list[Part]] = [[(f"  {key} ", "key"), name] for key, name in shown]
+        return Text(*(part for pair in parts for part in pair))

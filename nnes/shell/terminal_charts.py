@@ -1,16 +1,18 @@
-"""Charts in the terminal."""
+"""Charts, drawn in a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from itertools import cycle
 from typing import Any
 
 import numpy as np
+import rich.text
+from rich.console import Console
 
 from nnes.arrays import Array, spaced
 from nnes.cells import excerpt
 from nnes.model.columns import plain
-from nnes.shell.charts import Chart, Confusion, Graph
-from nnes.shell.screen import Part, Screen
+from nnes.operations.charts import Chart, Confusion, Graph
+from nnes.views.blocks import Block, Blocks, Heading, Part, Row, Table
 
 WIDEST, HEIGHT = 100, 17
 MOST_POINTS = 1000
@@ -19,62 +21,64 @@ COLOURS = ("blue+", "orange", "green+", "magenta+")
 MARKS = "*+ox"  # where there is no colour to tell the lines apart
 
 
-def draw(screen: Screen, charts: Iterable[Chart]) -> None:
-    for chart in charts:
-        screen.say()
-        show_confusion(screen, chart) if isinstance(chart, Confusion) else _show_graph(screen, chart)
+def draw_chart(chart: Chart, console: Console, render: Callable[[Block, Console], None]) -> None:
+    if isinstance(chart, Confusion):
+        for block in _confusion(chart, console.width):
+            render(block, console)
+    else:
+        render(Heading(chart.title, f"{chart.y_label} by {chart.x_label}"), console)
+        for line in _graph_lines(chart, console.width, bool(console.color_system) and not console.no_color):
+            console.print(rich.text.Text.from_ansi(line), no_wrap=True)
 
 
-def show_confusion(screen: Screen, chart: Confusion) -> None:
+def _confusion(chart: Confusion, width: int) -> Blocks:
     """The matrix where it fits the terminal, and otherwise its largest mistakes."""
     labels, counts = [excerpt(label) for label in chart.labels], chart.counts
-    room, digits = min(screen.out.width, 2 * WIDEST) - max(map(len, labels)), len(str(max(counts.max(), len(labels))))
+    room, digits = min(width, 2 * WIDEST) - max(map(len, labels)), len(str(max(counts.max(), len(labels))))
     named = sum(2 + max(len(label), digits) for label in labels) <= room
     if not named and len(labels) * (2 + digits) + 4 > room:
-        return _show_mistakes(screen, chart)
+        yield from _mistakes(chart)
+        return
     numbers = [str(number) for number in range(1, len(labels) + 1)]
-    rows = [
+    rows: list[Row] = [
         [label if named else f"{numbers[true]:>2} {label}", *(_cell(n, said == true) for said, n in enumerate(row))]
         for true, (label, row) in enumerate(zip(labels, counts.tolist(), strict=True))
     ]
-    screen.say((chart.title, "bold"), ": a row for each true class, a column for each answer")
-    return screen.table(["", *(labels if named else numbers)], rows, align="l" + "r" * len(labels))
+    yield Heading(chart.title, "a row for each true class, a column for each answer")
+    yield Table(["", *(labels if named else numbers)], rows, align="l" + "r" * len(labels))
 
 
 def _cell(count: int, right: bool) -> Part:
-    return (str(count), "green" if right else "red") if count else (".", "dim")
+    return (str(count), "good" if right else "bad") if count else (".", "faint")
 
 
-def _show_mistakes(screen: Screen, chart: Confusion) -> None:
+def _mistakes(chart: Confusion) -> Blocks:
     wrong = chart.counts - np.diag(chart.counts.diagonal())
     worst = np.argsort(-wrong, axis=None, kind="stable")[: min(MOST_MISTAKES, np.count_nonzero(wrong))]
-    screen.say((chart.title, "bold"), f": {'the commonest' if len(worst) else 'no'} mistakes")
+    yield Heading(chart.title, f"{'the commonest' if len(worst) else 'no'} mistakes")
     pairs = zip(*np.unravel_index(worst, wrong.shape), strict=True)
     if rows := [[chart.labels[true], chart.labels[said], f"{wrong[true, said]:,}"] for true, said in pairs]:
-        screen.table(["true class", "answer", "cases"], rows, align="llr")
+        yield Table(["true class", "answer", "cases"], rows, align="llr")
 
 
-def _show_graph(screen: Screen, graph: Graph) -> None:
+def _graph_lines(graph: Graph, width: int, coloured: bool) -> list[str]:
     import plotext
-    from rich.text import Text
 
     figure, height = plotext.figure, np.log10 if graph.log_ticks else np.asarray
     figure.clear()
     plotext.terminal.limit(False, False)
-    figure.theme("simple").plot_size(min(screen.out.width, WIDEST), HEIGHT).legend(False)
+    figure.theme("simple").plot_size(min(width, WIDEST), HEIGHT).legend(False)
     looks, legend = cycle(zip(COLOURS, MARKS, strict=True)), []
     for series in sorted(graph.series, key=lambda each: each.style != "guide"):
         colour, mark = ("gray", "·") if series.style == "guide" else next(looks)
-        fine = series.style == "line" and screen.out.color_system and not screen.out.no_color
+        fine = series.style == "line" and coloured
         shown = spaced(len(series.x), MOST_POINTS)
         marker = plotext.marker("braille" if fine else mark, colour)
         signal = figure.signal(series.x[shown].tolist(), height(series.y[shown]).tolist(), marker=marker)
         figure.draw(signal.lines(series.style != "points"))
         legend.append(plotext.colorize(f"{'━' if fine else mark} {series.label}", colour).string())
     _mark_axes(figure, graph)
-    screen.say((graph.title, "bold"), f": {graph.y_label} by {graph.x_label}")
-    for line in [*figure.build().string().splitlines(), " " * 8 + "   ".join(legend)]:
-        screen.out.print(Text.from_ansi(line), no_wrap=True)
+    return [*figure.build().string().splitlines(), " " * 8 + "   ".join(legend)]
 
 
 def _mark_axes(figure: Any, graph: Graph) -> None:

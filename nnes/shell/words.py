@@ -1,6 +1,7 @@
 """A typed line as words. Facts are full of <, >, |, ; and apostrophes, so only spaces and paired quotes are special."""
 
 import re
+from typing import Any
 
 _QUOTED = r"""(?<![^\s=])(?P<quote>["'])(?P<inside>.*?)(?P=quote)(?![^\s=])"""
 _WORD = re.compile(rf"(?:{_QUOTED}|\S)+")
@@ -15,6 +16,15 @@ def quoted(text: str) -> str:
     if not re.search(r"""\s|^["']""", text):
         return text
     return f"'{text}'" if '"' in text else f'"{text}"'
+
+
+def as_flag(name: str, value: Any) -> str:
+    """A setting as it is typed on the command line."""
+    flag = "--type" if name == "types" else f"--{name.replace('_', '-')}"
+    if value is None or value is True:
+        return flag
+    given = [f"{key}={each}" for key, each in value.items()] if isinstance(value, dict) else [str(value)]
+    return " ".join(f"{flag} {quoted(each)}" for each in given)
 
 
 def last_word_start(line: str) -> int:

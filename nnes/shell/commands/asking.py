@@ -1,7 +1,8 @@
 """`ask`."""
 
-from nnes.shell.answers import show_answer, show_unknown
-from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, facts_of
+from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, facts_of, work_out_reasons
+from nnes.views.answers import answer_view
+from nnes.views.blocks import Note
 
 
 @command(
@@ -15,17 +16,10 @@ def ask(call: Call) -> None:
     """Answer one case, from all or some of its facts."""
     screen, expert = call.screen, call.expert()
     answer = expert.ask(facts_of(expert, call.args.facts))
-    data = answer.as_dict()
+    data, views = answer.as_dict(), [answer_view(answer)]
     if call.args.explain:
-        from nnes.shell.reasons import show_reasons, work_out  # late, so that a plain answer starts quickly
+        from nnes.views.reasons import reasons_view  # late, so that a plain answer starts quickly
 
-        data["reasons"] = work_out(screen, answer.reasons)
-
-    def show() -> None:
-        show_answer(screen, answer)
-        show_unknown(screen, answer)
-        if call.args.explain:
-            show_reasons(screen, answer.reasons)
-        screen.note(*answer.notes)
-
-    screen.result(data, show)
+        data["reasons"] = work_out_reasons(screen, answer)
+        views.append(reasons_view(answer.reasons))
+    screen.result(data, *views, map(Note, answer.notes))

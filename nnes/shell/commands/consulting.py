@@ -7,10 +7,12 @@ from nnes.consulting.consultation import Consultation
 from nnes.consulting.log import Log
 from nnes.errors import UsageError
 from nnes.expert import Answer, Expert
-from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, facts_of
-from nnes.shell.debriefing import debrief
-from nnes.shell.interview import Interview, show_whatif
-from nnes.shell.reasons import work_out
+from nnes.shell.command import EXPERT, FACTS, Argument, Call, command, facts_of, work_out_reasons
+from nnes.shell.final_prompt import final_prompt
+from nnes.shell.interview import Interview
+from nnes.views.blocks import Text
+from nnes.views.consultation import whatif_view
+from nnes.views.formats import identity
 
 
 @command(
@@ -30,19 +32,18 @@ def consult(call: Call) -> None:
     log = Log.checked(call.args.log, expert, call.kb.file) if call.args.log else None
     corrections = _hold(Interview(screen, talk, screen.read))
     if corrections is None:
-        data = {"expert": expert.name, "version": expert.version, "finished": False}
-        return screen.result(data, lambda: screen.say("Left with no answer."))
+        screen.result(identity(expert) | {"finished": False}, [Text("Left with no answer.")])
+        return
     call.session.consultation = talk
     if log:
         log.add(talk.answer, corrections)
-        screen.say((f"Added to {call.args.log}.", "dim"))
-    screen.result(talk.as_dict() | {"finished": True, "reasons": work_out(screen, talk.answer.reasons)}, lambda: None)
+        screen.say((f"Added to {call.args.log}.", "faint"))
+    screen.result(talk.as_dict() | {"finished": True, "reasons": work_out_reasons(screen, talk.answer)})
     if corrections:
-        from nnes.shell.commands.teaching import teach_and_report  # late: most consultations learn nothing
+        from nnes.operations.teaching import corrected_case  # late: most consultations learn nothing
+        from nnes.shell.commands.teaching import teach_and_report
 
-        answered = {verdict.target.name: verdict.values.item() for verdict in talk.answer.verdicts}
-        teach_and_report(call, expert, [talk.answer.known | answered | corrections])
-    return None
+        teach_and_report(call, [corrected_case(talk.answer, corrections)])
 
 
 def _hold(interview: Interview) -> dict[str, str] | None:
@@ -54,7 +55,7 @@ def _hold(interview: Interview) -> dict[str, str] | None:
         interview.conclude()
         if interview.ended or not (sys.stdin.isatty() and sys.stdout.isatty()):
             return {}
-        if (corrections := debrief(interview)) is not None:
+        if (corrections := final_prompt(interview)) is not None:
             return corrections
     return None
 
@@ -78,8 +79,8 @@ def whatif(call: Call) -> None:
             "Elsewhere, give the facts and then the change: whatif NAME attr=value ... attr=other"
         )
     facts = facts_of(talk.answer.expert, words)
-    data = talk.whatif(facts).as_dict() | {"before": talk.answer.as_dict()}
-    call.screen.result(data, lambda: show_whatif(call.screen, talk, facts))
+    after = talk.whatif(facts)
+    call.screen.result(after.as_dict() | {"before": talk.answer.as_dict()}, whatif_view(talk.answer, after, facts))
 
 
 def _restated(expert: Expert, words: Sequence[str]) -> tuple[Consultation[Answer], Sequence[str]]:

@@ -1,12 +1,11 @@
 """`export` and `import`."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 
-from nnes.errors import listing
-from nnes.exchange.contents import RARE, Contents
 from nnes.shell.command import EXPERT, FORCE, Argument, Call, command
-from nnes.shell.formats import count, title
+from nnes.views.blocks import Text
+from nnes.views.exports import export_view, with_cases
+from nnes.views.formats import identity, title
 
 
 @command(
@@ -25,47 +24,9 @@ def export(call: Call) -> None:
     """
     args = call.args
     with call.screen.progress() as progress:
-        progress("Exporting", None)
+        progress("Exporting", 0)
         held = call.kb.export(args.name, args.output, with_cases=args.with_cases, force=args.force)
-
-    def show() -> None:
-        call.screen.say(f"Exported {held.expert}@{held.version} to {args.output}, {_cases(held.cases)}.")
-        for sentence in _with_cases(held) if held.cases else _without_cases(held):
-            call.screen.say(sentence)
-
-    call.screen.result(asdict(held) | {"output": args.output}, show)
-
-
-def _with_cases(held: Contents) -> Iterator[str]:
-    aside = f", with the columns that were set aside: {listing(held.set_aside)}" * bool(held.set_aside)
-    yield f"The file holds every case in full{aside}. Give it only to someone who may see them."
-
-
-def _without_cases(held: Contents) -> Iterator[str]:
-    yield "The file holds:"
-    yield "- The network, and the names of the attributes and targets."
-    if held.labels:
-        yield f"- The labels of {listing(f'{name} ({number:,})' for name, number in held.labels.items())}."
-    if held.rare_labels:
-        rare = listing(f"{name}={label}" for name, labels in held.rare_labels.items() for label in labels)
-        yield f"- Rare labels, with under {RARE} cases each, which may point to someone: {rare}."
-    if held.ranges:
-        yield f"- The {'range' if held.summary else 'scale'} of {listing(held.ranges)}."
-    if held.summary:
-        yield "- A summary of the cases in groups, the settings, and the held-out scores."
-    if held.wording:
-        yield "- The description, questions and advice, as they were written."
-    if held.by_heart:
-        yield "- A truth table or a few patterns, learned by heart: its answers repeat the cases."
-    if held.exact_figures:
-        yield (
-            f"- Exact figures of single cases, in the {'ranges and the summary' if held.summary else 'scales'} of "
-            f"{listing(held.exact_figures)}. Learn the expert from its table again to keep them out."
-        )
-    if held.withheld:
-        yield f"The values of {listing(held.withheld)} stay behind: the network does not read them."
-    if held.by_heart is None:
-        yield "This expert came without its cases, so nnes cannot check it for exact figures or a truth table."
+    call.screen.result(asdict(held) | {"output": args.output}, export_view(held, args.output))
 
 
 @command(
@@ -80,16 +41,10 @@ def import_(call: Call) -> None:
     The file is only data, and is checked first. If the name is taken, it becomes that expert's next version.
     """
     with call.screen.progress() as progress:
-        progress("Importing", None)
+        progress("Importing", 0)
         expert = call.kb.import_file(call.args.file, call.args.name)
     cases = expert.record.rows if expert.cases else 0
-    call.screen.result(
-        {"expert": expert.name, "version": expert.version, "cases": cases},
-        lambda: call.screen.say("Imported ", (title(expert), "bold green"), f", {_cases(cases)}."),
-    )
+    report = Text("Imported ", (title(expert), "result"), f", {with_cases(cases)}.")
+    call.screen.result(identity(expert) | {"cases": cases}, [report])
     if expert.version != 1:
         call.screen.note(f"There was already an expert {expert.name}. Its other versions are kept: see `versions`.")
-
-
-def _cases(number: int) -> str:
-    return f"with its {count(number, 'case')}" if number else "without its cases"

@@ -1,13 +1,10 @@
 """`learn`."""
 
-from nnes.learning.acquire import acquire
-from nnes.learning.sources import gather
-from nnes.learning.starter import write_starter
+from nnes.operations.learning import learn_and_store
 from nnes.shell.command import FORCE, Argument, Call, command
-from nnes.shell.formats import count, title
 from nnes.shell.learning_flags import LEARNING, learning_options
-from nnes.shell.reports import show_summary, summary
-from nnes.training.workers import workers
+from nnes.views.blocks import Note
+from nnes.views.expert_summary import learned_data, learned_view
 
 
 @command(
@@ -24,23 +21,10 @@ def learn(call: Call) -> None:
 
     Learning a name again adds a version.
     """
-    screen = call.screen
-    with screen.progress() as progress, workers(call.args.jobs, call.args.scheduler) as executor:
-        table, recipe = gather(call.args.source, name=call.args.name, **learning_options(call))
-        call.kb.check_saving(recipe.name)
-        if starter := call.args.write_recipe:
-            write_starter(table, recipe, call.args.source, starter, call.args.force)
-        expert = acquire(table, recipe, progress, executor)
-        progress("Storing", 1)
-        expert = call.kb.save(recipe.name, expert)
-
-    def show() -> None:
-        record = expert.record
-        source = f" from {count(record.rows, 'case')} of {record.origin} in {record.work['seconds']:.1f} s."
-        screen.say("Learned ", (title(expert), "bold green"), source)
-        show_summary(screen, expert)
-        screen.note(*record.notes)
-        if starter:
-            screen.note(f"Wrote {starter}. Fill in its questions and advice, then run: teach {expert.name} {starter}")
-
-    screen.result(summary(expert), show)
+    args, starter = call.args, call.args.write_recipe
+    with call.screen.progress() as progress:
+        expert = learn_and_store(
+            call.kb, args.source, args.name, starter, args.force, progress, **learning_options(call)
+        )
+    hint = Note(f"Wrote {starter}. Fill in its questions and advice, then run: teach {expert.name} {starter}")
+    call.screen.result(learned_data(expert), learned_view(expert), [hint] if starter else [])

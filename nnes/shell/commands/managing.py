@@ -6,8 +6,10 @@ from dataclasses import asdict
 from nnes.errors import Error, KnowledgeError, UsageError
 from nnes.knowledge.database import locate
 from nnes.knowledge.upkeep import Findings
+from nnes.operations.browsing import plan_removal
 from nnes.shell.command import EXPERT, Argument, Call, command
-from nnes.shell.formats import count, title
+from nnes.views.blocks import Text
+from nnes.views.formats import count, identity, title
 
 
 @command(
@@ -24,10 +26,7 @@ def use(call: Call) -> None:
     if "@" not in name:
         raise UsageError(f"Say which version, as in {name}@1. To see them: versions {name}")
     expert = call.kb.use(name)
-    call.screen.result(
-        {"expert": expert.name, "version": expert.version},
-        lambda: call.screen.say(f"{expert.name} now means ", (title(expert), "bold green"), "."),
-    )
+    call.screen.result(identity(expert), [Text(f"{expert.name} now means ", (title(expert), "result"), ".")])
 
 
 @command(
@@ -40,7 +39,7 @@ def rename(call: Call) -> None:
     """Rename an expert, with all its versions."""
     old, new = call.args.name, call.args.new_name
     call.kb.rename(old, new)
-    call.screen.result({"expert": new, "was": old}, lambda: call.screen.say(f"Renamed {old} to {new}."))
+    call.screen.result({"expert": new, "was": old}, [Text(f"Renamed {old} to {new}.")])
 
 
 @command(
@@ -54,18 +53,13 @@ def remove(call: Call) -> None:
 
     Cases that no other version has are wiped from the file.
     """
-    reference, listed = call.args.name, call.kb.versions(call.args.name)
-    name, _, number = reference.partition("@")
-    doomed = [int(number)] if number else [each.version for each in listed]
-    what = reference if len(doomed) < len(listed) else f"{name} and its {count(len(listed), 'version')}"
-    call.kb.database.check_writable()
+    name, versions, whole = plan_removal(call.kb, call.args.name)
+    what = f"{name} and its {count(len(versions), 'version')}" if whole else call.args.name
     if not (call.args.yes or _agrees(call, f"Remove {what} for good?")):
         raise Error("Nothing was removed.")
-    current = call.kb.remove(reference)
-    call.screen.result(
-        {"expert": name, "removed": doomed, "version": current},
-        lambda: call.screen.say(f"Removed {what}.", f" {name} means {name}@{current}." if current else ""),
-    )
+    current = call.kb.remove(call.args.name)
+    report = Text(f"Removed {what}.", f" {name} means {name}@{current}." if current else "")
+    call.screen.result({"expert": name, "removed": versions, "version": current}, [report])
 
 
 def _agrees(call: Call, question: str) -> bool:
@@ -94,7 +88,7 @@ def backup(call: Call) -> None:
     copy = str(locate(call.args.copy))
     call.screen.result(
         {"copy": copy, "experts": findings.experts, "versions": findings.versions},
-        lambda: call.screen.say(f"Copied {_contents(findings)} to {copy}, and checked the copy."),
+        [Text(f"Copied {_contents(findings)} to {copy}, and checked the copy.")],
     )
 
 
@@ -107,8 +101,8 @@ def check(call: Call) -> None:
     screen, database = call.screen, call.kb.database
     with screen.progress() as progress:
         findings = call.kb.check(progress)
-    verdict = "\n".join(findings.faults) or f"{database} is sound: {_contents(findings)}."
-    screen.result({"ok": not findings.faults, **asdict(findings)}, lambda: screen.say(verdict))
+    lines = findings.faults or [f"{database} is sound: {_contents(findings)}."]
+    screen.result({"ok": not findings.faults, **asdict(findings)}, map(Text, lines))
     if findings.faults:
         raise KnowledgeError(
             f"{database} has {count(len(findings.faults), 'fault')}. Restore a backup, or remove what is damaged."

@@ -1,25 +1,15 @@
 """`predict`."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
 
 import polars as pl
 
-from nnes.expert import Expert
-from nnes.model.sheet import answered
-from nnes.options import updated
+from nnes.operations.predicting import Prediction, predict_to_file
 from nnes.shell.command import EXPERT, FORCE, Argument, Call, command, flags
-from nnes.shell.formats import count
-from nnes.tables.read import read_batches
 from nnes.tables.reading import Reading
 from nnes.tables.write import write_table
-
-
-@dataclass
-class Tally:
-    rows: int = 0
-    noted: int = 0  # rows with a note
-    notes: list[str] = field(default_factory=list)  # on how the table was read
+from nnes.views.blocks import Text
+from nnes.views.formats import count, identity
 
 
 @command(
@@ -38,30 +28,21 @@ def predict(call: Call) -> None:
     Each row comes back as it came, with <target>_predicted, confidence (or low and high) and note.
     Without -o they go to standard output, as CSV.
     """
-    args, screen, expert = call.args, call.screen, call.expert()
-    tally = Tally()
+    args, screen, options = call.args, call.screen, call.given(Reading) | {"missing_ok": call.args.missing_ok}
     if args.output in (None, "-"):
-        sheets = _sheets(call, expert, tally, lambda *_: None)
+        done = Prediction(call.expert())
+        sheets = done.sheets(args.table, **options)
         _print_json(sheets) if args.json else write_table(sheets, "-")
     else:
         with screen.progress() as progress:
-            write_table(_sheets(call, expert, tally, progress), args.output, args.force, [args.table, call.kb.file])
-        noted = f"; {tally.noted:,} with a note" * bool(tally.noted)
-        screen.result(
-            {"expert": expert.name, "version": expert.version, "output": args.output, **asdict(tally)},
-            lambda: screen.say(f"Answered {count(tally.rows, 'row')} in {args.output}{noted}."),
-        )
-    screen.note(*tally.notes)
-
-
-def _sheets(call: Call, expert: Expert, tally: Tally, progress: Callable[[str, None], None]) -> Iterator[pl.DataFrame]:
-    for table in read_batches(call.args.table, updated(Reading(), call.given(Reading)), expert.record.columns):
-        sheet = answered(table, expert.predict(table, missing_ok=call.args.missing_ok))
-        tally.rows += sheet.height
-        tally.noted += sheet.to_series(-1).count()
-        tally.notes += [note for note in table.notes if note not in tally.notes]
-        progress(f"Answered {tally.rows:,} rows", None)
-        yield sheet
+            done = predict_to_file(
+                call.kb, args.name, args.table, args.output, args.force, progress=progress, **options
+            )
+        data = {"output": args.output, "rows": done.rows, "noted": done.noted, "notes": done.notes}
+        noted = f"; {done.noted:,} with a note" * bool(done.noted)
+        report = Text(f"Answered {count(done.rows, 'row')} in {args.output}{noted}.")
+        screen.result(identity(done.expert) | data, [report])
+    screen.note(*done.notes)
 
 
 def _print_json(sheets: Iterable[pl.DataFrame]) -> None:

@@ -1,8 +1,7 @@
 """`rules`."""
 
 from nnes.shell.command import EXPERT, Argument, Call, command
-from nnes.shell.reasons import show_rules
-from nnes.shell.reports import per_target
+from nnes.views.reasons import rules_data, rules_view
 
 
 @command(
@@ -19,13 +18,4 @@ def rules(call: Call) -> None:
     expert = call.expert()
     with call.screen.progress() as progress:
         found = expert.rules(call.args.most, progress)
-    data = {
-        "expert": expert.name,
-        "version": expert.version,
-        "rules": per_target({each.target: [rule.as_dict() for rule in each.rules] for each in found.lists}),
-        "agreement": per_target({each.target: each.agreement for each in found.lists}),
-        "rmse": per_target({each.target: each.rmse for each in found.lists}),
-        "tested": found.tested,
-        "imagined": found.imagined,
-    }
-    call.screen.result(data, lambda: show_rules(call.screen, expert, found))
+    call.screen.result(rules_data(expert, found), rules_view(expert, found))

@@ -1,6 +1,7 @@
 """Charts as PNG or SVG, through matplotlib."""
 
 import math
+import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 from nnes.cells import escape_controls, excerpt
 from nnes.errors import UsageError, import_extra
 from nnes.model.columns import plain
-from nnes.shell.charts import Chart, Confusion, Graph
+from nnes.operations.charts import Chart, Confusion, Graph
 
 FORMATS = (".png", ".svg")
 MOST_LABELLED = 40  # classes
@@ -24,14 +25,14 @@ STYLES: dict[str, dict[str, Any]] = {
 SETTINGS = {"text.parse_math": False, "svg.fonttype": "none", "font.size": 9, "axes.formatter.useoffset": False}
 
 
-def check_picture(path: str) -> None:
+def check_picture(path: str | os.PathLike[str]) -> None:
     """Refuse a picture that could not be drawn, before any work is done for it."""
     if Path(path).suffix.lower() not in FORMATS:
         raise UsageError(f"Cannot tell a picture's format from the name {path}. End it with .png or .svg.")
     import_extra("matplotlib", "plot")
 
 
-def save(charts: Sequence[Chart], heading: str, path: Path) -> list[str]:
+def save_picture(charts: Sequence[Chart], heading: str, path: Path) -> list[str]:
     """Draw the charts in one picture, whose format is the path's extension. Returns notes."""
     with import_extra("matplotlib", "plot").rc_context(SETTINGS), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

@@ -1,15 +1,15 @@
-"""An answer on the screen."""
+"""An answer."""
 
 from nnes.errors import listing
 from nnes.expert import Answer
 from nnes.model.answers import Inference, ranking
 from nnes.model.model import Model
 from nnes.model.outputs import COVERAGE, Verdicts
-from nnes.shell.formats import amount, chance
-from nnes.shell.screen import Screen
+from nnes.views.blocks import Blocks, Text
+from nnes.views.formats import amount, chance
 
 RUNNERS_UP = 3
-ALSO_RAN = 0.01  # a class that is less likely is not among the leaders
+LEAST_LEADING = 0.01  # a class that is less likely is not among the leaders
 
 
 def verdict_text(expert: Model, verdict: Verdicts) -> str:
@@ -35,37 +35,37 @@ def leaders(answer: Inference, most: int = 3) -> str:
     first, *others = answer.verdicts
     if others:
         return ", ".join(f"{each.target.name} {headline(answer.expert, each)}" for each in answer.verdicts)
-    likeliest = [(label, share) for label, share in (ranking(first) or {}).items() if share >= ALSO_RAN][:most]
+    likeliest = [(label, share) for label, share in (ranking(first) or {}).items() if share >= LEAST_LEADING][:most]
     return ", ".join(f"{label} {chance(share)}" for label, share in likeliest) or headline(answer.expert, first)
 
 
-def show_answer(screen: Screen, answer: Answer) -> None:
-    for verdict in answer.verdicts:
-        show = _show_value if verdict.target.is_number else _show_class
-        show(screen, answer.expert, verdict)
-
-
-def show_unknown(screen: Screen, answer: Answer) -> None:
+def answer_view(answer: Answer) -> Blocks:
+    yield from verdicts_view(answer)
     if answer.unknown:
-        screen.say((f"Unknown, and averaged over: {listing(answer.unknown, most=8)}", "dim"))
-    show_most_helpful(screen, answer)
+        yield Text((f"Unknown, and averaged over: {listing(answer.unknown, most=8)}", "faint"))
+    yield from most_helpful_view(answer)
 
 
-def show_most_helpful(screen: Screen, answer: Answer) -> None:
+def verdicts_view(answer: Answer) -> Blocks:
+    for verdict in answer.verdicts:
+        yield from (_value if verdict.target.is_number else _class)(answer.expert, verdict)
+
+
+def most_helpful_view(answer: Answer) -> Blocks:
     if name := answer.most_helpful:
-        screen.say("It would help most to know ", (name, "bold"), f". {answer.expert.words(name).question}".rstrip())
+        yield Text("It would help most to know ", (name, "strong"), f". {answer.expert.words(name).question}".rstrip())
 
 
-def _show_class(screen: Screen, expert: Model, verdict: Verdicts) -> None:
+def _class(expert: Model, verdict: Verdicts) -> Blocks:
     label, others, words = verdict.values[0], ranking(verdict) or {}, expert.words(verdict.target.name)
-    screen.say(f"{verdict.target.name}: ", (label, "bold green"), f"  (confidence {chance(others.pop(label))})")
+    yield Text(f"{verdict.target.name}: ", (label, "result"), f"  (confidence {chance(others.pop(label))})")
     for heading, text in (("Meaning", words.meanings.get(label)), ("Advice", words.advice.get(label))):
         if text:
-            screen.say(f"  {heading}: {text}")
+            yield Text(f"{heading}: {text}", inset=True)
     runners_up = [f"{other} {chance(probability)}" for other, probability in list(others.items())[:RUNNERS_UP]]
-    screen.say((f"  Runners-up: {', '.join(runners_up)}", "dim"))
+    yield Text((f"Runners-up: {', '.join(runners_up)}", "faint"), inset=True)
 
 
-def _show_value(screen: Screen, expert: Model, verdict: Verdicts) -> None:
+def _value(expert: Model, verdict: Verdicts) -> Blocks:
     interval = f"  ({COVERAGE:.0%} interval: {interval_text(expert, verdict)})"
-    screen.say(f"{verdict.target.name}: ", (verdict_text(expert, verdict), "bold green"), interval)
+    yield Text(f"{verdict.target.name}: ", (verdict_text(expert, verdict), "result"), interval)

@@ -6,16 +6,17 @@ from nnes.errors import FactError, UsageError, choices
 from nnes.expert import Expert
 from nnes.model.columns import Target
 from nnes.shell.command import facts_of, pairs
-from nnes.shell.interview import Interview, show_whatif
+from nnes.shell.interview import Interview
 from nnes.shell.words import quoted, split
+from nnes.views.consultation import whatif_view
 
 
-def debrief(interview: Interview) -> dict[str, str] | None:
+def final_prompt(interview: Interview) -> dict[str, str] | None:
     """Gives the user's corrections by target, or None to go back to the questions."""
     screen, talk = interview.screen, interview.talk
     teachable = talk.answer.expert.cases is not None
     hint = "Press Enter to finish. Or type back, whatif attr=value" + ", or correct ANSWER to teach it" * teachable
-    screen.say((f"\n{hint}.", "dim"))
+    screen.say((f"\n{hint}.", "faint"))
     while True:
         try:
             match split(screen.read("> ", _offers(talk.answer.expert))):
@@ -26,14 +27,15 @@ def debrief(interview: Interview) -> dict[str, str] | None:
                     return None
                 case ["how" | "why"]:
                     interview.conclude()
-                case ["whatif", *facts] if facts:
-                    show_whatif(screen, talk, facts_of(talk.answer.expert, facts))
+                case ["whatif", *words] if words:
+                    facts = facts_of(talk.answer.expert, words)
+                    screen.draw(whatif_view(talk.answer, talk.whatif(facts), facts))
                 case ["correct", *words] if words and teachable:
                     return _corrections(interview, words)
                 case _:
-                    screen.say((f"{hint}.", "dim"))
+                    screen.say((f"{hint}.", "faint"))
         except (FactError, UsageError) as error:
-            screen.say((f"  {error}", "yellow"))
+            screen.say((f"  {error}", "warning"))
         except (EOFError, KeyboardInterrupt):  # the consultation is over already, so it is kept
             return {}
 

@@ -1,0 +1,50 @@
+"""`nnes.predict_to_file`: a table's rows with their answers, a piece at a time."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from nnes.errors import UsageError
+from nnes.expert import Expert
+from nnes.knowledge.store import KnowledgeBase, PathLike
+from nnes.model.sheet import answered
+from nnes.options import updated
+from nnes.progress import Progress, silent
+from nnes.tables.read import read_batches
+from nnes.tables.reading import Reading
+from nnes.tables.write import write_table
+
+
+@dataclass
+class Prediction:
+    """The counts grow as the sheets are taken."""
+
+    expert: Expert
+    rows: int = 0
+    noted: int = 0  # rows with a note
+    notes: list[str] = field(default_factory=list)  # on how the table was read
+
+    def sheets(
+        self, table: Any, missing_ok: bool = False, progress: Progress = silent, **reading: Any
+    ) -> Iterator[pl.DataFrame]:
+        for piece in read_batches(table, updated(Reading(), reading), self.expert.record.columns):
+            sheet = answered(piece, self.expert.predict(piece, missing_ok=missing_ok))
+            self.rows += sheet.height
+            self.noted += sheet.to_series(-1).count()
+            self.notes += [note for note in piece.notes if note not in self.notes]
+            progress(f"Answered {self.rows:,} rows", 0)
+            yield sheet
+
+
+def predict_to_file(
+    kb: KnowledgeBase, reference: str, table: Any, output: PathLike, force: bool = False, **options: Any
+) -> Prediction:
+    """Write each row with its answer. The keywords are `progress`, and those of `Expert.predict`."""
+    if output == "-":
+        raise UsageError("Give the name of a file to write, such as answers.csv.")
+    prediction, source = Prediction(kb.load(reference)), table if isinstance(table, str | os.PathLike) else None
+    write_table(prediction.sheets(table, **options), output, force, [source, kb.file])
+    return prediction

@@ -1,0 +1,40 @@
+"""A consultation: what a question would decide, the conclusion, and what other facts would change."""
+
+from collections.abc import Iterable
+
+from nnes.consulting.consultation import Consultation
+from nnes.expert import Answer
+from nnes.views.answers import headline, leaders, most_helpful_view, verdicts_view
+from nnes.views.blocks import Blocks, Gap, Note, Table, Text
+from nnes.views.formats import chance, count, facts_text, value_text
+from nnes.views.reasons import reasons_view
+
+
+def why_view(talk: Consultation[Answer], attribute: str) -> Blocks:
+    expert, about = talk.answer.expert, " about" * bool(talk.question(attribute).range)
+    rows = [
+        (value_text(expert, attribute, each.reply.value), chance(each.chance), leaders(each.answer, most=2))
+        for each in talk.why(attribute)
+    ]
+    yield Table([f"  If {attribute} is{about}", "chance", "the answer would stand at"], rows, "lrl", inset=True)
+
+
+def conclusion_view(talk: Consultation[Answer]) -> Blocks:
+    answer = talk.answer
+    asked = f"After {count(len(talk.asked), 'question')}, of {len(answer.expert.attributes):,} attributes"
+    outlook = "further questions are unlikely to change the answer" if talk.risk else "the answer has settled"
+    if not talk.settled:
+        outlook = f"the chance that more facts would change the answer is {chance(talk.risk)}"
+    yield from (*reasons_view(answer.reasons), Gap(), Text((f"{asked}, {outlook}.", "faint")), *verdicts_view(answer))
+    if not talk.settled or answer.most_helpful in talk.asked:
+        yield from most_helpful_view(answer)
+    yield from map(Note, answer.notes)
+
+
+def whatif_view(before: Answer, after: Answer, changed: Iterable[str]) -> Blocks:
+    expert = before.expert
+    names = [expert.attributes[expert.index(name)].name for name in changed]
+    yield Text(f"With {' and '.join(facts_text(expert, {name: after.known.get(name, 'unknown') for name in names}))}:")
+    yield from verdicts_view(after)
+    yield Text((f"Before, it was {'; '.join(headline(expert, each) for each in before.verdicts)}.", "faint"))
+    yield from map(Note, after.notes)

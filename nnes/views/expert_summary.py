@@ -1,0 +1,162 @@
+"""An expert: in brief once it is learned, and in full for `show`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from nnes.errors import listing
+from nnes.expert import Expert
+from nnes.model.columns import Column, Target, plain
+from nnes.operations.browsing import ExpertSummary
+from nnes.views.blocks import Blocks, Gap, Heading, Note, Table, Text
+from nnes.views.formats import count, identity, local_time, per_target, percent, set_aside, title
+from nnes.views.scores import scores_view
+
+
+def learned_data(expert: Expert) -> dict[str, Any]:
+    record, network, names = expert.record, expert.network, [target.name for target in expert.targets]
+    return identity(expert) | {
+        "task": per_target({target.name: target.task for target in expert.targets}),
+        "target": names if len(names) > 1 else names[0],
+        "rows": record.rows,
+        "attributes": {attribute.name: attribute.kind for attribute in expert.attributes},
+        "unused": _unused(expert),
+        "ignored": record.ignored,
+        "classes": expert.classes,
+        "network": {"shape": str(network.shape), "members": 1, "weights": network.weights.size},
+        "held_out": per_target(record.held_out),
+        "settings": record.settings,
+        "work": record.work,
+        "notes": record.notes,
+    }
+
+
+def learned_view(expert: Expert) -> Blocks:
+    record = expert.record
+    source = f" from {count(record.rows, 'case')} of {record.origin} in {record.work['seconds']:.1f} s."
+    yield Text("Learned ", (title(expert), "result"), source)
+    targets = [
+        f"{each.name}, {'a value' if each.is_number else 'one of ' + listing(each.labels, most=8)}"
+        for each in expert.targets
+    ]
+    yield _properties(
+        ("Target", "; ".join(targets)),
+        ("Numbers", listing((each.name for each in expert.attributes if each.is_number), most=12)),
+        ("Categories", listing((each.name for each in expert.attributes if not each.is_number), most=12)),
+        ("Set aside", set_aside(record.ignored)),
+        ("Not needed", listing(_unused(expert), most=12)),
+        ("Network", _network(expert)),
+    )
+    yield from (*scores_view(record.held_out), *map(Note, record.notes))
+
+
+def summary_data(summary: ExpertSummary, weights: bool = False) -> dict[str, Any]:
+    expert = summary.expert
+    data = learned_data(expert) | {
+        "about": expert.about,
+        "origin": expert.record.origin,
+        "has_cases": expert.cases is not None,
+        "importance": summary.importance,
+        "values": {each.name: each.labels for each in expert.attributes if each.labels},
+        "ranges": {
+            each.name: [each.low, each.high] for each in (*expert.attributes, *expert.targets) if each.is_number
+        },
+        "blank": [each.name for each in expert.attributes if each.blank],
+        "wording": {name: asdict(words) for name, words in expert.wording.items()},
+        "created": summary.created,
+        "current": summary.current,
+    }
+    if weights:
+        layers = _layers(expert)
+        data |= {"inputs": list(_inputs(expert)), "layers": list(layers), "weights": [list(layers.values())]}
+    return data
+
+
+def summary_view(summary: ExpertSummary, weights: bool = False) -> Blocks:
+    expert, record = summary.expert, summary.expert.record
+    source = f"{count(record.rows, 'case')} of {record.origin}"
+    yield Text((title(expert), "result"), f", stored {local_time(summary.created)}, learned from {source}.")
+    if expert.about:
+        yield Text(expert.about)
+    rows = [
+        (name, percent(share), _values(expert, expert.attributes[expert.index(name)]), expert.words(name).question)
+        for name, share in summary.importance.items()
+    ]
+    yield from (Gap(), _without_empty_columns(["attribute", "importance", "values", "question"], rows, "lrll"))
+    for target in expert.targets:
+        yield from (Gap(), _target(expert, target))
+    yield Gap()
+    yield _properties(
+        ("Set aside", set_aside(record.ignored)),
+        ("Network", _network(expert)),
+        ("Settings", ", ".join(f"{key}={value}" for key, value in record.given.items()) or "the defaults"),
+        ("Cases", "kept in the knowledge base" if expert.cases else "not here, so it cannot be taught"),
+    )
+    yield from scores_view(record.held_out)
+    if weights:
+        yield from _weights_view(expert)
+    yield from map(Note, record.notes)
+
+
+def _unused(expert: Expert) -> list[str]:
+    return [attribute.name for attribute, used in zip(expert.attributes, expert.encoding.used, strict=True) if not used]
+
+
+def _network(expert: Expert) -> str:
+    shape = expert.network.shape
+    return f"{shape}{' with a linear shortcut' * shape.shortcut}, {count(shape.size, 'weight')}"
+
+
+def _properties(*rows: tuple[str, str]) -> Table:
+    return Table(None, [[(name, "strong"), text] for name, text in rows if text])
+
+
+def _without_empty_columns(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> Table:
+    kept = [index for index in range(len(header)) if any(row[index] for row in rows)]
+    titles, sides, *cells = ([line[index] for index in kept] for line in (header, align, *rows))
+    return Table(titles, cells, "".join(sides))
+
+
+def _values(expert: Expert, column: Column) -> str:
+    if column.labels:
+        return listing(column.labels)
+    span = f"{plain(column.low)} to {plain(column.high)} {expert.words(column.name).unit}".strip()
+    return span + ", or (blank)" * getattr(column, "blank", False)
+
+
+def _target(expert: Expert, target: Target) -> Table:
+    if target.is_number:
+        return Table(["target", "values"], [(target.name, _values(expert, target))])
+    meanings, scores = (
+        expert.words(target.name).meanings,
+        expert.record.held_out.get(target.name, {}).get("classes", {}),
+    )
+    rows = [(label, percent(scores.get(label, {}).get("recall")), meanings.get(label, "")) for label in target.labels]
+    return _without_empty_columns([target.name, "recall", "meaning"], rows, "lrl")
+
+
+def _inputs(expert: Expert) -> Iterator[str]:
+    attributes, encoding = expert.attributes, expert.encoding
+    for ramp in encoding.ramps:
+        yield f"({attributes[ramp.attribute].name} - {plain(ramp.origin)}) * {plain(ramp.gain)}"
+    for flag in encoding.flags:
+        yield f"{attributes[flag.attribute].name}={attributes[flag.attribute].spell(flag.code)}"
+
+
+def _layers(expert: Expert) -> dict[str, list[list[float]]]:
+    """Each layer's weights by neuron, with its threshold last, and with the digits that bring them back exactly."""
+    network, digits = expert.network, 9 if expert.network.weights.dtype == "float32" else 17
+    hidden = [f"hidden layer {number}" for number in range(1, len(network.shape.hidden) + 1)]
+    return {
+        name: [[float(f"{weight:.{digits}g}") for weight in neuron] for neuron in layer[0].tolist()]
+        for name, layer in zip([*hidden, "output layer", "shortcut"], network.layers, strict=False)
+    }
+
+
+def _weights_view(expert: Expert) -> Blocks:
+    inputs = [(str(index), text) for index, text in enumerate(_inputs(expert))]
+    yield from (Gap(), _without_empty_columns(["input", "reads"], inputs, "rl"))
+    for name, layer in _layers(expert).items():
+        yield Heading(f"{name.capitalize()}: each neuron's weights, then its threshold")
+        for index, weights in enumerate(layer):
+            yield Text(f"{index:4}: " + " ".join(f"{weight:9.5f}" for weight in weights))

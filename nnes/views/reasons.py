@@ -1,0 +1,139 @@
+"""The reasons for an answer, and an expert's rules."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from nnes.errors import listing
+from nnes.explaining.neighbours import SimilarCase
+from nnes.explaining.reasons import CaseRule, Reasons, TargetReasons
+from nnes.explaining.rule_lists import RuleList, Rules
+from nnes.model.columns import Target
+from nnes.model.conditions import Condition
+from nnes.model.model import Model
+from nnes.views.answers import headline, interval_text, verdict_text
+from nnes.views.blocks import Bar, Bars, Block, Blocks, Gap, Heading, Row, Table, Text
+from nnes.views.formats import amount, chance, count, facts_text, identity, per_target, percent, value_text
+
+MOST_BARS = 8
+MOST_DIFFERENCES = 3
+TESTS = {"=": "is", "!=": "is not"}
+
+
+def reasons_view(reasons: Reasons) -> Blocks:
+    expert = reasons.answer.expert
+    if not reasons.answer.known:
+        yield Text("No fact is known yet, so the answer is only what is usual.")
+        return
+    for grounds in reasons.grounds:
+        yield Heading(f"Why {grounds.verdict.target.name} is {verdict_text(expert, grounds.verdict)}")
+        yield _attributions(reasons, grounds)
+        yield Heading("A rule that covers this case")
+        yield _case_rule(expert, grounds)
+        yield Heading("The smallest change that alters the answer")
+        yield _counterfactual(reasons, grounds)
+    yield Heading("The most similar stored cases")
+    if reasons.similar is None:
+        yield Text("These need the cases, and this expert came without them.", inset=True)
+    else:
+        rows = [_similar_row(expert, case) for case in reasons.similar]
+        yield Table(None, rows, inset=True) if rows else Text("None.", inset=True)
+
+
+def _attributions(reasons: Reasons, grounds: TargetReasons) -> Bars:
+    expert, target, sizes = reasons.answer.expert, grounds.verdict.target, list(grounds.pushes.values())
+    labels = facts_text(expert, {name: reasons.answer.known[name] for name in grounds.pushes})
+    if len(sizes) > MOST_BARS + 1:
+        labels[MOST_BARS:], sizes[MOST_BARS:] = [f"{len(sizes) - MOST_BARS} other facts"], [sum(sizes[MOST_BARS:])]
+    end = grounds.start + sum(sizes)
+    total = chance(end) if target.labels and end > 0.999 else _size(end, target)
+    return Bars(
+        Bar("with no facts", _size(grounds.start, target), grounds.start),
+        [Bar(label, _signed(size, target), size) for label, size in zip(labels, sizes, strict=True)],
+        Bar("the answer" if target.is_number else "confidence", total, end),
+    )
+
+
+def _size(number: float, target: Target) -> str:
+    return amount(number, target) if target.is_number else percent(number)
+
+
+def _signed(number: float, target: Target) -> str:
+    size = _size(abs(number), target)
+    return size if size == _size(0, target) else ("-" if number < 0 else "+") + size
+
+
+def _case_rule(expert: Model, grounds: TargetReasons) -> Block:
+    rule, verdict = grounds.rule, grounds.verdict
+    if not rule.conditions:
+        return Text("None: no known fact makes this answer much more likely than it is anyway.", inset=True)
+    outcome = interval_text(expert, verdict) if verdict.target.is_number else verdict.values[0]
+    condition, conclusion = _conditions(expert, rule.conditions), f"{verdict.target.name} is {outcome}"
+    rows: list[Row] = [[("IF", "key"), condition], [("THEN", "key"), conclusion], ["", (_support(rule), "faint")]]
+    return Table(None, rows, inset=True)
+
+
+def _conditions(expert: Model, conditions: Iterable[Condition]) -> str:
+    return " AND ".join(
+        f"{each.attribute.name} {TESTS.get(each.test, each.test)} {value_text(expert, each.attribute.name, each.value)}"
+        for each in conditions
+    )
+
+
+def _support(rule: CaseRule) -> str:
+    agreement = percent(rule.agreement)
+    if rule.support is None:
+        return f"The network agrees on {agreement} of synthetic cases. Its support needs the stored cases."
+    if not rule.support:
+        return f"It covers no stored case. The network agrees on {agreement} of synthetic ones."
+    return f"Support: {count(rule.support, 'stored case')}. Precision: {percent(rule.precision)}."
+
+
+def _counterfactual(reasons: Reasons, grounds: TargetReasons) -> Block:
+    if grounds.change is None:
+        return Text("None was found within the learned ranges.", inset=True)
+    expert, known, facts = reasons.answer.expert, reasons.answer.known, grounds.change.facts
+    were = [f"not {value_text(expert, name, known[name])}" if name in known else "now unknown" for name in facts]
+    moves = " and ".join(f"{move} ({was})" for move, was in zip(facts_text(expert, facts), were, strict=True))
+    verdict = grounds.change.answer.verdicts[reasons.grounds.index(grounds)]
+    return Table(None, [[("with", "key"), moves], [("it is", "key"), headline(expert, verdict)]], inset=True)
+
+
+def _similar_row(expert: Model, case: SimilarCase) -> Row:
+    others = listing(facts_text(expert, case.differences), MOST_DIFFERENCES)
+    remarks = [*facts_text(expert, case.notes, ": "), f"but with {others}" if others else "matches every known fact"]
+    solved = ", ".join(value_text(expert, name, value) for name, value in case.targets.items())
+    return (f"case {case.case}", "key"), solved, "; ".join(remarks)
+
+
+def rules_data(expert: Model, rules: Rules) -> dict[str, Any]:
+    return identity(expert) | {
+        "rules": per_target({each.target: [rule.as_dict() for rule in each.rules] for each in rules.lists}),
+        "agreement": per_target({each.target: each.agreement for each in rules.lists}),
+        "rmse": per_target({each.target: each.rmse for each in rules.lists}),
+        "tested": rules.tested,
+        "imagined": rules.imagined,
+    }
+
+
+def rules_view(expert: Model, rules: Rules) -> Blocks:
+    cases = count(rules.tested, "synthetic case" if rules.imagined else "held-out case")
+    for found, target in zip(rules.lists, expert.targets, strict=True):
+        if found is not rules.lists[0]:
+            yield Gap()
+        unit = expert.words(target.name).unit
+        yield Text(
+            (f"{count(len(found.rules), 'rule')} for {target.name}.", "strong"), " The first that holds decides."
+        )
+        yield Table(["", "IF", "THEN", "cases", "agree"], list(_rule_rows(expert, found)), align="rllrr")
+        within = f", to within {amount(target.margin, target, unit)}," * target.is_number
+        yield Text(f"They agree with the network{within} on ", (percent(found.agreement), "strong"), f" of {cases}.")
+        if found.rmse is not None:
+            yield Text(f"Their RMSE against it is {amount(found.rmse, target, unit)}.")
+
+
+def _rule_rows(expert: Model, rule_list: RuleList) -> Iterator[Row]:
+    for number, rule in enumerate(rule_list.rules, 1):
+        conditions = _conditions(expert, rule.conditions) or ("otherwise" if number > 1 else "always")
+        share, agreement = ("-" if each is None else f"{each:.0%}" for each in (rule.share, rule.agreement))
+        verdict = verdict_text(expert, rule.verdict)
+        yield (str(number), "faint"), conditions, (verdict, "good"), (share, "faint"), (agreement, "faint")
