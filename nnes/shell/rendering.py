@@ -38,7 +38,7 @@ def render(block: Block, console: "Console") -> None:
         case Bullets(items):
             console.print(styled(["\n".join(f"- {item}" for item in items)]))
         case Note(text):
-            console.print(styled([("Note: ", "warning"), respelt(text, as_flag)]), soft_wrap=True)
+            console.print(styled([("Note: ", "warning"), (text, "setting")]), soft_wrap=True)
         case Table():
             _render_table(block, console)
         case Bars():
@@ -52,8 +52,14 @@ def render(block: Block, console: "Console") -> None:
 def styled(parts: Iterable[Part]) -> "rich.text.Text":
     import rich.text
 
-    spans = ((part, "") if isinstance(part, str) else (part[0], STYLES[part[1]]) for part in parts)
-    return rich.text.Text.assemble(*((escape_controls(text), style) for text, style in spans))
+    return rich.text.Text.assemble(*((escape_controls(text), style) for text, style in map(_span, parts)))
+
+
+def _span(part: Part) -> tuple[str, str]:
+    if isinstance(part, str):
+        return part, ""
+    text, emphasis = part
+    return (respelt(text, as_flag), "") if emphasis == "setting" else (text, STYLES[emphasis])
 
 
 def _render_table(table: Table, console: "Console") -> None:

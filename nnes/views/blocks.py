@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 if TYPE_CHECKING:
     from nnes.operations.charts import Chart
 
-Emphasis = Literal["strong", "faint", "result", "key", "command", "good", "bad", "warning", "error"]
+# A "setting" is written as in a note, and the renderer respells it.
+Emphasis = Literal["strong", "faint", "result", "key", "command", "setting", "good", "bad", "warning", "error"]
 Part = str | tuple[str, Emphasis]
 Row = Sequence[Part]
 

@@ -60,7 +60,7 @@ def difference_view(old: Expert, new: Expert, difference: Difference) -> Blocks:
     if rows := [_disagreement(**each) for each in difference.examples]:
         yield Table([title(old), title(new), "solved as", "facts"], rows)
     if more := difference.disagreements - len(rows):
-        yield Text(f"and {more:,} more: see them with --most {difference.disagreements}")
+        yield Text(f"and {more:,} more: see them with ", (f"`most={difference.disagreements}`", "setting"))
     yield from map(Note, difference.notes)
 
 

@@ -53,10 +53,11 @@ def test_ask_names_the_fact_that_would_help_most(cli):
     assert "help most" not in cli("ask gearbox load=2 mode=ahead").out
 
 
-def test_ask_loads_no_table_library():
+def test_ask_loads_only_what_answering_needs():
     script = "import sys; from nnes.shell.main import main; main(['ask', 'iris', 'petal_width=1']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "nnes.consulting.lookahead" in loaded and "polars" not in loaded
+    assert "nnes.consulting.lookahead" in loaded
+    assert not {"polars", "cmd2", "yaml", "nnes.training", "nnes.operations"} & set(loaded)
 
 
 def test_explain_gives_every_kind_of_reason(cli):
@@ -71,7 +72,7 @@ def test_an_expert_without_cases_says_what_needs_them(cli, shipped):
     nnes.KnowledgeBase(os.environ["NNES_KB"]).save("bare", replace(shipped("iris"), cases=None))
     out = cli("ask bare petal_length=1.4 petal_width=0.2 --explain").out
     assert "support needs the stored cases" in out and "came without them" in out
-    assert "imagined cases" in cli("rules bare").out
+    assert "synthetic cases" in cli("rules bare").out
 
 
 def test_an_interview_uses_the_recipes_words_and_ends_with_its_advice(piped):
