@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from nnes.evaluation.compare import PUBLISHED, Comparison
-from nnes.evaluation.examination import Evaluation
+from nnes.evaluation.scoring import Evaluation
 from nnes.expert import Expert
 from nnes.operations.charts import Confusion
 from nnes.operations.comparing import NAMES

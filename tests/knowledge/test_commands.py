@@ -34,7 +34,7 @@ def test_show(cli, two):
     assert (len(shown["inputs"]), shown["blank"]) == (two[0].network.shape.inputs, ["oil"])
     assert "weights" not in cli("show pumps --json").json
     text = cli("show pumps --weights").out
-    assert all(part in text for part in ("or (blank)", "ticket (as asked)", "68 cases", "fire", "output layer"))
+    assert all(part in text for part in ("or (blank)", "ticket (as asked)", "68 cases", "fire", "Output layer"))
 
 
 def test_diff_finds_exactly_the_cases_on_which_versions_disagree(cli, two):
