@@ -2,12 +2,16 @@
 
 import multiprocessing
 import resource
+import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +25,7 @@ from nnes.tables.table import Table
 
 KILLS, FULL_DISKS, EXPERTS, CASES, ASKS = 200, 20, 1000, 1_000_000, 9
 NAME = "made-up"
+FORMAT_1 = Path(__file__).parents[1] / "tests" / "samples" / "knowledge-1.db"
 
 # Each writer is a real process. Forking them from one that has done its imports makes hundreds affordable.
 processes = multiprocessing.get_context("forkserver")
@@ -70,12 +75,13 @@ def outcome(kb: nnes.KnowledgeBase, expert: nnes.Expert) -> str:
     return "whole" if whole and np.array_equal(found.network.weights, expert.network.weights) else "damaged"
 
 
-def kills(path: Path, expert: nnes.Expert, count: int) -> Counter[str]:
-    """Kill writers at random moments, from when their journal appears until about when it would go."""
-    kb, journal, rng = nnes.KnowledgeBase(path), Path(f"{path}-journal"), np.random.default_rng(0)
-    kb.save(NAME, expert)
-    outcomes, lasts = Counter[str](), 0.0
-    while outcomes.total() < count:
+def killed_saves(path: Path, expert: nnes.Expert) -> Iterator[tuple[nnes.Expert, bool]]:
+    """Kill writers at random moments, from when their journal appears until about when it would go.
+
+    Yields what each was saving, and whether it was killed before it had finished.
+    """
+    journal, rng, lasts = Path(f"{path}-journal"), np.random.default_rng(0), 0.0
+    while True:
         larger = with_cases(expert, 20_000, int(rng.integers(2**32)))
         journal.unlink(missing_ok=True)  # an empty one may be left, which SQLite ignores
         writer = start(path, larger)
@@ -88,10 +94,38 @@ def kills(path: Path, expert: nnes.Expert, count: int) -> Counter[str]:
         if writer.exitcode not in (0, -9):
             raise RuntimeError("A writer failed by itself.")
         lasts = lasts or time.perf_counter() - began
-        result = outcome(kb, larger)
-        if writer.exitcode or result == "damaged":  # one that had finished was not killed
+        yield larger, bool(writer.exitcode)
+
+
+def kills(path: Path, expert: nnes.Expert, count: int) -> Counter[str]:
+    kb, outcomes, saves = nnes.KnowledgeBase(path), Counter[str](), killed_saves(path, expert)
+    kb.save(NAME, expert)
+    while outcomes.total() < count:
+        larger, killed = next(saves)
+        if (result := outcome(kb, larger)) == "damaged" or killed:
             outcomes[result] += 1
     return outcomes
+
+
+def killed_migrations(path: Path, expert: nnes.Expert, count: int) -> Counter[str]:
+    """Kill the first write to a file of format 1. It must be as it was, or have every old row and the new version."""
+    kb, outcomes, saves = nnes.KnowledgeBase(path), Counter[str](), killed_saves(path, expert)
+    before = dump(shutil.copy(FORMAT_1, path))
+    while outcomes.total() < count:
+        shutil.copy(FORMAT_1, path)
+        _, killed = next(saves)
+        sound, after = not kb.check().faults, dump(path)
+        migrated = before - after == {'INSERT INTO "nnes" VALUES(1);'} and NAME in kb.names()
+        result = "absent" if sound and after == before else "whole" if sound and migrated else "damaged"
+        if result == "damaged" or killed:
+            outcomes[result] += 1
+    return outcomes
+
+
+def dump(path: Path) -> set[str]:
+    """The statements that would make a file's tables and rows."""
+    with closing(sqlite3.connect(path)) as connection:
+        return set(connection.iterdump())
 
 
 def full_disks(path: Path, expert: nnes.Expert, count: int) -> Counter[str]:
@@ -131,7 +165,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print("| Mishap inside a save | Trials | Version absent | Version whole | Damaged |\n|---|--:|--:|--:|--:|")
-        for mishap, trial, count in (("SIGKILL", kills, KILLS), ("No room (file size limit)", full_disks, FULL_DISKS)):
+        for mishap, trial, count in (
+            ("SIGKILL", kills, KILLS),
+            ("SIGKILL, migrating from format 1", killed_migrations, KILLS),
+            ("No room (file size limit)", full_disks, FULL_DISKS),
+        ):
             seen = trial(folder / mishap, expert, count)
             print(f"| {mishap} | {count} | {seen['absent']} | {seen['whole']} | {seen['damaged']} |", flush=True)
         print("\n| Knowledge base | MB | `nnes ask`, s | Ratio |\n|---|--:|--:|--:|")

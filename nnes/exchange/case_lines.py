@@ -1,13 +1,11 @@
 """Cases as text, one line of CSV each, so that equal cases are equal lines."""
 
-import hashlib
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nnes.arrays import Array
-from nnes.exchange.plain import FormatError, plain, require, spelt
+from nnes.exchange import form
+from nnes.exchange.plain import FormatError, require
 from nnes.expert import Expert
 from nnes.model.record import Cases
 
@@ -17,14 +15,7 @@ if TYPE_CHECKING:
 ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\0": "\\0"}
 
 
-@dataclass(frozen=True, eq=False)
-class CaseLines:
-    columns: tuple[str, ...]
-    numbers: tuple[str, ...]  # the columns that are not text
-    pairs: Mapping[str, Array]  # as `Cases.held_out` gives them
-    guessed: Mapping[str, Array]  # as `Cases.filled` gives them
-    lines: str
-
+class CaseLines(form.Cases):
     @classmethod
     def of(cls, cases: Cases, expert: Expert) -> "CaseLines":
         import polars as pl  # late, because `ask` does without it
@@ -59,14 +50,6 @@ class CaseLines:
 
     def filled(self) -> Mapping[str, Array]:
         return self.guessed
-
-    def heading(self) -> dict[str, Any]:
-        """All but the lines, as plain data."""
-        return {key: value for key, value in plain(self).items() if key != "lines"}
-
-    def checksum(self) -> str:
-        heading = json.dumps(self.heading(), default=spelt)
-        return hashlib.sha256(heading.encode() + self.lines.encode()).hexdigest()
 
     def check(self, expert: Expert) -> None:
         """Raise a FormatError unless these could be the expert's cases."""

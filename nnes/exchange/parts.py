@@ -1,17 +1,17 @@
-"""An expert taken apart and put together again. Whatever is stored or imported must pass these checks."""
+"""An expert to its stored form and back. Whatever is stored or imported must pass these checks."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from nnes.arrays import Array
+from nnes.exchange import form
 from nnes.exchange.plain import FormatError, plain, require, typed
 from nnes.expert import Expert
 from nnes.model.background import Background
-from nnes.model.columns import BLANK, Attribute, Column, Target
+from nnes.model.columns import BLANK, Attribute, Target
 from nnes.model.inputs import Encoding, Flag, Ramp
 from nnes.model.network import ACTIVATIONS, Network, Shape
 from nnes.model.record import Record
@@ -21,62 +21,47 @@ PROBES = 8
 TOLERANCE = 1e-3  # wide enough for another machine's float32 sums
 
 
-@dataclass(frozen=True, eq=False)
-class Probes:
-    """Made-up cases, and what the expert believed about them when it was stored."""
-
-    facts: Array  # (attributes, cases)
-    beliefs: Array  # (outputs, cases)
-
-
-@dataclass(frozen=True, eq=False)
-class Parts:
-    """All of an expert but its name, its version and its cases."""
-
-    about: str
-    attributes: tuple[Attribute, ...]
-    targets: tuple[Target, ...]
-    wording: Mapping[str, Wording]
-    record: Record
-    ramps: tuple[Ramp, ...]
-    flags: tuple[Flag, ...]
-    network: Shape
-    weights: Array  # (members, network.size)
-    background: Mapping[str, Array]
-    probes: Probes
-
-
 def take_apart(expert: Expert) -> dict[str, Any]:
-    """An expert as plain data, which `assemble` is sure to accept."""
+    """An expert as plain data, which `assemble` is sure to accept. A field that the form lacks is a TypeError."""
     facts = _made_up_facts(expert.attributes)
-    parts = Parts(
-        expert.about,
-        expert.attributes,
-        expert.targets,
-        expert.wording,
-        expert.record,
-        expert.encoding.ramps,
-        expert.encoding.flags,
-        expert.network.shape,
-        expert.network.weights,
-        expert.background.arrays,
-        Probes(facts, expert.believe(facts)),
+    stored = form.Expert(
+        about=expert.about,
+        attributes=tuple(form.Attribute(**plain(each)) for each in expert.attributes),
+        targets=tuple(form.Target(**plain(each)) for each in expert.targets),
+        wording={name: form.Wording(**plain(each)) for name, each in expert.wording.items()},
+        record=form.Record(**plain(expert.record)),
+        ramps=tuple(form.Ramp(**each._asdict()) for each in expert.encoding.ramps),
+        flags=tuple(form.Flag(**each._asdict()) for each in expert.encoding.flags),
+        network=form.Network(**plain(expert.network.shape)),
+        weights=expert.network.weights.ravel(),
+        background=dict(expert.background.arrays),
+        probes=form.Probes(facts, expert.believe(facts)),
     )
-    return plain(_checked(plain(parts)))
+    return dict(plain(_checked(plain(stored))))
 
 
-def assemble(data: Any, replay: bool = False) -> Expert:
+def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
     """Plain data as an expert, or a FormatError. `replay` also has it answer the made-up cases again."""
-    parts = _checked(data)
+    stored = _checked(data)
+    attributes = typed(tuple[Attribute, ...], stored.attributes)
     try:
-        background = Background(parts.attributes, parts.background)
+        background = Background(attributes, stored.background)
     except ValueError as error:
-        raise FormatError(f"background is not usable ({error})") from None
-    encoding, network = Encoding(parts.attributes, parts.ramps, parts.flags), Network(parts.network, parts.weights)
-    expert = Expert(encoding, network, parts.targets, background, parts.record, parts.wording, parts.about)
+        raise FormatError(str(error)) from None
+    ramps = tuple(Ramp(**asdict(each)) for each in stored.ramps)
+    flags = tuple(Flag(**asdict(each)) for each in stored.flags)
+    expert = Expert(
+        encoding=Encoding(attributes, ramps, flags),
+        network=Network(typed(Shape, stored.network), stored.weights[None]),
+        targets=typed(tuple[Target, ...], stored.targets),
+        background=background,
+        record=typed(Record, stored.record),
+        wording={name: typed(Wording, each) for name, each in stored.wording.items()},
+        about=stored.about,
+    )
     if replay:
         with np.errstate(all="ignore"):
-            same = np.allclose(expert.believe(parts.probes.facts), parts.probes.beliefs, TOLERANCE, TOLERANCE)
+            same = np.allclose(expert.believe(stored.probes.facts), stored.probes.beliefs, TOLERANCE, TOLERANCE)
         require(same, "it no longer gives its known answers")
     return expert
 
@@ -92,73 +77,48 @@ def _made_up_facts(attributes: Sequence[Attribute]) -> Array:
     )
 
 
-def _checked(data: Any) -> Parts:
-    parts: Parts = typed(Parts, data)
-    for check in (_check_columns, _check_inputs, _check_network, _check_probes, _check_record):
-        check(parts)
-    return parts
+def _checked(data: dict[str, Any]) -> form.Expert:
+    """The stored form, once its parts are known to fit one another."""
+    stored = typed(form.Expert, data)
+    names = [column.name for column in (*stored.attributes, *stored.targets)]
+    require(len(set(names)) == len(names), "two columns have the same name")
+    for check in (_check_inputs, _check_network, _check_probes, _check_scores):
+        check(stored)
+    return stored
 
 
-def _check_columns(parts: Parts) -> None:
-    columns: list[Column] = [*parts.attributes, *parts.targets]
-    require(parts.attributes and parts.targets, "it needs at least one attribute and one target")
-    require(len({column.name for column in columns}) == len(columns), "two columns have the same name")
-    for column in columns:
-        require(len(set(column.labels)) == len(column.labels), f"{column.name} has a label twice")
-        require(all(map(math.isfinite, _floats(column))), f"{column.name} has a number that is not finite")
-        require(column.low <= column.high, f"the range of {column.name} ends before it begins")
-        require(column.decimal in (".", ","), f"the decimal mark of {column.name} must be a point or a comma")
-    for target in parts.targets:
-        positive = min(target.scale, target.sharpness, *target.stakes) > 0 and target.margin >= 0
-        require(positive, f"the scale, sharpness, margin and stakes of {target.name} must be positive")
-        require(len(target.stakes) in (0, len(target.labels)), f"{target.name} needs one stake for each class")
-    for name, words in parts.wording.items():
-        require(0 < words.cost < math.inf, f"the cost of {name} must be positive")
-
-
-def _floats(column: Column) -> Iterator[float]:
-    for value in vars(column).values():
-        yield from (each for each in (value if isinstance(value, tuple) else [value]) if isinstance(each, float))
-
-
-def _check_inputs(parts: Parts) -> None:
-    attributes = dict(enumerate(parts.attributes))
-    for index, ramp in enumerate(parts.ramps):
-        require(ramp.attribute in attributes, f"ramps[{index}] reads no attribute")
-        possible = all(map(math.isfinite, ramp)) and ramp.low <= ramp.high and ramp.gain > 0
-        require(possible, f"ramps[{index}] has impossible numbers")
-    for index, flag in enumerate(parts.flags):
-        require(flag.attribute in attributes, f"flags[{index}] reads no attribute")
-        count = len(attributes[flag.attribute].labels)
+def _check_inputs(stored: form.Expert) -> None:
+    for index, ramp in enumerate(stored.ramps):
+        require(ramp.attribute < len(stored.attributes), f"ramps[{index}] reads no attribute")
+    for index, flag in enumerate(stored.flags):
+        require(flag.attribute < len(stored.attributes), f"flags[{index}] reads no attribute")
+        count = len(stored.attributes[flag.attribute].labels)
         legal = (flag.code.is_integer() and 0 <= flag.code < count) if count else flag.code == BLANK
         require(legal, f"flags[{index}] marks no value of its attribute")
 
 
-def _check_network(parts: Parts) -> None:
-    shape, weights = parts.network, parts.weights
+def _check_network(stored: form.Expert) -> None:
+    shape, weights = typed(Shape, stored.network), stored.weights
+    outputs = sum(len(target.labels) or 1 for target in stored.targets)
     require({shape.activation, shape.output_activation} <= ACTIVATIONS.keys(), "network has an unknown activation")
-    require(min(shape.hidden, default=1) > 0, "network has an empty layer")
-    require(shape.inputs == len(parts.ramps) + len(parts.flags), "network needs one input for each ramp and flag")
-    require(shape.outputs == sum(target.width for target in parts.targets), "network's outputs do not fit the targets")
-    fits = weights.ndim == 2 and len(weights) and weights.shape[1] == shape.size
-    require(fits, f"weights has shape {list(weights.shape)}, and the network needs {shape.size:,} for each member")
+    require(shape.inputs == len(stored.ramps) + len(stored.flags), "network needs one input for each ramp and flag")
+    require(shape.outputs == outputs, "network's outputs do not fit the targets")
+    require(weights.shape == (shape.size,), f"the network needs one row of {shape.size:,} weights")
     require(weights.dtype in (np.float32, np.float64), "weights must be float32 or float64")
     require(np.isfinite(weights).all(), "weights holds NaN or infinity")
 
 
-def _check_probes(parts: Parts) -> None:
-    shapes = parts.probes.facts.shape, parts.probes.beliefs.shape
-    require(shapes == ((len(parts.attributes), PROBES), (parts.network.outputs, PROBES)), "probes has the wrong shape")
-    require(parts.probes.facts.dtype == np.float64, "probes.facts must be float64")
+def _check_probes(stored: form.Expert) -> None:
+    facts, beliefs = stored.probes.facts, stored.probes.beliefs
+    fits = facts.shape == (len(stored.attributes), PROBES) and beliefs.shape == (stored.network.outputs, PROBES)
+    require(fits and facts.dtype == np.float64, "probes has the wrong shape or dtype")
 
 
-def _check_record(parts: Parts) -> None:
-    """Only as much as reports lean on: no answer depends on the record."""
-    record, tasks = parts.record, {target.name: target.task for target in parts.targets}
-    require(all(curve.ndim == 1 for curve in record.curves.values()), "each of record.curves must be one row")
-    for name, score in record.held_out.items():
-        place = f"record.held_out.{name}"
+def _check_scores(stored: form.Expert) -> None:
+    """Only as much as reports rely on: no answer depends on the record."""
+    tasks = {target.name: "class" if target.labels else "value" for target in stored.targets}
+    for name, score in stored.record.held_out.items():
+        place, headline = f"record.held_out.{name}", "accuracy" if tasks.get(name) == "class" else "rmse"
         require(name in tasks and score.get("task") == tasks[name], f"{place} fits no target")
         typed(int, score.get("cases"), f"{place}.cases")
-        headline = "accuracy" if tasks[name] == "class" else "rmse"
         typed(float, score.get(headline), f"{place}.{headline}")

@@ -1,5 +1,6 @@
 """Each of an expert's cases is stored once, as a numbered line. A version lists the numbers of its own."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from sqlalchemy import Connection, select
 from nnes.arrays import Array
 from nnes.errors import KnowledgeError
 from nnes.exchange.case_lines import CaseLines
-from nnes.exchange.plain import FormatError, require, spelt, typed
+from nnes.exchange.plain import FormatError, plain, require, spelt, typed
 from nnes.knowledge.database import Database
 from nnes.knowledge.schema import case_sets, cases, versions
 
@@ -45,8 +46,19 @@ class StoredCases:
             if (owner := connection.execute(query).first()) is None:
                 raise KnowledgeError(f"This expert's cases have been removed from {self.database}.")
             name, version = owner
-            with self.database.blaming(f"{name}@{version}"):
+            with self.database.reporting_damage(f"{name}@{version}"):
                 return fetch_cases(connection, name, version, self.checksum, read_pool(connection, name))
+
+
+def heading_of(own: CaseLines) -> str:
+    """All but the lines, as JSON."""
+    heading = {key: part for key, part in plain(own).items() if key != "lines"}
+    return json.dumps(heading, default=spelt, ensure_ascii=False)
+
+
+def cases_checksum(heading: str, lines: str) -> str:
+    """Of the heading as stored, however it is escaped, so that a field which the form gains later leaves it valid."""
+    return hashlib.sha256(json.dumps(json.loads(heading)).encode() + lines.encode()).hexdigest()
 
 
 def read_pool(connection: Connection, name: str) -> list[str]:
@@ -62,9 +74,8 @@ def store_cases(connection: Connection, name: str, version: int, own: CaseLines)
     for start in range(0, len(fresh), BLOCK):
         block = "\n".join(fresh[start : start + BLOCK])
         connection.execute(cases.insert(), {"expert": name, "first": len(pool) + start, "lines": block})
-    runs = _runs(np.array([numbers[line] for line in lines]))
-    heading = json.dumps(own.heading(), default=spelt, ensure_ascii=False)
-    connection.execute(case_sets.insert().values(expert=name, version=version, heading=heading, runs=json.dumps(runs)))
+    runs = json.dumps(_runs(np.array([numbers[line] for line in lines])))
+    connection.execute(case_sets.insert().values(expert=name, version=version, heading=heading_of(own), runs=runs))
 
 
 def fetch_cases(connection: Connection, name: str, version: int, checksum: str, pool: Sequence[str]) -> CaseLines:
@@ -72,9 +83,8 @@ def fetch_cases(connection: Connection, name: str, version: int, checksum: str, 
     if row is None:
         raise FormatError("its cases are missing")
     lines = "\n".join(["\n".join(pool[start:stop]) for start, stop in json.loads(row.runs)]) + "\n"
-    own: CaseLines = typed(CaseLines, json.loads(row.heading) | {"lines": lines})
-    require(own.checksum() == checksum, "its cases do not match their checksum")
-    return own
+    require(cases_checksum(row.heading, lines) == checksum, "its cases do not match their checksum")
+    return typed(CaseLines, json.loads(row.heading) | {"lines": lines})
 
 
 def forget_unused(connection: Connection, name: str) -> None:

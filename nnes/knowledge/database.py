@@ -15,9 +15,10 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, inspect
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from nnes.errors import Error, KnowledgeError, UsageError, import_extra, without_password
+from nnes.exchange.form import FORMAT
 from nnes.knowledge import schema
 
-PATIENCE = 300  # seconds that a file's reader or writer waits for its turn
+LOCK_TIMEOUT = 300  # seconds that a file's reader or writer waits for its turn
 WRITERS_LOCK = int.from_bytes(b"nnes")  # its key among a server's advisory locks
 DAMAGE = (ValueError, TypeError, KeyError, AttributeError)  # what rows altered from outside can raise
 RESTORE = "Restore it from a backup."
@@ -42,10 +43,12 @@ class Database(ABC):
 
     @contextmanager
     def writing(self, create: bool = True) -> Iterator[Connection]:
-        """A change that is whole or absent. Writers take turns, and the first one makes the tables."""
+        """A change that is whole or absent. Writers take turns, and the first one makes or migrates the tables."""
         self.check_writable(create)
         with self._transaction(write=True) as connection:
-            if not self._is_ours(connection):
+            if self._is_ours(connection):
+                schema.migrate(connection)
+            else:
                 schema.create(connection)
             yield connection
 
@@ -60,7 +63,7 @@ class Database(ABC):
             self._check_rights(None)
 
     @contextmanager
-    def blaming(self, version: str) -> Iterator[None]:
+    def reporting_damage(self, version: str) -> Iterator[None]:
         """Report rows that make no sense as damage to a version."""
         try:
             yield
@@ -91,11 +94,9 @@ class Database(ABC):
         if schema.stamp.name not in tables:
             raise KnowledgeError(f"{self} is another program's database, so it was left alone. Check `kb=`.")
         found = connection.scalar(select(schema.stamp.c.format))
-        if isinstance(found, int) and found > schema.FORMAT:
-            raise KnowledgeError(
-                f"{self} has format {found}, and this nnes reads format {schema.FORMAT}. Upgrade nnes to open it."
-            )
-        if found != schema.FORMAT:
+        if isinstance(found, int) and found > FORMAT:
+            raise KnowledgeError(f"{self} has format {found}, and this nnes reads up to format {FORMAT}. Upgrade nnes.")
+        if found not in range(1, FORMAT + 1):
             raise KnowledgeError(f"{self} is damaged: it does not say which format it has. {RESTORE}")
         return True
 
@@ -132,15 +133,15 @@ class File(Database):
             raise AbsentError(f"There is no knowledge base at {self}. Check `kb=` or NNES_KB.")
         if not self.path.is_file():
             raise KnowledgeError(f"{self} is a folder or a device, not a knowledge base. Give the name of a file.")
-        # Readers ask to write too, so that they can undo a killed writer's half. But nnes keeps no write-ahead log,
-        # and closing would merge another program's into its file.
+        # Readers ask to write too, so that they can roll back a killed writer's transaction. But a write-ahead
+        # log is another program's, and closing a writable connection would merge it into the file.
         logged = not write and Path(f"{self.path}-wal").exists()
         return _file_engine(f"{self.path.as_uri()}?mode={'ro' if logged else 'rw'}")
 
     def _create(self) -> None:
         try:
             self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            if not self.path.exists():  # closing a file drops the locks of every thread in the process
+            if not self.path.exists():  # touching it again would drop the locks that other threads hold
                 self.path.touch(0o600)
         except OSError as error:
             raise KnowledgeError(f"Cannot create {self}: {error.strerror}.") from error
@@ -157,8 +158,8 @@ class File(Database):
             raise KnowledgeError(f"{self} is truncated: its end is missing. {RESTORE}")
 
     def _wait_for(self, connection: Connection, statement: str) -> None:
-        """Wait in short spells, since SQLite is deaf to Ctrl-C while it waits."""
-        run, deadline = connection.exec_driver_sql, time.monotonic() + PATIENCE
+        """Wait in short steps, since SQLite ignores Ctrl-C while it waits."""
+        run, deadline = connection.exec_driver_sql, time.monotonic() + LOCK_TIMEOUT
         run("PRAGMA busy_timeout = 200")
         while True:
             try:
@@ -167,7 +168,7 @@ class File(Database):
             except DBAPIError as error:
                 if _code(error.orig) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
-        run(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
+        run(f"PRAGMA busy_timeout = {LOCK_TIMEOUT * 1000}")
 
     def _check_rights(self, connection: Connection | None) -> None:
         folder = self.path.parent
@@ -188,7 +189,7 @@ class File(Database):
             sqlite3.SQLITE_IOERR: f"The disk that holds {self} is full or failing, so nothing was changed.",
             sqlite3.SQLITE_READONLY: self._read_only,
             sqlite3.SQLITE_CANTOPEN: f"Cannot open {self}. Check that you are allowed to read it.",
-            sqlite3.SQLITE_BUSY: f"Another program has held {self} for {PATIENCE} seconds. Close it and retry.",
+            sqlite3.SQLITE_BUSY: f"Another program has held {self} for {LOCK_TIMEOUT} seconds. Close it and retry.",
         }
         return known.get(_code(cause)) or super()._explain(cause)
 
@@ -251,7 +252,9 @@ def _code(cause: BaseException | None) -> int:
 def _file_engine(uri: str) -> Engine:
     """Cached for its compiled statements. No connection outlives its transaction, so no lock does."""
     return create_engine(
-        "sqlite://", poolclass=NullPool, creator=lambda: sqlite3.connect(uri, PATIENCE, isolation_level=None, uri=True)
+        "sqlite://",
+        poolclass=NullPool,
+        creator=lambda: sqlite3.connect(uri, LOCK_TIMEOUT, isolation_level=None, uri=True),
     )
 
 

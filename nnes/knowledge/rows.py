@@ -1,9 +1,13 @@
-"""An expert's plain data as rows of the schema's tables, and back."""
+"""An expert's plain data as rows of the schema's tables, and back.
+
+A field with no column is kept in `records`: `attributes.unit` holds the `unit` of each attribute by position, and
+`expert.rules` holds a whole part that has no table.
+"""
 
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
 
@@ -11,7 +15,7 @@ import numpy as np
 from sqlalchemy import Column, Connection, Table, select
 
 from nnes.arrays import Array
-from nnes.exchange.plain import DTYPES, numbers, require, typed
+from nnes.exchange.plain import numbers, spelt, typed
 from nnes.knowledge.schema import PARTS
 from nnes.model.network import Shape
 
@@ -22,28 +26,38 @@ ARRAY_PARTS = ("background", "probes")
 
 
 def to_cells(data: Mapping[str, Any]) -> Cells:
+    rows = _rows(dict(data))
+    rows["records"] += _without_columns(rows)
     return {
-        name: [tuple(_cell(column, row[column.name]) for column in columns) for row in rows]
-        for name, rows in _rows(data).items()
-        for columns in [_content(PARTS[name])]
+        name: [tuple(_cell(column, row[column.name]) for column in columns) for row in rows[name]]
+        for name, table in PARTS.items()
+        for columns in [_content(table)]
     }
 
 
 def from_cells(cells: Cells, about: str) -> dict[str, Any]:
     rows = {name: _decoded(PARTS[name], cells[name]) for name in PARTS}
+    record, parts = _record(rows), {}
+    for name in [name for name in record if "." in name]:
+        (table, field), value = name.split(".", 1), record.pop(name)
+        if table == "expert":
+            parts[field] = value
+        else:
+            for position, own in value.items():
+                rows[table][int(position)][field] = own
     (network,) = rows["networks"]
-    members, dtype = network.pop("members"), network.pop("dtype")
+    del network["members"]
     weights = list(chain.from_iterable(neuron["weights"] for neuron in rows["neurons"]))
-    return {
+    return parts | {
         "about": about,
         "attributes": _with_labels(rows["attributes"], rows["categories"], "attribute"),
         "targets": _with_labels(rows["targets"], rows["classes"], "target"),
         "wording": {row.pop("name"): row for row in rows["wording"]},
-        "record": _record(rows),
+        "record": record,
         "ramps": rows["ramps"],
         "flags": rows["flags"],
+        "weights": {"dtype": network.pop("dtype"), "shape": [len(weights)], "values": weights},
         "network": network,
-        "weights": {"dtype": dtype, "shape": [members, len(weights) // max(members, 1)], "values": weights},
         **{part: {row["name"]: _array(row) for row in rows["arrays"] if row["part"] == part} for part in ARRAY_PARTS},
     }
 
@@ -77,37 +91,52 @@ def _content(table: Table) -> list[Column[Any]]:
 
 def _cell(column: Column[Any], value: Any) -> Any:
     if column.info["json"]:
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        return json.dumps(value, default=spelt, ensure_ascii=False, separators=(",", ":"))
     return value + 0.0 if isinstance(value, float) else value  # SQLite would drop the sign of -0.0 after the checksum
 
 
 def _decoded(table: Table, cells: Iterable[tuple[Any, ...]]) -> list[Row]:
-    columns = [(column.name, column.info["json"]) for column in _content(table)]
+    columns = [(str(column.name), column.info["json"]) for column in _content(table)]
     return [
         {name: json.loads(cell) if is_json else cell for (name, is_json), cell in zip(columns, row, strict=True)}
         for row in cells
     ]
 
 
-def _rows(data: Mapping[str, Any]) -> dict[str, Iterable[Row]]:
-    record, weights = dict(data["record"]), data["weights"]
+def _rows(data: dict[str, Any]) -> dict[str, list[Row]]:
+    """Each part is taken out of `data` as it is placed, and those that remain go to `records`."""
+    del data["about"]  # which is in the version's own row
+    record, weights, network = dict(data.pop("record")), data.pop("weights"), data.pop("network")
     settings, scores, curves = (record.pop(key) for key in ("settings", "held_out", "curves"))
-    return {
-        "attributes": data["attributes"],
-        "categories": _labels(data["attributes"], "attribute"),
-        "targets": data["targets"],
-        "classes": _labels(data["targets"], "target"),
-        "wording": [{"name": name, **words} for name, words in data["wording"].items()],
-        "ramps": data["ramps"],
-        "flags": data["flags"],
-        "networks": [{**data["network"], "members": len(weights), "dtype": weights.dtype.name}],
-        "neurons": _neurons(typed(Shape, data["network"]), weights),
+    attributes, targets = ([dict(each) for each in data.pop(key)] for key in ("attributes", "targets"))
+    rows = {
+        "attributes": attributes,
+        "categories": _pop_labels(attributes, "attribute"),
+        "targets": targets,
+        "classes": _pop_labels(targets, "target"),
+        "wording": [{"name": name, **words} for name, words in data.pop("wording").items()],
+        "ramps": data.pop("ramps"),
+        "flags": data.pop("flags"),
+        "networks": [{**network, "members": 1, "dtype": weights.dtype.name}],  # users' queries may name `members`
+        "neurons": _neurons(typed(Shape, network), weights),
         "settings": [{"name": name, "value": value} for name, value in settings.items()],
         "scores": [{"target": on, "measure": key, "value": scores[on][key]} for on in scores for key in scores[on]],
         "curves": [{"name": name, "dtype": each.dtype.name, "points": numbers(each)} for name, each in curves.items()],
-        "records": [{"name": name, "value": value} for name, value in record.items()],
-        "arrays": [_array_row(part, name, array) for part in ARRAY_PARTS for name, array in data[part].items()],
+        "arrays": [_array_row(part, name, array) for part in ARRAY_PARTS for name, array in data.pop(part).items()],
     }
+    record |= {f"expert.{name}": part for name, part in data.items()}
+    return rows | {"records": [{"name": name, "value": value} for name, value in record.items()]}
+
+
+def _without_columns(rows: Mapping[str, list[Row]]) -> list[Row]:
+    """The fields that their tables have no column for, as rows of `records`."""
+    found: dict[str, dict[int, Any]] = defaultdict(dict)
+    for name, table in PARTS.items():
+        columns = {column.name for column in _content(table)}
+        for position, row in enumerate(rows[name]):
+            for field in sorted(row.keys() - columns):
+                found[f"{name}.{field}"][position] = row[field]
+    return [{"name": name, "value": value} for name, value in found.items()]
 
 
 def _record(rows: Mapping[str, list[Row]]) -> dict[str, Any]:
@@ -116,13 +145,13 @@ def _record(rows: Mapping[str, list[Row]]) -> dict[str, Any]:
         scores[row["target"]][row["measure"]] = row["value"]
     return {row["name"]: row["value"] for row in rows["records"]} | {
         "settings": {row["name"]: row["value"] for row in rows["settings"]},
-        "held_out": scores,
-        "curves": {row["name"]: np.array(row["points"], _dtype(row)) for row in rows["curves"]},
+        "held_out": dict(scores),
+        "curves": {row["name"]: np.array(row["points"], row["dtype"]) for row in rows["curves"]},
     }
 
 
-def _labels(columns: Iterable[Row], owner: str) -> list[Row]:
-    return [{owner: column["name"], "label": label} for column in columns for label in column["labels"]]
+def _pop_labels(columns: Iterable[Row], owner: str) -> list[Row]:
+    return [{owner: column["name"], "label": label} for column in columns for label in column.pop("labels")]
 
 
 def _with_labels(columns: Iterable[Row], labels: Iterable[Row], owner: str) -> list[Row]:
@@ -132,13 +161,13 @@ def _with_labels(columns: Iterable[Row], labels: Iterable[Row], owner: str) -> l
     return [column | {"labels": by_column[column["name"]]} for column in columns]
 
 
-def _neurons(shape: Shape, weights: Array) -> Iterator[Row]:
-    """In genome order, so that their weights join up again."""
-    layers = shape.split(np.ascontiguousarray(weights))
-    for member in range(len(weights)):
-        for layer, neurons in enumerate(layers):
-            for neuron, own in enumerate(neurons[member]):
-                yield {"member": member, "layer": layer, "neuron": neuron, "weights": numbers(own)}
+def _neurons(shape: Shape, weights: Array) -> list[Row]:
+    """In the order of the weights, so that they join up again."""
+    return [
+        {"member": 0, "layer": layer, "neuron": neuron, "weights": numbers(own)}
+        for layer, (neurons,) in enumerate(shape.split(weights[None]))
+        for neuron, own in enumerate(neurons)
+    ]
 
 
 def _array_row(part: str, name: str, array: Array) -> Row:
@@ -147,10 +176,5 @@ def _array_row(part: str, name: str, array: Array) -> Row:
 
 
 def _array(row: Row) -> Array:
-    dtype = _dtype(row)
+    dtype = np.dtype(row["dtype"])
     return np.frombuffer(row["bytes"], dtype.newbyteorder("<")).astype(dtype).reshape(row["shape"])
-
-
-def _dtype(row: Row) -> np.dtype[Any]:
-    require(row["dtype"] in DTYPES, f"{row['name']} has an unknown dtype")
-    return np.dtype(row["dtype"])

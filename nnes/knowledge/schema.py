@@ -1,35 +1,23 @@
-"""The tables. Each row of an expert's knowledge is keyed by the expert's name, its version and a position."""
+"""The tables. Each row of an expert's knowledge is keyed by the expert's name, its version and a position.
+
+They are the same in formats 1 and 2, and a field that has no column here is kept in `records` (see `rows.py`). So a
+server's grants and users' own views outlast the migration, and a writer needs no right to alter tables.
+"""
 
 from typing import Any
 
-from sqlalchemy import (
-    BigInteger,
-    Boolean,
-    Column,
-    Connection,
-    Double,
-    ForeignKeyConstraint,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-)
+import sqlalchemy as sql
+from sqlalchemy import Column, Connection, ForeignKeyConstraint, Integer, MetaData, Table, Text
 
-from nnes.exchange.plain import fields_of
-from nnes.model.columns import Attribute, Target
-from nnes.model.inputs import Flag, Ramp
-from nnes.model.network import Shape
-from nnes.model.wording import Wording
+from nnes.exchange.form import FORMAT
 
-FORMAT = 1
-SQL_TYPES = {str: Text, int: BigInteger, float: Double, bool: Boolean, bytes: LargeBinary}
+SQL_TYPES = {str: Text, int: sql.BigInteger, float: sql.Double, bool: sql.Boolean, bytes: sql.LargeBinary}
 JSON = object  # any other type is kept as JSON text
 
 metadata = MetaData()
 
 
-def _columns(kinds: dict[str, Any]) -> list[Column[Any]]:
+def _columns(**kinds: Any) -> list[Column[Any]]:
     return [
         Column(name, SQL_TYPES.get(kind, Text), nullable=False, info={"json": kind not in SQL_TYPES})
         for name, kind in kinds.items()
@@ -44,35 +32,27 @@ def _within(parent: Table, *keys: str) -> list[Any]:
 
 
 def _part(name: str, /, **kinds: Any) -> Table:
-    return Table(name, metadata, *_within(versions, "position"), *_columns(kinds))
+    return Table(name, metadata, *_within(versions, "position"), *_columns(**kinds))
 
 
-def _without_labels(column: type) -> dict[str, Any]:
-    return {name: kind for name, kind in fields_of(column).items() if name != "labels"}
+stamp = Table("nnes", metadata, *_columns(format=int))
+experts = Table("experts", metadata, Column("expert", Text, primary_key=True), *_columns(current=int, latest=int))
+_HEADING = _columns(created=str, about=str, checksum=str, cases_checksum=str)
+versions = Table("versions", metadata, *_within(experts, "version"), *_HEADING)
 
-
-stamp = Table("nnes", metadata, *_columns({"format": int}))
-experts = Table(
-    "experts", metadata, Column("expert", Text, primary_key=True), *_columns({"current": int, "latest": int})
-)
-versions = Table(
-    "versions",
-    metadata,
-    *_within(experts, "version"),
-    *_columns({"created": str, "about": str, "checksum": str, "cases_checksum": str}),
-)
-
+_COLUMN = {"name": str, "low": float, "high": float, "decimal": str}
+_SHAPE = {"inputs": int, "hidden": JSON, "outputs": int, "activation": str, "output_activation": str, "shortcut": bool}
 PARTS = {
     table.name: table
     for table in (
-        _part("attributes", **_without_labels(Attribute)),
+        _part("attributes", **_COLUMN, blank=bool, typical=float, ordered=bool),
         _part("categories", attribute=str, label=str),
-        _part("targets", **_without_labels(Target)),
+        _part("targets", **_COLUMN, centre=float, scale=float, margin=float, sharpness=float, stakes=JSON),
         _part("classes", target=str, label=str),
-        _part("wording", name=str, **fields_of(Wording)),
-        _part("ramps", **fields_of(Ramp)),
-        _part("flags", **fields_of(Flag)),
-        _part("networks", **fields_of(Shape), members=int, dtype=str),
+        _part("wording", name=str, question=str, unit=str, cost=float, meanings=JSON, advice=JSON),
+        _part("ramps", attribute=int, origin=float, gain=float, low=float, high=float),
+        _part("flags", attribute=int, code=float),
+        _part("networks", **_SHAPE, members=int, dtype=str),
         _part("neurons", member=int, layer=int, neuron=int, weights=JSON),
         _part("settings", name=str, value=JSON),
         _part("scores", target=str, measure=str, value=JSON),
@@ -82,13 +62,8 @@ PARTS = {
     )
 }
 
-cases = Table("cases", metadata, *_within(experts, "first"), *_columns({"lines": str}))
-case_sets = Table(
-    "case_sets",
-    metadata,
-    *_within(versions),
-    *_columns({"heading": JSON, "runs": JSON}),
-)
+cases = Table("cases", metadata, *_within(experts, "first"), *_columns(lines=str))
+case_sets = Table("case_sets", metadata, *_within(versions), *_columns(heading=JSON, runs=JSON))
 
 # A row for each weight would slow every answer, so neurons are stored and this view spreads them out.
 _WEIGHTS = "CREATE VIEW weights AS SELECT expert, version, member, layer, neuron, "
@@ -103,3 +78,8 @@ def create(connection: Connection) -> None:
     metadata.create_all(connection, checkfirst=False)
     connection.exec_driver_sql(WEIGHTS_VIEW[connection.dialect.name])
     connection.execute(stamp.insert(), {"format": FORMAT})
+
+
+def migrate(connection: Connection) -> None:
+    """Rows of format 1 are valid as they are. The new number keeps an older nnes from misreading later ones."""
+    connection.execute(stamp.update().where(stamp.c.format < FORMAT).values(format=FORMAT))

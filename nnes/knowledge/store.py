@@ -62,21 +62,21 @@ class KnowledgeBase:
     def load(self, reference: str) -> Expert:
         with self.database.reading() as connection:
             row = versions.find(connection, reference)
-            with self.database.blaming(f"{row.expert}@{row.version}"):
+            with self.database.reporting_damage(f"{row.expert}@{row.version}"):
                 expert = versions.read(connection, row)
         cases = StoredCases(self.database, row.cases_checksum) if row.cases_checksum else None
         return replace(expert, name=row.expert, version=row.version, cases=cases)
 
     def names(self) -> list[str]:
-        return self._survey(versions.names, [])
+        return self._read_all(versions.names, [])
 
     def experts(self) -> list[Listing]:
         """The current version of each expert."""
-        return self._survey(listings, [])
+        return self._read_all(listings, [])
 
     def versions(self, reference: str) -> list[Listing]:
         """Every version of an expert, oldest first."""
-        with self.database.reading() as connection, self.database.blaming(reference):
+        with self.database.reading() as connection, self.database.reporting_damage(reference):
             return listings(connection, versions.find(connection, reference).expert)
 
     def use(self, reference: str) -> Expert:
@@ -136,7 +136,7 @@ class KnowledgeBase:
         return self.save(name or expert.name or Path(path).stem, replace(expert, record=record))
 
     def check(self, progress: Progress = silent) -> upkeep.Findings:
-        return self._survey(lambda connection: upkeep.check(self.database, connection, progress), upkeep.Findings())
+        return self._read_all(lambda connection: upkeep.check(self.database, connection, progress), upkeep.Findings())
 
     def backup(self, location: PathLike, *, force: bool = False, progress: Progress = silent) -> upkeep.Findings:
         """Copy everything to a file or a server, and check the copy."""
@@ -144,15 +144,15 @@ class KnowledgeBase:
             raise UsageError("Say where the copy goes: a file or a URL.")
         return upkeep.back_up(self.database, locate(location), force, progress)
 
-    def _survey(self, look: Callable[[Connection], Found], nothing: Found) -> Found:
-        """Look over all the experts. That there are none yet is no error, but a path with no file is."""
+    def _read_all(self, read: Callable[[Connection], Found], empty: Found) -> Found:
+        """Read across all the experts. That there are none yet is no error, but a path with no file is."""
         try:
-            with self.database.reading() as connection, self.database.blaming("An expert"):
-                return look(connection)
+            with self.database.reading() as connection, self.database.reporting_damage("An expert"):
+                return read(connection)
         except AbsentError:
             raise
         except EmptyError:
-            return nothing
+            return empty
 
     @contextmanager
     def _changing(self, reference: str) -> Iterator[Connection]:

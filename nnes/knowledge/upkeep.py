@@ -51,7 +51,7 @@ def _version_faults(connection: Connection, row: Row[Any], pool: Callable[[str],
 
 
 def back_up(source: Database, target: Database, overwrite: bool, progress: Progress) -> Findings:
-    """Copy one moment of `source`. The copy is kept only if it passes the check."""
+    """Copy a snapshot of `source`, in its own format. The copy is kept only if it passes the check."""
     with source.reading():
         if not isinstance(target, File):
             return _copy(source, target, overwrite, progress)
@@ -70,7 +70,8 @@ def _copy(source: Database, target: Database, overwrite: bool, progress: Progres
             raise KnowledgeError(
                 f"{target} already holds experts. Choose an empty one, or replace them with `force=True`."
             )
-        connection.execute(schema.experts.delete())
+        for table in (schema.experts, schema.stamp):
+            connection.execute(table.delete())
         for table, rows in batches:
             connection.execute(table.insert(), rows)
         findings = check(target, connection, progress)
@@ -80,7 +81,7 @@ def _copy(source: Database, target: Database, overwrite: bool, progress: Progres
 
 
 def _batches(source: Database, progress: Progress) -> Generator[tuple[Table, list[dict[str, Any]]], None, None]:
-    tables = [table for table in schema.metadata.sorted_tables if table is not schema.stamp]
+    tables = schema.metadata.sorted_tables
     with source.reading() as connection:
         for done, table in enumerate(tables):
             progress(f"Copying the {table.name}", done / len(tables))

@@ -11,7 +11,7 @@ from nnes.exchange.case_lines import CaseLines
 from nnes.exchange.parts import assemble, take_apart
 from nnes.exchange.plain import FormatError, require
 from nnes.expert import Expert
-from nnes.knowledge.cases import store_cases
+from nnes.knowledge.cases import cases_checksum, heading_of, store_cases
 from nnes.knowledge.rows import Cells, checksum, from_cells, insert_cells, select_cells, to_cells
 from nnes.knowledge.schema import experts, versions
 
@@ -33,7 +33,8 @@ class Draft:
         except FormatError as flaw:
             raise KnowledgeError(f"This expert cannot be stored: {flaw}.") from None
         cases = CaseLines.of(expert.cases, expert) if expert.cases else None
-        heading = {"about": expert.about, "cases_checksum": cases.checksum() if cases else ""}
+        digest = cases_checksum(heading_of(cases), cases.lines) if cases else ""
+        heading = {"about": expert.about, "cases_checksum": digest}
         return cls(cells, cases, heading | {"checksum": checksum(cells, *heading.values())})
 
 

@@ -76,7 +76,7 @@ def _is_export(path: Path) -> bool:
 def _reading(section: Typed) -> dict[str, Any]:
     reading: dict[str, Any] = {}
     for key, value in section.items():
-        with value.blamed():
+        with value.naming_line():
             reading |= checked(Reading, {key: value.text(trim=False) or None})
     return reading
 
@@ -87,7 +87,7 @@ def _settings(section: Typed) -> dict[str, Any]:
     for key, value in section.items():
         if plain := value.plain():
             settings[key] = plain
-            with value.blamed():
+            with value.naming_line():
                 resolve(settings)
     return settings
 

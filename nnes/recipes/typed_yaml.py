@@ -10,6 +10,8 @@ import yaml
 
 from nnes import cells
 from nnes.errors import RecipeError, TableError, UsageError, choices
+from nnes.exchange.data_yaml import DEEPEST, YamlSyntaxError, compose
+from nnes.exchange.plain import FormatError
 from nnes.options import Kind, canonical
 from nnes.tables.text import Text
 
@@ -65,13 +67,16 @@ class Typed:
                 raise self.fault(f"'{self.key}' needs indented lines of 'key: value', with a space after ':'.")
             return []
         items: dict[str, Typed] = {}
+        merged: dict[str, Typed] = {}
         for key_node, node in self.node.value:
             key = self._part(key_node, f"A key of {self.key}", key_node).text()
-            value = self._part(node, key, key_node)
-            if key in items:
+            value = self._part(None if _is_bare(node, "~") else node, key, key_node)
+            if _is_bare(key_node, "<<") and isinstance(node, yaml.CollectionNode):
+                for source in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+                    merged = dict(self._part(source, key, key_node).items()) | merged  # the earlier source wins
+            elif items.setdefault(key, value) is not value:
                 raise value.fault(f"'{key}' is also on line {items[key].line}. Keep one, or check the indentation.")
-            items[key] = value
-        return list(items.items())
+        return list((merged | items).items())
 
     def keys(self, legal: Sequence[str]) -> dict[str, "Typed"]:
         """What stands under each legal key, given or not."""
@@ -84,8 +89,8 @@ class Typed:
         return {key: given.get(key, Typed(None, key, self.origin, self.line)) for key in legal}
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Give this line to an option's refusal."""
+    def naming_line(self) -> Iterator[None]:
+        """Add this line's number to an option's error."""
         try:
             yield
         except UsageError as error:
@@ -94,21 +99,23 @@ class Typed:
     def fault(self, message: str) -> RecipeError:
         return RecipeError(f"{self.origin}, line {self.line}: {message}")
 
-    def _part(self, node: yaml.Node, key: str, start: yaml.Node) -> "Typed":
+    def _part(self, node: yaml.Node | None, key: str, start: yaml.Node) -> "Typed":
         return Typed(node, key, self.origin, start.start_mark.line + 1)
+
+
+def _is_bare(node: yaml.Node, symbol: str) -> bool:
+    """Whether a node is this symbol, without quotes."""
+    return isinstance(node, yaml.ScalarNode) and node.value == symbol and not node.style
 
 
 def read_yaml(path: Path) -> Typed:
     text = _text(path)
     try:
-        node = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        raise _syntax_fault(error, path.name, text.split("\n")) from None
-    except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
-        raise RecipeError(f"{path.name}, line {line}: there is a control character. Remove it.") from None
-    except RecursionError:
-        raise RecipeError(f"{path.name} is nested too deeply for a recipe.") from None
+        node = compose(text, by_hand=True)
+    except YamlSyntaxError as error:
+        raise _syntax_fault(path.name, text.split("\n")[: error.line]) from None
+    except FormatError as flaw:
+        raise RecipeError(f"{path.name}, {flaw}.") from None
     if not isinstance(node, yaml.MappingNode):
         raise RecipeError(f"{path.name} is not a recipe. It needs lines of 'key: value', such as: table: cases.csv")
     _check_parts(node, path.name)
@@ -128,24 +135,22 @@ def _text(path: Path) -> str:
     return text.replace("\u00a0", " ")  # as pasted from a web page, where it would not count as indentation
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError, origin: str, lines: list[str]) -> RecipeError:
-    # An open quote or bracket is found only later, so the fault is where it began.
-    left_open = error.context_mark and any(word in str(error.context) for word in ("quoted", "flow", "simple key"))
-    mark = error.context_mark if left_open else error.problem_mark
-    line = min(mark.line if mark else 0, len(lines) - 1)
+def _syntax_fault(origin: str, lines: list[str]) -> RecipeError:
+    """The fault is on the last of the lines."""
     fix = (
         "Use spaces, not tabs."
-        if "\t" in lines[line]
+        if "\t" in lines[-1]
         else "Check the indentation, and put quotes round text that has ': ' in it or starts with a symbol."
     )
-    return RecipeError(f"{origin}, line {line + 1}: cannot understand '{cells.excerpt(lines[line])}'. {fix}")
+    return RecipeError(f"{origin}, line {len(lines)}: cannot understand '{cells.excerpt(lines[-1])}'. {fix}")
 
 
 def _check_parts(top: yaml.Node, origin: str) -> None:
-    waiting, parts = [top], 0
+    """The limits, with every alias counted as the part that it stands for."""
+    waiting, parts = [(top, 1)], 0
     while waiting:
-        node = waiting.pop()
+        node, depth = waiting.pop()
         if isinstance(node, yaml.CollectionNode):
-            waiting.extend(part[1] if isinstance(part, tuple) else part for part in node.value)
-            if (parts := parts + len(node.value)) > MOST_PARTS:
-                raise RecipeError(f"{origin} has more than {MOST_PARTS:,} parts, which is the limit for a recipe.")
+            waiting.extend((part[1] if isinstance(part, tuple) else part, depth + 1) for part in node.value)
+            if (parts := parts + len(node.value)) > MOST_PARTS or depth > DEEPEST:
+                raise RecipeError(f"{origin} is past a recipe's limit of {MOST_PARTS:,} parts or {DEEPEST} levels.")

@@ -73,7 +73,7 @@ def test_export_overwrites_nothing_unasked(cli):
     [
         ("weights.values.0", float("nan"), "NaN"),
         ("weights.values.0", 1e300, "does not fit"),
-        ("weights.values.0", "1", "must hold numbers"),
+        ("weights.values.0", "1", r"weights: values\[0\]: expected"),
         ("weights.values.0", 0.123, "checksum|known answers"),
         ("weights.shape", [10**9, 10**9], "do not fit its shape"),
         ("weights.dtype", "object", "type of number"),
@@ -82,15 +82,22 @@ def test_export_overwrites_nothing_unasked(cli):
         ("ramps.0.attribute", 99, "reads no attribute"),
         ("ramps.0.gain", 55.0, "known answers"),
         ("flags.0.code", 99.0, "marks no value"),
-        ("attributes.0.low", float("nan"), "must be a number"),
+        ("attributes.0.low", float("nan"), r"attributes\[0\].low: expected a finite number"),
         ("attributes.0.name", "noise", "same name"),
         ("targets.0.labels", ["a", "b"], "do not fit the targets"),
-        ("targets.0.sharpness", 0, "positive"),
+        ("targets.0.sharpness", 0, r"targets\[0\].sharpness: expected float > 0"),
         ("background", {}, "background"),
         ("record.held_out.fault", {}, "fits no target"),
         ("cases.lines", "a,b\n", "cases"),
-        ("surprise", 1, "not part of the format"),
-        ("format", 2, "Upgrade nnes"),
+        ("record.work.seconds", float("inf"), "finite values"),
+        ("attributes.1.labels.0", "loud", "impossible noise"),
+        ("attributes.0.decimal", ",", "checksum"),
+        ("targets.0.margin", 9.0, "checksum"),
+        ("targets.0.stakes", [1.0, 1.0, 9.0], "checksum"),
+        ("background.reach.values.0", 99.0, "checksum"),
+        ("format", 1, "checksum"),
+        ("surprise", 1, "unknown field surprise"),
+        ("format", 3, "Upgrade nnes"),
         ("kind", "recipe", "not an exported expert"),
     ],
 )
@@ -105,17 +112,30 @@ def test_a_flaw_is_refused_by_name(document, cli, path, value, message):
     assert not Path("kb.db").exists()
 
 
+@pytest.mark.parametrize(("part", "position"), [("targets", 0), ("attributes", 1)])
+def test_swapped_labels_fail_the_checksum(document, part, position):
+    document[part][position]["labels"].reverse()
+    with pytest.raises(KnowledgeError, match="checksum"):
+        read_expert(rewritten(document))
+
+
+def test_the_name_may_be_edited(document):
+    assert read_expert(rewritten(document | {"name": "mine"})).name == "mine"
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("about: !!python/object/apply:os.mkdir [made]", "tag or alias"),
         ("a: &a [1, 1]\nb: &b [*a, *a]\nc: [*b, *b]", "tag or alias"),
-        ("a: " + "[" * 100, "too deeply"),
+        ("a: " + "[" * 100_000, "too deeply"),
         ("format: 1\nformat: 1", "repeated"),
+        ("a: {1: 2}", "not text"),
+        ("a: " + "9" * 5000, "digits"),
         ("a: [1, 2", "not YAML"),
-        ("---\na: 1", "one document"),
+        ("---\na: 1", "single document"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_yaml_that_is_more_than_data_is_refused(text, message):
     Path("a.yaml").write_text(f"kind: nnes-expert\n{text}\n")
@@ -136,6 +156,8 @@ def test_too_many_values_are_refused(monkeypatch):
     monkeypatch.setattr(data_yaml, "MOST_VALUES", 100)
     with pytest.raises(FormatError, match="over 100 values"):
         data_yaml.load(str([0] * 200).encode())
+    with pytest.raises(KnowledgeError, match="cannot be exported: it has over 100 values"):
+        write_expert(pumps.expert(), "a.yaml")
 
 
 def test_a_file_cut_short_anywhere_is_refused(document):

@@ -99,12 +99,28 @@ def test_a_recipe_saved_another_way_reads_the_same(text, encoding):
         (FULL, "", "not a recipe"),
         (FULL, "about: " + "[" * 600, "too deeply"),
         (FULL, "columns: &loop {a: *loop}", "limit"),
+        (FULL, "columns: &loop {<<: *loop}", "limit"),
+        (FULL, "columns: {<<: [a]}", "line 1: '<<' needs indented lines"),
     ],
-    ids=range(21),
+    ids=range(23),
 )
 def test_a_fault_is_given_its_line(old, new, message):
     with pytest.raises(RecipeError, match=message):
         recipe_of(FULL.replace(old, new))
+
+
+def test_a_bare_tilde_is_left_out():
+    recipe = recipe_of(
+        "target: ~\nsettings: {seed: ~}\ncolumns:\n  a: ~\n  b: {cost: ~, unit: '~', values: {~: about}}"
+    )
+    assert recipe == Recipe(name="pumps", wording={"b": Wording(unit="~", meanings={"~": "about"})})
+
+
+def test_merged_keys_yield_to_those_typed_and_to_earlier_merges():
+    columns = ["a: &a {unit: bar, cost: 2}", "b: &b {cost: 3, <<: *a}", "c: {<<: [*b, *a], values: {<<: far less}}"]
+    wording = recipe_of("\n  ".join(["columns:", *columns])).wording
+    assert wording["b"] == Wording(unit="bar", cost=3)
+    assert wording["c"] == Wording(unit="bar", cost=3, meanings={"<<": "far less"})
 
 
 def test_finding_a_recipe(tmp_path):

@@ -1,4 +1,4 @@
-"""Write the samples of the present formats: python tests/samples/freeze.py
+"""Write the samples of the present format: python tests/samples/freeze.py
 
 Once a format is released its samples stay as they are, so that later releases must go on reading them.
 """
@@ -7,9 +7,9 @@ import json
 from pathlib import Path
 
 import nnes
-from nnes.exchange.export import FORMAT as EXPORT_FORMAT
-from nnes.knowledge.schema import FORMAT
+from nnes.exchange.form import FORMAT
 
+RELEASED = 1  # the last format that a release has written
 HERE = Path(__file__).parent
 CASES = {
     "ticket": [f"T{row}" for row in range(24)],
@@ -22,8 +22,10 @@ FACTS = [{"heat": 30, "noise": "yes"}, {"heat": 56, "noise": ""}, {"heat": 80, "
 
 
 def main() -> None:
+    if FORMAT <= RELEASED:
+        raise SystemExit(f"Format {FORMAT} is released, so its samples stay as they are.")
     expert = nnes.learn(CASES, target=["fault", "hours"], ignore="ticket", effort="quick")
-    store, export = HERE / f"knowledge-{FORMAT}.db", HERE / f"export-{EXPORT_FORMAT}.yaml"
+    store, export = HERE / f"knowledge-{FORMAT}.db", HERE / f"export-{FORMAT}.yaml"
     store.unlink(missing_ok=True)
     kb = nnes.KnowledgeBase(store)
     kb.save("sample", expert)

@@ -7,11 +7,8 @@ from pathlib import Path
 import pytest
 
 import nnes
-from nnes.exchange.export import FORMAT as EXPORT_FORMAT
-from nnes.knowledge.schema import FORMAT
 
-SAMPLES = [f"knowledge-{number + 1}.db" for number in range(FORMAT)]
-SAMPLES += [f"export-{number + 1}.yaml" for number in range(EXPORT_FORMAT)]
+SAMPLES = sorted(path.name for pattern in ("*.db", "*.yaml") for path in Path(__file__).parent.glob(pattern))
 
 
 @pytest.mark.parametrize("name", SAMPLES)

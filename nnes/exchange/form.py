@@ -1,0 +1,145 @@
+"""The stored form of an expert, which knowledge bases and exports share. Each class checks what it alone can.
+
+To store more, add a field here, under the name that it has in `nnes.model`, with a default that means what older
+experts did. Both containers then carry it and checksum it. A new field of `Expert` also needs a line in each function
+of `parts.py`. A stored name never changes: after a renaming in code, write `new: str = msgspec.field(name="old")`.
+"""
+
+import json
+import sys
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from nnes.arrays import Array
+from nnes.exchange.plain import require
+
+FORMAT = 2
+
+Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+Positive = Annotated[float, Meta(gt=0, le=sys.float_info.max)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Part(Struct, forbid_unknown_fields=True, frozen=True, eq=False):
+    """An unknown field is refused, since answers might depend on it."""
+
+
+class Column(Part, kw_only=True):
+    name: str
+    labels: tuple[str, ...]
+    low: Finite
+    high: Finite
+    decimal: Literal[".", ","]
+
+    def __post_init__(self) -> None:
+        require(len(set(self.labels)) == len(self.labels), f"{self.name} has a label twice")
+        require(self.low <= self.high, f"the range of {self.name} ends before it begins")
+
+
+class Attribute(Column, kw_only=True):
+    blank: bool
+    typical: Finite
+    ordered: bool
+
+
+class Target(Column, kw_only=True):
+    centre: Finite
+    scale: Positive
+    margin: Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+    sharpness: Positive
+    stakes: tuple[Positive, ...]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(len(self.stakes) in (0, len(self.labels)), f"{self.name} needs a weight for each class, or none")
+
+
+class Wording(Part):
+    question: str
+    unit: str
+    cost: Positive
+    meanings: dict[str, str]
+    advice: dict[str, str]
+
+
+class Record(Part):
+    origin: str
+    rows: Count
+    columns: tuple[str, ...]
+    headerless: bool
+    ignored: dict[str, str]
+    given: dict[str, Any]
+    settings: dict[str, Any]
+    held_out: dict[str, dict[str, Any]]
+    work: dict[str, Any]
+    curves: dict[str, Array]
+    notes: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        free = [self.given, self.settings, self.held_out, self.work]
+        require(_is_json(free), "the settings, scores and work must be plain, finite values")
+        require(all(curve.ndim == 1 for curve in self.curves.values()), "each of its curves must be one row")
+
+
+class Ramp(Part):
+    attribute: Count
+    origin: Finite
+    gain: Positive
+    low: Finite
+    high: Finite
+
+    def __post_init__(self) -> None:
+        require(self.low <= self.high, "its range ends before it begins")
+
+
+class Flag(Part):
+    attribute: Count
+    code: float
+
+
+class Network(Part):
+    inputs: Count
+    hidden: tuple[Annotated[int, Meta(gt=0)], ...]
+    outputs: Count
+    activation: str
+    output_activation: str
+    shortcut: bool
+
+
+class Probes(Part):
+    """Made-up cases, and what the expert believed about them when it was stored."""
+
+    facts: Array  # (attributes, cases)
+    beliefs: Array  # (outputs, cases)
+
+
+class Expert(Part):
+    """All of an expert but its name, its version and its cases."""
+
+    about: str
+    attributes: Annotated[tuple[Attribute, ...], Meta(min_length=1)]
+    targets: Annotated[tuple[Target, ...], Meta(min_length=1)]
+    wording: dict[str, Wording]
+    record: Record
+    ramps: tuple[Ramp, ...]
+    flags: tuple[Flag, ...]
+    network: Network
+    weights: Array  # layer by layer, neuron by neuron
+    background: dict[str, Array]
+    probes: Probes
+
+
+class Cases(Part):
+    columns: tuple[str, ...]
+    numbers: tuple[str, ...]  # the columns that are not text
+    pairs: dict[str, Array]  # as `model.record.Cases.held_out` gives them
+    guessed: dict[str, Array]  # as `model.record.Cases.filled` gives them
+    lines: str
+
+
+def _is_json(data: Any) -> bool:
+    try:
+        return bool(json.dumps(data, allow_nan=False))
+    except (TypeError, ValueError):
+        return False
