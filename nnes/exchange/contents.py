@@ -13,7 +13,7 @@ from nnes.model.rounding import rounded_range
 from nnes.model.summary import MOST_CASES
 from nnes.model.withheld import is_withheld
 from nnes.training.dataset import Dataset
-from nnes.training.textbook import is_textbook
+from nnes.training.truth_tables import is_truth_table
 
 RARE = 5  # a label with fewer cases than this may point to someone
 
@@ -56,7 +56,7 @@ def contents(expert: Expert, with_cases: bool = False, onnx: bool = False) -> Co
     dataset = Dataset(expert.attributes, expert.targets, expert.solved.facts, expert.solved.truth)
     exact = tuple(name for name in _exact_figures(dataset) if name in ranges)
     rare = _rare_labels(_label_counts(dataset), labels)
-    return replace(found, rare_labels=rare, exact_figures=exact, by_heart=is_textbook(dataset))
+    return replace(found, rare_labels=rare, exact_figures=exact, by_heart=is_truth_table(dataset))
 
 
 def _rare_labels(counts: Mapping[Column, Array], exported: Container[str]) -> dict[str, list[str]]:

@@ -22,7 +22,7 @@ def compose(text: str | bytes, by_hand: bool = False) -> yaml.Node | None:
     loader = yaml.BaseLoader if by_hand else yaml.CSafeLoader
     try:
         _check(yaml.parse(text, loader), by_hand)  # first, because the C composer crashes on very deep nesting
-        return yaml.compose(text, loader)  # type: ignore[no-any-return]
+        return yaml.compose(text, loader)
     except yaml.MarkedYAMLError as error:
         # An open quote or bracket is found only later, so the fault is where it began.
         left_open = error.context_mark and any(word in str(error.context) for word in ("quoted", "flow", "simple key"))
@@ -65,7 +65,7 @@ class _Dumper(yaml.CSafeDumper):
 
 _Dumper.add_representer(str, _Dumper.represent_text)
 for _tag in ("timestamp", "merge", "value"):  # what JSON lacks stays text
-    _Constructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _Constructor.construct_yaml_str)
+    _Constructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _Constructor.construct_yaml_str)  # type: ignore[type-var]
 
 
 def load(text: bytes) -> Any:

@@ -21,7 +21,7 @@ Positive = Annotated[float, Meta(gt=0, le=sys.float_info.max)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 
 
-class Part(Struct, forbid_unknown_fields=True, frozen=True, eq=False):
+class Part(Struct, forbid_unknown_fields=True, eq=False):
     """An unknown field is refused, since answers might depend on it."""
 
 

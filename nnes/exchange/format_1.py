@@ -10,8 +10,8 @@ from nnes.expert import Expert
 
 def assemble_format_1(data: dict[str, Any], checksum: str) -> Expert:
     match data.get("weights"):
-        case {"shape": [1, size]} as spelt:
-            data = data | {"weights": spelt | {"shape": [size]}}
+        case {"shape": [1, size], **rest}:
+            data = data | {"weights": {"shape": [size], **rest}}
     expert = assemble(data, replay=True)
     weights = expert.network.weights
     digest = hashlib.sha256(weights.astype(weights.dtype.newbyteorder("<")).tobytes())

@@ -10,7 +10,7 @@ from typing import Any
 
 from nnes.errors import RecipeError
 from nnes.exchange.export import KIND
-from nnes.files import writing
+from nnes.files import Source, writing
 from nnes.model.wording import Wording
 from nnes.options import checked, number, one_of
 from nnes.recipes.recipe import Recipe
@@ -108,7 +108,11 @@ def _wording(column: Mapping[str, Typed]) -> Wording:
 
 
 def write_recipe(
-    recipe: Recipe, values: Mapping[str, Sequence[str]], path: str | os.PathLike[str], overwrite: bool = False
+    recipe: Recipe,
+    values: Mapping[str, Sequence[str]],
+    path: str | os.PathLike[str],
+    overwrite: bool = False,
+    sources: Sequence[Source] = (),
 ) -> None:
     """Write all that the recipe says, with a blank for all that it could. `values` has each column's labels, if any."""
     if Path(path).suffix.lower() not in SUFFIXES:
@@ -118,7 +122,7 @@ def write_recipe(
     for name in dict.fromkeys([*values, *recipe.wording, *recipe.types, *recipe.orders]):
         lines.append(f"  {_scalar(name, key=True)}:")
         lines.extend(f"    {line}" for line in _column_lines(recipe, name, values.get(name, ()), name in targets))
-    with writing(path, overwrite) as draft:
+    with writing(path, overwrite, sources) as draft:
         draft.write_text("".join(f"{line.rstrip()}\n" for line in lines), encoding="utf-8")
 
 

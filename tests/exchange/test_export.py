@@ -128,14 +128,15 @@ def test_the_name_may_be_edited(document):
     [
         ("about: !!python/object/apply:os.mkdir [made]", "tag or alias"),
         ("a: &a [1, 1]\nb: &b [*a, *a]\nc: [*b, *b]", "tag or alias"),
-        ("a: " + "[" * 100_000, "too deeply"),
+        ("a: " + "[" * 100, "too deeply"),
+        ("a:\n" + "- " * 100_000, "too deeply"),
         ("format: 1\nformat: 1", "repeated"),
         ("a: {1: 2}", "not text"),
         ("a: " + "9" * 5000, "digits"),
         ("a: [1, 2", "not YAML"),
         ("---\na: 1", "single document"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_yaml_that_is_more_than_data_is_refused(text, message):
     Path("a.yaml").write_text(f"kind: nnes-expert\n{text}\n")

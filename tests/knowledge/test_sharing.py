@@ -17,7 +17,7 @@ from sqlalchemy import make_url
 import nnes
 from benchmarks import durability
 from nnes.knowledge.database import AbsentError
-from nnes.shell.commands import teaching
+from nnes.operations import teaching
 
 SECRET = "hush@hush/hush"
 
