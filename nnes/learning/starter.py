@@ -4,7 +4,6 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from nnes.files import restrict
 from nnes.learning.preparation import prepare
 from nnes.recipes.files import write_recipe
 from nnes.recipes.recipe import Recipe
@@ -18,5 +17,4 @@ def write_starter(table: Table, recipe: Recipe, source: str, path: str | os.Path
     file = recipe.table or (None if source == "-" else Path(source).expanduser())
     types = {column.name: "number" if column.is_number else "category" for column in columns}
     starter = replace(prepared.recipe, table=file, ignore=tuple(prepared.ignored), types=types)
-    write_recipe(starter, labels, path, overwrite)
-    restrict(Path(path).expanduser(), [file])  # it lists the table's labels
+    write_recipe(starter, labels, path, overwrite, sources=[file])  # it lists the table's labels
