@@ -71,7 +71,7 @@ def streamlined(encoding: Encoding, network: Network) -> tuple[Encoding, Network
         layer[..., : len(gain)] *= gain
     fields = np.transpose([origin - shift, np.ones_like(gain), low / gain + shift, high / gain + shift]).tolist()
     ramps = tuple(Ramp(ramp.attribute, *own) for ramp, own in zip(encoding.ramps, fields, strict=True))
-    return Encoding(encoding.attributes, ramps, encoding.flags), folded
+    return replace(encoding, ramps=ramps), folded
 
 
 def _without_sigmoids(network: Network) -> Network:

@@ -1,14 +1,16 @@
-"""Facts to a network's inputs. Every input is a ramp or a flag on one attribute."""
+"""Facts to a network's inputs. Every input is a ramp or a flag on one attribute, or a conjunction of conditions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.columns import BLANK, Attribute
+from nnes.model.conjunctions import Conjunction, ConjunctionTests
 
 CLIP_FROM = 4096  # cases; on fewer, NumPy's minimum and maximum are faster than its clip
 UNBOUNDED = 1e6  # in effect no bound, but it keeps every product finite
@@ -46,25 +48,32 @@ class Constants(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """The inputs are the ramps, then the flags, then a row of ones for the thresholds."""
+    """The inputs are the ramps, the flags, the conjunctions, and then a row of ones for the thresholds."""
 
     attributes: tuple[Attribute, ...]
     ramps: tuple[Ramp, ...]
     flags: tuple[Flag, ...]
+    conjunctions: tuple[Conjunction, ...] = ()  # each is 1 where all its conditions hold
 
     @property
     def size(self) -> int:
-        return len(self.ramps) + len(self.flags)
+        return len(self.ramps) + len(self.flags) + len(self.conjunctions)
 
     @cached_property
     def sources(self) -> Array:
-        """(inputs,): the attribute behind each input."""
+        """(ramps + flags,): the attribute behind each."""
         return np.array([each.attribute for each in self.ramps] + [each.attribute for each in self.flags], np.intp)
 
     @cached_property
     def used(self) -> Array:
         """(attributes,): whether any input reads the attribute."""
-        return np.bincount(self.sources, minlength=len(self.attributes)) > 0
+        used = np.bincount(self.sources, minlength=len(self.attributes)) > 0
+        used[[condition.index for conjunction in self.conjunctions for condition in conjunction]] = True
+        return used
+
+    @cached_property
+    def tests(self) -> ConjunctionTests | None:
+        return ConjunctionTests(self.conjunctions) if self.conjunctions else None
 
     @cached_property
     def constants(self) -> Constants:
@@ -85,9 +94,13 @@ class Encoding:
 
     def keeping(self, kept: Array) -> "Encoding":
         """The same encoding with only the inputs marked in `kept` (size,)."""
-        ramps = tuple(ramp for ramp, keep in zip(self.ramps, kept, strict=False) if keep)
-        flags = tuple(flag for flag, keep in zip(self.flags, kept[len(self.ramps) :], strict=True) if keep)
-        return Encoding(self.attributes, ramps, flags)
+        ramps, flags, conjunctions = np.split(kept, np.cumsum([len(self.ramps), len(self.flags)]))
+        return Encoding(
+            self.attributes,
+            tuple(compress(self.ramps, ramps)),
+            tuple(compress(self.flags, flags)),
+            tuple(compress(self.conjunctions, conjunctions)),
+        )
 
 
 class Encoder:
@@ -95,24 +108,26 @@ class Encoder:
 
     def __init__(self, encoding: Encoding, cases: int) -> None:
         self.sources, self.constants, count = encoding.sources, encoding.constants, len(encoding.ramps)
+        self.tests, end = encoding.tests, len(self.sources)
         self.inputs = np.empty((encoding.size + 1, cases), np.float32)
         self.inputs[-1] = 1
         # The fact behind each input. An origin is subtracted in float64, or a timestamp would lose its last digits.
-        self.raw = self.inputs[:-1] if self.constants.origin is None else np.empty((encoding.size, cases))
+        self.raw = self.inputs[:end] if self.constants.origin is None else np.empty((end, cases))
         self.numbers, self.ramps = self.raw[:count], self.inputs[:count]
-        self.categories, self.flags = self.raw[count:], self.inputs[count:-1]
+        self.categories, self.flags = self.raw[count:], self.inputs[count:end]
+        self.conjunctions = self.inputs[end:-1]
 
     def __call__(self, facts: FactRows, start: int = 0) -> Array:
         """The inputs (size + 1, cases) of the cases from `start` on."""
         cases = slice(start, start + self.raw.shape[1])
-        if isinstance(facts, np.ndarray):
-            self.raw[:] = facts[:, cases].take(self.sources, 0)
-        elif self.raw.size:
-            np.concatenate([facts[source][cases] for source in self.sources.tolist()], out=self.raw.reshape(-1))
+        _gather(facts, self.sources, cases, self.raw)
         if len(self.ramps):
             self._scale_numbers()
         if len(self.flags):
             np.equal(self.categories, self.constants.codes, out=self.flags)
+        if self.tests:
+            tested = np.empty((len(self.tests.sources), self.raw.shape[1]))
+            self.conjunctions[:] = self.tests(_gather(facts, self.tests.sources, cases, tested))
         return self.inputs
 
     def _scale_numbers(self) -> None:
@@ -128,6 +143,15 @@ class Encoder:
             ramps.clip(low, high, out=ramps)
         else:
             np.minimum(np.maximum(ramps, low, out=ramps), high, out=ramps)
+
+
+def _gather(facts: FactRows, sources: Array, cases: slice, out: Array) -> Array:
+    """Copy some attributes' facts for some cases into `out` (sources, cases)."""
+    if isinstance(facts, np.ndarray):
+        out[:] = facts[:, cases].take(sources, 0)
+    elif out.size:
+        np.concatenate([facts[source][cases] for source in sources.tolist()], out=out.reshape(-1))
+    return out
 
 
 def one_hot(attributes: Sequence[Attribute]) -> tuple[Flag, ...]:

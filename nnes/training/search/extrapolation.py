@@ -1,5 +1,7 @@
 """Linear extrapolation of a value target, beyond the range that each number was learned on."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nnes.model.inputs import UNBOUNDED, Encoding
@@ -31,4 +33,4 @@ def with_linear_extrapolation(
     if shape.hidden and not shape.shortcut:
         layers = [*layers, np.zeros((1, shape.outputs, shape.inputs + 1), np.float32)]
     layers[-1][0, outputs, : len(ramps)] = np.transpose(weights)
-    return Encoding(encoding.attributes, (*ramps, *encoding.ramps), encoding.flags), assemble(layers, len(shape.hidden))
+    return replace(encoding, ramps=(*ramps, *encoding.ramps)), assemble(layers, len(shape.hidden))
