@@ -11,9 +11,9 @@ import polars as pl
 from nnes.cells import spell_number, tidy
 from nnes.errors import listing
 from nnes.files import FileError, Source, restrict
+from nnes.model.answer_columns import beside, free_name
 from nnes.model.answers import Inference
 from nnes.model.model import Model
-from nnes.model.sheet import beside, free_name
 from nnes.tables.table import Table
 from nnes.tables.write import delimited
 

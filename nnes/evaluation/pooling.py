@@ -7,8 +7,8 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.metrics.scores import trivial_beliefs
-from nnes.model.columns import Target
 from nnes.model.outputs import SIGMAS, Verdicts
+from nnes.model.targets import Target
 
 
 def aligned(verdicts: Verdicts, target: Target) -> Verdicts:

@@ -16,9 +16,10 @@ from nnes.learning.cases import TypedCases
 from nnes.learning.screening import MOST_VALUES
 from nnes.metrics.scores import Score, score_beside
 from nnes.model.answers import Answers
-from nnes.model.columns import Column, Target
+from nnes.model.columns import Column
 from nnes.model.facts import read_column, read_facts
 from nnes.model.outputs import Verdicts
+from nnes.model.targets import Target
 from nnes.progress import Progress
 from nnes.recipes.recipe import Recipe
 from nnes.tables.table import Table
@@ -100,7 +101,9 @@ def _read_truth(table: Table, target: Target, out: Array) -> Target:
         )
     out[list(rejected)] = [codes[label] for label in rejected.values()]
     return replace(
-        target, labels=(*target.labels, *codes), stakes=target.stakes and target.stakes + (1.0,) * len(codes)
+        target,
+        labels=(*target.labels, *codes),
+        class_weights=target.class_weights and target.class_weights + (1.0,) * len(codes),
     )
 
 

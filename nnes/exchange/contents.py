@@ -8,10 +8,9 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
-from nnes.model.columns import Column
+from nnes.model.background.fitting import MOST_CASES
+from nnes.model.columns import Column, is_withheld
 from nnes.model.rounding import rounded_range
-from nnes.model.summary import MOST_CASES
-from nnes.model.withheld import is_withheld
 from nnes.training.dataset import Dataset
 from nnes.training.truth_tables import is_truth_table
 

@@ -9,7 +9,7 @@ import json
 import sys
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from nnes.arrays import Array
 from nnes.exchange.plain import require
@@ -48,11 +48,12 @@ class Target(Column, kw_only=True):
     scale: Positive
     margin: Annotated[float, Meta(ge=0, le=sys.float_info.max)]
     sharpness: Positive
-    stakes: tuple[Positive, ...]
+    class_weights: tuple[Positive, ...] = field(name="stakes")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(len(self.stakes) in (0, len(self.labels)), f"{self.name} needs a weight for each class, or none")
+        fits = len(self.class_weights) in (0, len(self.labels))
+        require(fits, f"{self.name} needs a weight for each class, or none")
 
 
 class Wording(Part):

@@ -17,11 +17,11 @@ from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Te
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
 from nnes.files import writing
-from nnes.model.columns import BLANK, Attribute, Target
+from nnes.model.columns import BLANK, Attribute, is_withheld
 from nnes.model.inputs import Encoding, Ramp
 from nnes.model.network import Network
 from nnes.model.outputs import spans
-from nnes.model.withheld import is_withheld
+from nnes.model.targets import Target
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -142,7 +142,7 @@ def _give_class(node: Graph, target: Target, outputs: Tensor, void: Tensor) -> N
     scores = node("Mul", outputs, _floats(target.sharpness))
     odds = node("Exp", node("Sub", scores, node("ReduceMax", scores, FIRST_AXIS)))
     beliefs = node("Div", odds, node("Add", node("ReduceSum", odds, FIRST_AXIS), void))
-    weighed = node("Mul", odds, _floats(target.stakes)[:, None]) if target.stakes else odds
+    weighed = node("Mul", odds, _floats(target.class_weights)[:, None]) if target.class_weights else odds
     codes = node("Where", node("IsNaN", void), np.array(target.width), node("ArgMax", weighed, axis=0, keepdims=0))
     node.give(node("Gather", np.array([*target.labels, ""], object), codes, name=f"{target.name}_predicted"), STRING)
     node.give(node("Transpose", beliefs, name=f"{target.name}_probabilities"), FLOAT, (CASES, target.width))

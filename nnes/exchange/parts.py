@@ -10,11 +10,12 @@ from nnes.arrays import Array
 from nnes.exchange import form
 from nnes.exchange.plain import FormatError, plain, require, typed
 from nnes.expert import Expert
-from nnes.model.background import Background
-from nnes.model.columns import BLANK, Attribute, Target
+from nnes.model.background.distribution import Background
+from nnes.model.columns import BLANK, Attribute
 from nnes.model.inputs import Encoding, Flag, Ramp
 from nnes.model.network import ACTIVATIONS, Network, Shape
 from nnes.model.record import Record
+from nnes.model.targets import Target
 from nnes.model.wording import Wording
 
 PROBES = 8

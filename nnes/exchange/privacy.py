@@ -8,12 +8,11 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import KnowledgeError, listing
 from nnes.expert import Expert
-from nnes.model.background import Background
-from nnes.model.columns import Attribute
+from nnes.model.background.distribution import Background
+from nnes.model.background.fitting import MOST_CASES
+from nnes.model.columns import Attribute, withheld
 from nnes.model.record import Record
 from nnes.model.subjects import subject_columns
-from nnes.model.summary import MOST_CASES
-from nnes.model.withheld import withheld
 from nnes.model.wording import Wording
 
 COLUMN_SETTINGS = ("group", "order_by")
@@ -42,7 +41,7 @@ def _subjects(expert: Expert) -> list[str]:
     """The attributes that identify subjects. Where the cases are missing, as many drawn from the background serve."""
     if expert.cases is None:
         count = min(max(expert.record.rows, 1), MOST_CASES)
-        return subject_columns(expert.attributes, expert.background.imagine(count))
+        return subject_columns(expert.attributes, expert.background.sample(count))
     solved = expert.solved
     return subject_columns([*expert.attributes, *expert.targets], np.vstack([solved.facts, solved.truth]))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.answers import Inference
-from nnes.model.background import FEWEST_DRAWS, MOST_DRAWS
+from nnes.model.background.distribution import FEWEST_DRAWS, MOST_DRAWS
 
 BUDGET = 2_000_000  # permutations times known facts times attributes
 

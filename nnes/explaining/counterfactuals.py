@@ -9,7 +9,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.explaining.thresholds import candidate_values, rounded
 from nnes.model.answers import Inference
-from nnes.model.background import MOST_DRAWS
+from nnes.model.background.distribution import MOST_DRAWS
 from nnes.model.conditions import blank_of
 from nnes.model.outputs import Verdicts
 
@@ -93,6 +93,6 @@ class CounterfactualSearch:
 def _margin(now: Verdicts, later: Verdicts) -> Array:
     if now.intervals is not None:
         return (now.intervals[0, 1] - now.values) - abs(later.values - now.values)
-    scores = np.log(later.beliefs.astype(float) * np.array(now.target.stakes or [1])[:, None] + 1e-40)
+    scores = np.log(later.beliefs.astype(float) * np.array(now.target.class_weights or [1])[:, None] + 1e-40)
     # The 0.01 keeps a near tie from counting as a change.
     return scores[now.codes[0]] - np.delete(scores, now.codes[0], axis=0).max(axis=0) + 0.01

@@ -64,30 +64,30 @@ class Reasons:
     answer: Inference
 
     @cached_property
-    def grounds(self) -> list[TargetReasons]:
+    def per_target(self) -> list[TargetReasons]:
         start, moves = pushes(self.answer)
-        grounds = []
+        target_reasons = []
         for place, span in enumerate(spans(self.answer.expert.targets)):
             verdict = self.answer.verdicts[place]
             in_units = self._in_units(verdict, start[span], moves[:, span])
-            grounds.append(TargetReasons(verdict, *in_units, self._rule(place), self._change(place)))
-        return grounds
+            target_reasons.append(TargetReasons(verdict, *in_units, self._rule(place), self._change(place)))
+        return target_reasons
 
     @property
     def start(self) -> Any:
-        return self._each(lambda grounds: grounds.start)
+        return self._each(lambda target_reasons: target_reasons.start)
 
     @property
     def pushes(self) -> Any:
-        return self._each(lambda grounds: grounds.pushes)
+        return self._each(lambda target_reasons: target_reasons.pushes)
 
     @property
     def rule(self) -> Any:
-        return self._each(lambda grounds: grounds.rule)
+        return self._each(lambda target_reasons: target_reasons.rule)
 
     @property
     def change(self) -> Any:
-        return self._each(lambda grounds: grounds.change)
+        return self._each(lambda target_reasons: target_reasons.change)
 
     @cached_property
     def similar(self) -> list[SimilarCase] | None:
@@ -99,14 +99,14 @@ class Reasons:
         return {
             "start": self.start,
             "pushes": self.pushes,
-            "rule": self._each(lambda grounds: grounds.rule.as_dict()),
-            "change": self._each(lambda grounds: grounds.change and grounds.change.as_dict()),
+            "rule": self._each(lambda target_reasons: target_reasons.rule.as_dict()),
+            "change": self._each(lambda target_reasons: target_reasons.change and target_reasons.change.as_dict()),
             "similar": None if self.similar is None else [asdict(case) for case in self.similar],
         }
 
     def _each(self, read: Callable[[TargetReasons], Any]) -> Any:
-        grounds = {each.verdict.target.name: each for each in self.grounds}
-        return by_target(self.answer.verdicts, lambda verdict: read(grounds[verdict.target.name]))
+        target_reasons = {each.verdict.target.name: each for each in self.per_target}
+        return by_target(self.answer.verdicts, lambda verdict: read(target_reasons[verdict.target.name]))
 
     def _in_units(self, verdict: Verdicts, start: Array, moves: Array) -> tuple[float, dict[str, float]]:
         """One target's start (outputs,) and pushes (attributes, outputs), as its confidence or its value."""

@@ -73,7 +73,7 @@ def extract(expert: Model, most: int, progress: Progress) -> Rules:
     """Find the rules on synthetic cases and on three quarters of the real ones, and test them on the rest."""
     if not 1 <= most <= LIMIT:
         raise UsageError(f"A list has from 1 to {LIMIT} rules, not {most}.")
-    cases = expert.background.imagine(MOST_CASES) if expert.cases is None else expert.solved.sample(MOST_CASES)
+    cases = expert.background.sample(MOST_CASES) if expert.cases is None else expert.solved.sample(MOST_CASES)
     tested = max(1, cases.shape[1] // HELD_OUT)
     facts = sample_facts(expert, cases[:, tested:])
     conditions = [each for index in expert.most_important() for each in conditions_on(expert, index, facts[index])]
@@ -109,7 +109,7 @@ def _conclusions(verdicts: Verdicts, matches: Array, count: int) -> Array:
         return np.bincount(matches, verdicts.beliefs[0], count)[None] / np.bincount(matches, minlength=count).clip(1)
     votes = np.full((target.width, count), 1 / target.width)
     np.add.at(votes, (verdicts.codes, matches), 1)
-    votes /= np.array(target.stakes or [1])[:, None]  # the network's verdicts already include the class weights
+    votes /= np.array(target.class_weights or [1])[:, None]  # the network's verdicts already include the class weights
     return votes / votes.sum(axis=0)
 
 

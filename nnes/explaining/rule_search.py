@@ -19,7 +19,7 @@ Body = tuple[int, ...]  # a rule's conditions, as indices into RuleSearch.condit
 def sample_facts(expert: Model, real: Array) -> Array:
     """The facts of real cases, and of synthetic ones that show what the network does between them."""
     repeats = np.clip(SAMPLE_SIZE // max(1, real.shape[1]), 1, MOST_REPEATS)
-    return np.hstack([np.tile(real, repeats), expert.background.imagine(SAMPLE_SIZE)])
+    return np.hstack([np.tile(real, repeats), expert.background.sample(SAMPLE_SIZE)])
 
 
 def bitset(truths: Array) -> Array:

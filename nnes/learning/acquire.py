@@ -12,8 +12,8 @@ from nnes.learning.held_out import HeldOut, score_notes, truth_table_notes
 from nnes.learning.preparation import Prepared, prepare
 from nnes.learning.splits import capped, choose_splits, strata, without_testing_singletons
 from nnes.metrics.scores import Score
+from nnes.model.background.fitting import fit_background
 from nnes.model.record import CasesInMemory, Record
-from nnes.model.summary import summarise
 from nnes.progress import Progress, silent
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings, as_given, resolve
@@ -47,7 +47,7 @@ def acquire(
         held_out = HeldOut(dataset, splits, trained)
         exchangeable = not (settings.group or settings.order_by or prepared.subject)
         targets, scores = held_out.targets(exchangeable), held_out.scores(linear)
-        background = summarise(trained.encoding, dataset.facts, strata(dataset), dataset.individuals, rng)
+        background = fit_background(trained.encoding, dataset.facts, strata(dataset), dataset.individuals, rng)
     return Expert(
         trained.encoding,
         trained.network,

@@ -8,8 +8,8 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import UsageError, choices
-from nnes.model.columns import Target
 from nnes.model.outputs import COVERAGE, desired_outputs, spans
+from nnes.model.targets import Target
 from nnes.training.dataset import Dataset
 from nnes.training.sharpness import best_sharpness
 
@@ -41,7 +41,7 @@ def with_class_weights(dataset: Dataset, class_weight: Any) -> Dataset:
         if all(target.finder.find(label) is None for target in dataset.targets):
             raise UsageError(f"class_weight names '{label}', which is not a class. {choices(label, labels)}")
     targets = [
-        replace(target, stakes=_class_weights(target, row, class_weight)) if target.labels else target
+        replace(target, class_weights=_class_weights(target, row, class_weight)) if target.labels else target
         for target, row in zip(dataset.targets, dataset.truth, strict=True)
     ]
     return replace(dataset, targets=tuple(targets))

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from nnes.arrays import Array, fingerprints
-from nnes.model.columns import BLANK, UNKNOWN, Column, Target
+from nnes.model.columns import BLANK, UNKNOWN, Column
+from nnes.model.targets import Target
 from nnes.tables.table import Table
 
 Typed = tuple[Column, Array]  # a column and its cells (cases,), coded as facts are

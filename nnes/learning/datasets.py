@@ -11,8 +11,9 @@ from nnes.cells import Labels
 from nnes.errors import TableError, listing
 from nnes.learning.cases import Typed
 from nnes.learning.screening import MOST_VALUES
-from nnes.model.columns import BLANK, LARGEST, Attribute, Column, Target
+from nnes.model.columns import BLANK, LARGEST, Attribute, Column
 from nnes.model.rounding import centre_and_scale, rounded_range
+from nnes.model.targets import Target
 from nnes.tables.columns import Categories
 from nnes.training.dataset import Dataset
 

@@ -10,9 +10,9 @@ from nnes.arrays import Array
 from nnes.errors import listing
 from nnes.learning.calibration import calibrated
 from nnes.metrics.scores import Score, score_beside, trivial_beliefs
-from nnes.model.columns import Target
 from nnes.model.engine import Engine
 from nnes.model.outputs import Verdicts, interpret, to_beliefs
+from nnes.model.targets import Target
 from nnes.training.dataset import Dataset, Splits, Trained
 from nnes.training.truth_tables import is_truth_table
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.columns import Attribute, Target
+from nnes.model.columns import Attribute
+from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.training.dataset import Dataset
 

@@ -11,7 +11,8 @@ from nnes.learning.cases import Typed, TypedCases, as_series
 from nnes.learning.datasets import build_dataset, with_labels
 from nnes.learning.leaks import leak_notes
 from nnes.learning.screening import CONSTANT, Parsed, cells_of, identifying, parsed_if_possible, subjects_of
-from nnes.model.columns import Attribute, Target
+from nnes.model.columns import Attribute
+from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import resolve
 from nnes.tables.categories import categorise

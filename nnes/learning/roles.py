@@ -19,7 +19,8 @@ from nnes.learning.screening import (
     parsed_if_possible,
     why_useless,
 )
-from nnes.model.columns import BLANK, LARGEST, Attribute, Column, Target
+from nnes.model.columns import BLANK, LARGEST, Attribute, Column
+from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings
 from nnes.tables.columns import Categories, Numbers, type_column

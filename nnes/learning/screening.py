@@ -9,8 +9,9 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import TableError
 from nnes.learning.cases import Typed
-from nnes.model.columns import Column, Target
+from nnes.model.columns import Column
 from nnes.model.subjects import subject_columns
+from nnes.model.targets import Target
 from nnes.tables.columns import Categories, Numbers, looks_like_dates, type_column
 from nnes.tables.table import Table
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.columns import Target
 from nnes.model.outputs import Verdicts
+from nnes.model.targets import Target
 
 Score = dict[str, Any]
 
@@ -93,6 +93,6 @@ def _beats(verdicts: Verdicts, trivial: Verdicts, truth: Array) -> bool:
     if verdicts.target.is_number:
         gains = abs(trivial.values - truth) - abs(verdicts.values - truth)
     else:
-        weights = np.array(verdicts.target.stakes or [1.0] * verdicts.target.width)[truth.astype(int)]
+        weights = np.array(verdicts.target.class_weights or [1.0] * verdicts.target.width)[truth.astype(int)]
         gains = weights * ((verdicts.codes == truth).astype(int) - (trivial.codes == truth))
     return bool(gains.mean() > 1.645 * gains.std() / np.sqrt(len(gains)))

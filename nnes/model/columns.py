@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nnes.cells import Labels, is_gap, parse_number, spell, spell_number
 from nnes.errors import FactError, choices
@@ -124,24 +123,10 @@ class Attribute(Column):
         return _AnyLabel(self.blank) if self.labels == (ANY_VALUE,) else Labels(self.labels)
 
 
-@dataclass(frozen=True)
-class Target(Column):
-    """A class has an output for each label. A value has one: value = centre + scale * output."""
+def withheld(attribute: Attribute) -> Attribute:
+    """The attribute without its labels, for an export whose network does not read it. It accepts any value."""
+    return Attribute(attribute.name, (ANY_VALUE,), blank=attribute.blank)
 
-    centre: float = 0.0
-    scale: float = 1.0
-    margin: float = 0.0  # half the width of a value's 90% interval
-    sharpness: float = 1.0  # probabilities = softmax(sharpness * outputs)
-    stakes: tuple[float, ...] = ()  # the cost of missing each class, where they differ
 
-    @property
-    def task(self) -> str:
-        return "value" if self.is_number else "class"
-
-    @cached_property
-    def label_array(self) -> NDArray[np.object_]:
-        return np.array(self.labels, object)
-
-    @property
-    def width(self) -> int:
-        return len(self.labels) or 1
+def is_withheld(column: Column) -> bool:
+    return isinstance(column, Attribute) and column.labels == (ANY_VALUE,)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.columns import Target
 from nnes.model.inputs import Encoder, Encoding, FactRows, Ramp
 from nnes.model.network import Network, PassBuffers
 from nnes.model.outputs import to_beliefs
+from nnes.model.targets import Target
 
 CACHE_FLOATS = 400_000
 SMALLEST_CHUNK, LARGEST_CHUNK = 512, 16_384
@@ -22,7 +22,7 @@ SMALL_OFFSET = 4.0  # a scaled origin up to this size can be folded into a float
 class Engine:
     def __init__(self, encoding: Encoding, network: Network, targets: Sequence[Target]) -> None:
         self.targets, self._original = targets, (encoding, network)
-        self.encoding, self.network = streamlined(encoding, network)
+        self.encoding, self.network = with_scaling_folded(encoding, network)
         copies = 1 if self.encoding.constants.origin is None else 3
         floats = copies * encoding.size + sum(network.shape.hidden) + network.shape.outputs  # for each case
         self.chunk = min(max(CACHE_FLOATS // floats // 64 * 64, SMALLEST_CHUNK), LARGEST_CHUNK)
@@ -60,7 +60,7 @@ class Engine:
         return Engine, (*self._original, self.targets)  # the buffers hold views, which pickling would detach
 
 
-def streamlined(encoding: Encoding, network: Network) -> tuple[Encoding, Network]:
+def with_scaling_folded(encoding: Encoding, network: Network) -> tuple[Encoding, Network]:
     """An equivalent, faster pair: the ramps' gains are folded into the weights, and their origins too if small."""
     _, origin, gain, low, high = np.array(encoding.ramps, float).reshape(-1, 5).T
     shift = origin if (abs(origin * gain) <= SMALL_OFFSET).all() else np.zeros_like(origin)

@@ -10,13 +10,14 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.cells import Labels
 from nnes.errors import FactError, KnowledgeError, choices
-from nnes.model.background import MOST_DRAWS, Background
-from nnes.model.columns import UNKNOWN, Attribute, Target
+from nnes.model.background.distribution import MOST_DRAWS, Background
+from nnes.model.columns import UNKNOWN, Attribute
 from nnes.model.engine import Engine
 from nnes.model.inputs import Encoding, FactRows
 from nnes.model.network import Network
 from nnes.model.outputs import Verdicts, interpret
 from nnes.model.record import Cases, Record
+from nnes.model.targets import Target
 from nnes.model.wording import Wording
 from nnes.options import updated
 
@@ -57,7 +58,7 @@ class Model:
     def influence(self) -> Array:
         """(attributes,): permutation importance on synthetic cases, as shares of the total change in the beliefs."""
         used = np.flatnonzero(self.encoding.used)
-        facts = self.background.imagine(int(np.clip(IMPORTANCE_BUDGET // max(1, len(used)), 32, 1024)))
+        facts = self.background.sample(int(np.clip(IMPORTANCE_BUDGET // max(1, len(used)), 32, 1024)))
         beliefs, changes = self.believe(facts), np.zeros(len(facts))
         for index in used:
             original = facts[index].copy()

@@ -13,8 +13,8 @@ from statistics import NormalDist
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.columns import Target
 from nnes.model.network import softmax
+from nnes.model.targets import Target
 
 COVERAGE = 0.9  # of a value's interval
 SIGMAS = NormalDist().inv_cdf((1 + COVERAGE) / 2)  # half its width, in standard deviations
@@ -66,8 +66,8 @@ class Verdicts:
     @cached_property
     def codes(self) -> Array:
         """The index of each case's class: the one with the highest probability times class weight."""
-        stakes = self.target.stakes
-        return first_largest(self.beliefs * np.array(stakes)[:, None] if stakes else self.beliefs)
+        class_weights = self.target.class_weights
+        return first_largest(self.beliefs * np.array(class_weights)[:, None] if class_weights else self.beliefs)
 
     @cached_property
     def values(self) -> Array:
@@ -79,7 +79,7 @@ class Verdicts:
     def confidences(self) -> Array | None:
         if self.target.is_number:
             return None
-        if self.target.stakes:
+        if self.target.class_weights:
             return np.take_along_axis(self.beliefs, self.codes[None], axis=0)[0]
         return np.maximum.reduce(self.beliefs)
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.cells import spell
-from nnes.model.columns import Attribute, Target
+from nnes.model.columns import Attribute
 from nnes.model.facts import read_facts
+from nnes.model.targets import Target
 from nnes.tables.table import Table
 
 

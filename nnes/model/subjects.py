@@ -10,7 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.columns import BLANK, Column, Target
+from nnes.model.columns import BLANK, Column
+from nnes.model.targets import Target
 
 PEOPLE = (
     "patient|subject|subj|participant|respondent|person|individual|volunteer|donor|customer|cust|client|member|user|"

@@ -10,7 +10,7 @@ import polars as pl
 from nnes.errors import UsageError
 from nnes.expert import Expert
 from nnes.knowledge.store import KnowledgeBase, PathLike
-from nnes.model.sheet import answered
+from nnes.model.answer_columns import answered
 from nnes.options import updated
 from nnes.progress import Progress, silent
 from nnes.tables.read import read_batches

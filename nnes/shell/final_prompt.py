@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nnes.errors import FactError, UsageError, choices
 from nnes.expert import Expert
-from nnes.model.columns import Target
+from nnes.model.targets import Target
 from nnes.shell.command import facts_of, pairs
 from nnes.shell.interview import Interview
 from nnes.shell.words import quoted, split

@@ -10,9 +10,10 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import TrainingError
-from nnes.model.columns import Attribute, Target
+from nnes.model.columns import Attribute
 from nnes.model.inputs import Encoding
 from nnes.model.network import Network
+from nnes.model.targets import Target
 from nnes.progress import Progress, silent
 from nnes.training.individuals import distinct_cases
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from nnes.arrays import Array, spaced
-from nnes.model.columns import BLANK, Attribute, Target
+from nnes.model.columns import BLANK, Attribute
 from nnes.model.inputs import Encoding, Ramp
 from nnes.model.network import Network
 from nnes.model.outputs import desired_outputs, spans
 from nnes.model.rounding import centre_and_scale
+from nnes.model.targets import Target
 from nnes.training.dataset import Dataset, Splits
 from nnes.training.gradient import Likelihood
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from nnes.errors import listing
 from nnes.expert import Expert
-from nnes.model.columns import Column, Target, plain
+from nnes.model.columns import Column, plain
+from nnes.model.targets import Target
 from nnes.operations.browsing import ExpertSummary
 from nnes.views.blocks import Blocks, Gap, Heading, Note, Table, Text
 from nnes.views.formats import count, identity, local_time, per_target, percent, set_aside, title

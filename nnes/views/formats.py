@@ -6,8 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from nnes.errors import listing
-from nnes.model.columns import Target, plain
+from nnes.model.columns import plain
 from nnes.model.model import Model
+from nnes.model.targets import Target
 
 
 def percent(share: float | None) -> str:

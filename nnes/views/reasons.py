@@ -7,9 +7,9 @@ from nnes.errors import listing
 from nnes.explaining.neighbours import SimilarCase
 from nnes.explaining.reasons import CaseRule, Reasons, TargetReasons
 from nnes.explaining.rule_lists import RuleList, Rules
-from nnes.model.columns import Target
 from nnes.model.conditions import Condition
 from nnes.model.model import Model
+from nnes.model.targets import Target
 from nnes.views.answers import headline, interval_text, verdict_text
 from nnes.views.blocks import Bar, Bars, Block, Blocks, Gap, Heading, Row, Table, Text
 from nnes.views.formats import amount, chance, count, facts_text, identity, per_target, percent, value_text
@@ -24,7 +24,7 @@ def reasons_view(reasons: Reasons) -> Blocks:
     if not reasons.answer.known:
         yield Text("No fact is known yet, so the answer is only what is usual.")
         return
-    for grounds in reasons.grounds:
+    for grounds in reasons.per_target:
         yield Heading(f"Why {grounds.verdict.target.name} is {verdict_text(expert, grounds.verdict)}")
         yield _attributions(reasons, grounds)
         yield Heading("A rule that covers this case")
@@ -94,7 +94,7 @@ def _counterfactual(reasons: Reasons, grounds: TargetReasons) -> Block:
     expert, known, facts = reasons.answer.expert, reasons.answer.known, grounds.change.facts
     were = [f"not {value_text(expert, name, known[name])}" if name in known else "now unknown" for name in facts]
     moves = " and ".join(f"{move} ({was})" for move, was in zip(facts_text(expert, facts), were, strict=True))
-    verdict = grounds.change.answer.verdicts[reasons.grounds.index(grounds)]
+    verdict = grounds.change.answer.verdicts[reasons.per_target.index(grounds)]
     return Table(None, [[("with", "key"), moves], [("it is", "key"), headline(expert, verdict)]], inset=True)
 
 

@@ -75,7 +75,7 @@ def test_every_kind_of_network_agrees(activation, hidden, shortcut):
 
 def test_stakes_move_the_labels():
     expert, table = rewired(pumps.expert()), pumps.log(seed=1)
-    wary = replace(expert, targets=(replace(expert.targets[0], stakes=(1.0, 30.0, 900.0), sharpness=0.5),))
+    wary = replace(expert, targets=(replace(expert.targets[0], class_weights=(1.0, 30.0, 900.0), sharpness=0.5),))
     assert wary.predict(table).values.tolist() != expert.predict(table).values.tolist()
     assert_agrees(wary, table)
 

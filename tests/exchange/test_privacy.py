@@ -15,9 +15,9 @@ import nnes
 from nnes.exchange.contents import contents
 from nnes.exchange.export import read_expert, write_expert
 from nnes.exchange.onnx import to_onnx
+from nnes.model.background.fitting import fit_background
 from nnes.model.inputs import Encoding, Flag
 from nnes.model.network import Network, Shape
-from nnes.model.summary import summarise
 from nnes.model.wording import Wording
 
 FAULTS = Path(__file__).parent.parent / "faults"
@@ -32,7 +32,7 @@ def reading(expert, name):
     shape = Shape(encoding.size, (), expert.network.shape.outputs)
     network = Network(shape, rng.normal(0, 1, (1, shape.size)).astype(np.float32))
     solved = expert.solved
-    background = summarise(encoding, solved.facts, solved.truth[0].astype(int), np.arange(len(solved)), rng)
+    background = fit_background(encoding, solved.facts, solved.truth[0].astype(int), np.arange(len(solved)), rng)
     return replace(expert, encoding=encoding, network=network, background=background)
 
 

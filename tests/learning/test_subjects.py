@@ -129,7 +129,7 @@ def test_no_row_of_the_payroll_can_be_read_back(tmp_path):
     table = pl.read_csv(FAULTS / "payroll.csv")
     expert = nnes.learn(table, effort="quick")
     assert not figures_kept(expert, tmp_path) & set(table.select("salary", "debt", "bonus").to_numpy().ravel())
-    assert len(expert.background.groups) == 1
+    assert len(expert.background.mixture) == 1
 
 
 @pytest.mark.parametrize("method", ["linear", None])
@@ -150,8 +150,8 @@ def test_a_salary_is_rounded_though_no_column_names_its_owner(tmp_path):
 def test_groups_and_bins_count_a_subject_once():
     table = visits("patient", codes(24), 20).with_columns(ill=pl.col("age") > 50)
     background = nnes.learn(table, method="linear").background
-    assert len(background.groups) <= 2
-    assert background.groups.counts.sum(axis=0)[background.bins.of(0)].min() >= 5 * 20
+    assert len(background.mixture) <= 2
+    assert background.mixture.counts.sum(axis=0)[background.bins.of(0)].min() >= 5 * 20
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -8,7 +8,8 @@ from nnes.learning.acquire import acquire
 from nnes.learning.cases import TypedCases
 from nnes.learning.preparation import prepare
 from nnes.learning.sources import gather
-from nnes.model.columns import BLANK, Attribute, Target
+from nnes.model.columns import BLANK, Attribute
+from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.tables.table import Table
 

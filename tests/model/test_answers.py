@@ -14,9 +14,8 @@ import pytest
 
 import nnes
 from nnes.errors import FactError, TableError
-from nnes.model.columns import Attribute
+from nnes.model.columns import Attribute, withheld
 from nnes.model.facts import Cells
-from nnes.model.withheld import withheld
 from nnes.tables.read import read_table
 
 

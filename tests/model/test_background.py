@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import nnes
-from nnes.model.background import Background
+from nnes.model.background.distribution import Background
 
 
 def with_gaps(expert, share, seed):
-    facts = expert.background.imagine(120)
+    facts = expert.background.sample(120)
     return np.where(np.random.default_rng(seed).random(facts.shape) < share, np.nan, facts)
 
 

@@ -118,7 +118,7 @@ def test_a_list_keeps_to_its_limit(shipped):
 
 
 def test_rules_and_similar_cases_follow_a_value(prices):
-    facts = prices.background.imagine(300)
+    facts = prices.background.sample(300)
     for reasoner in (prices.rules(), Neighbours(prices)):
         assert np.corrcoef(reasoner.beliefs(facts), prices.believe(facts))[0, 1] > 0.95
 

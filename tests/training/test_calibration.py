@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from nnes.learning.calibration import calibrated
-from nnes.model.columns import Target
 from nnes.model.network import softmax
+from nnes.model.targets import Target
 
 CLASSES = Target("state", ("a", "b", "c"))
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nnes.model.columns import Attribute
-from nnes.model.engine import streamlined
+from nnes.model.engine import with_scaling_folded
 from nnes.model.inputs import Encoding, Ramp, one_hot
 from nnes.model.network import Network, Shape
 from nnes.training.search.editing import deepened, summed, with_inputs
@@ -58,7 +58,7 @@ def test_streamlining_changes_no_output(seed, centre, activation):
     plain = network(rng, encoding.size, [4, 3], activation=activation, shortcut=True)
     facts = np.array([rng.normal(centre, 100, 50), rng.normal(0, 2, 50), rng.integers(2, size=50)])
     facts[1, :5] = np.inf
-    quick_encoding, quick = streamlined(encoding, plain)
+    quick_encoding, quick = with_scaling_folded(encoding, plain)
     np.testing.assert_allclose(
         quick.forward(quick_encoding.encode(facts)), plain.forward(encoding.encode(facts)), atol=1e-5
     )

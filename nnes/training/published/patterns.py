@@ -7,10 +7,11 @@ from functools import cache
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.columns import Column, Target
+from nnes.model.columns import Column
 from nnes.model.inputs import Encoding, Ramp, one_hot
 from nnes.model.network import Network, PassBuffers, Shape
 from nnes.model.outputs import desired_outputs
+from nnes.model.targets import Target
 from nnes.training.dataset import Dataset
 from nnes.training.gradient import Power
 from nnes.training.published.settings import Published

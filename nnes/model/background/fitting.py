@@ -10,11 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from nnes.arrays import Array
-from nnes.model.background import Background
-from nnes.model.bins import MOST_BINS, Bins, midway
+from nnes.model.background.bins import MOST_BINS, Bins, midway
+from nnes.model.background.distribution import Background
+from nnes.model.background.mixture import MISMATCH, Mixture, sum_over_facts
 from nnes.model.columns import BLANK, Attribute
 from nnes.model.inputs import Encoding
-from nnes.model.mixture import MISMATCH, Mixture, sum_over_facts
 from nnes.model.rounding import SHARED_BY, count_distinct, rounded, rounded_level, significant
 
 SMALLEST_CLUSTER = 10
@@ -25,7 +25,7 @@ MOST_CASES = 5000
 MOST_FEATURES = 8  # clustering features for one category; further labels share them
 
 
-def summarise(encoding: Encoding, facts: Array, strata: Array, individuals: Array, rng: Generator) -> Background:
+def fit_background(encoding: Encoding, facts: Array, strata: Array, individuals: Array, rng: Generator) -> Background:
     """Summarise the cases' facts (attributes, cases).
 
     `strata` (cases,) numbers their classes, or bands of a value, and `individuals` (cases,) their individuals.

@@ -11,9 +11,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.bins import MOST_BINS, Bins
+from nnes.model.background.bins import MOST_BINS, Bins
+from nnes.model.background.mixture import QUANTILES, Mixture, sum_over_facts
 from nnes.model.columns import Attribute
-from nnes.model.mixture import QUANTILES, Mixture, sum_over_facts
 
 FEWEST_DRAWS, MOST_DRAWS = 16, 512
 BATCH_FLOATS = 200_000  # few enough to stay in the cache
@@ -37,7 +37,7 @@ class Background:
         return Bins(self.attributes, sizes.astype(np.intp), centres.astype(float), spreads.astype(float))
 
     @cached_property
-    def groups(self) -> Mixture:
+    def mixture(self) -> Mixture:
         return Mixture(self.bins, self.arrays["counts"].astype(float))
 
     def average(self, believe: Callable[[Array], Array], facts: Array, most: int = MOST_DRAWS) -> tuple[Array, Array]:
@@ -57,16 +57,16 @@ class Background:
         `only` (cases, some) selects which of its `count` samples each case gets.
         """
         only = np.arange(count)[None] if only is None else only
-        read, quantiles = self.bins.read, self.groups.quantiles
-        components = self.groups.sample_components(facts, (only + 0.5) / count)
+        read, quantiles = self.bins.read, self.mixture.quantiles
+        components = self.mixture.sample_components(facts, (only + 0.5) / count)
         unknown, cases = np.nonzero(np.isnan(facts[read]))
         levels = _latin_hypercube(len(read), count)[unknown[:, None], np.broadcast_to(only, components.shape)[cases]]
         samples = np.repeat(facts[..., None], only.shape[1], axis=2)
-        rows = unknown[:, None] * len(self.groups) + components[cases]
+        rows = unknown[:, None] * len(self.mixture) + components[cases]
         samples[read[unknown], cases] = quantiles.take(rows * QUANTILES + levels)
         return samples
 
-    def imagine(self, count: int) -> Array:
+    def sample(self, count: int) -> Array:
         """Facts (attributes, count) of synthetic cases, drawn from the mixture and shuffled."""
         cases = self.draw(np.full((len(self.attributes), 1), np.nan), count)[:, 0]
         return cases[:, np.random.RandomState(1).permutation(count)]
@@ -75,7 +75,7 @@ class Background:
         """(cases,): whether the known facts are far from every learned case."""
         far, size = np.empty(facts.shape[1], bool), 1 + BATCH_FLOATS // 10 // len(facts)
         for start in range(0, len(far), size):
-            distances = sum_over_facts(self.groups.distances, self.bins.find(facts[:, start : start + size]))
+            distances = sum_over_facts(self.mixture.distances, self.bins.find(facts[:, start : start + size]))
             far[start : start + size] = distances.min(axis=1) > self.arrays["reach"][0]
         return far
 
@@ -100,7 +100,7 @@ class Background:
         own = self.bins.of(index)
         samples = np.repeat(facts[..., None], self.bins.sizes[index], axis=2)
         samples[index] = self.bins.facts[own]
-        weights = self.groups.posterior(facts) @ self.groups.likelihoods[:, own]
+        weights = self.mixture.posterior(facts) @ self.mixture.likelihoods[:, own]
         return samples, weights / weights.sum(axis=1, keepdims=True)
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.bins import Bins
+from nnes.model.background.bins import Bins
 
 SMOOTHING = 0.2  # the share of a numeric bin's count that moves to each neighbouring bin
 PRIOR_CASES = 0.4  # pseudo-counts added to each component, distributed like the cases as a whole

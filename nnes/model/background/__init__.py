@@ -1,0 +1,1 @@
+"""A mixture model of the cases, over which unknown facts are averaged."""
