@@ -10,6 +10,7 @@ import polars as pl
 
 from nnes.errors import TableError
 from nnes.tables import limits
+from nnes.tables.headers import Evidence, is_number
 from nnes.tables.layout import HEAD_ROWS, find_layout
 from nnes.tables.reading import Reading
 from nnes.tables.rows import Grid, grid_of, grids_to_tables
@@ -20,17 +21,40 @@ HEAD_BYTES = 200_000
 
 
 def read_delimited(
-    blocks: Iterator[bytes], origin: str, reading: Reading, expected: Sequence[str] | None
+    blocks: Iterator[bytes], origin: str, reading: Reading, expected: Sequence[str] | None, whole: bool
 ) -> Iterator[Table]:
-    first = next(blocks, b"")
+    first = _from_line(reading.header_row, blocks)
     separator, first = _separator(first, reading)
     parser = _Parser(origin, separator)
-    head = parser.head(first)
+    head = _with_row_names(parser.head(first), first, separator)
     layout = find_layout(head, origin, "line", reading.header, expected)
-    parser.width = max(len(row) for row in head.values())
+    parser.width = max([layout.width, *(len(row) for line, row in head.items() if line >= layout.first_case)])
+    parser.width = max(parser.width, len(layout.header))
+    parser.may_widen = not layout.header
     parser.full_width = layout.width
-    source = Table(pl.DataFrame(), origin, unit="line", decimal=reading.decimal, plain_points=separator == ",")
-    return grids_to_tables(parser.grids(itertools.chain([first], blocks), layout.first_case), layout, source)
+    source = Table(
+        pl.DataFrame(), origin, unit="line", decimal=reading.decimal, plain_points=separator == ",", is_sheet=True
+    )
+    return grids_to_tables(parser.grids(itertools.chain([first], blocks), layout.first_case), layout, source, whole)
+
+
+def _from_line(line: int, blocks: Iterator[bytes]) -> bytes:
+    """The first block, with the lines above this one left blank."""
+    *above, block = next(blocks, b"").split(b"\n", max(line - 1, 0))
+    return b"\n" * len(above) + block
+
+
+def _with_row_names(head: dict[int, list[str]], block: bytes, separator: str) -> dict[int, list[str]]:
+    """R writes each row's name first, and no name for that column. Between commas, only its quotes show this."""
+    (line, header), *cases = head.items() or [(1, [])]
+    names = [row[0] for _, row in cases if len(row) == len(header) + 1 and row[-1]]
+    if len(header) < 2 or len(set(names)) < max(len(cases), 1) or any(map(is_number, header)):
+        return head
+    is_quoted = b'\n"%s"' % names[0].encode() in block
+    is_counted = names == [str(count + 1) for count in range(len(names))]
+    is_spaced = separator.isspace() and (is_counted or not any(map(is_number, names)))
+    has_names = Evidence.of(cases[0][1], [row for _, row in cases[1:]]).names
+    return head | {line: ["", *header]} if (is_quoted or is_spaced) and not has_names else head
 
 
 def _separator(block: bytes, reading: Reading) -> tuple[str, bytes]:
@@ -48,7 +72,8 @@ def _separator(block: bytes, reading: Reading) -> tuple[str, bytes]:
 def _first_lines(block: bytes) -> list[str]:
     taken: list[str] = []
     size = 0
-    for line in itertools.islice(io.BytesIO(block), HEAD_ROWS):
+    blank = len(block[:HEAD_BYTES]) - len(block[:HEAD_BYTES].lstrip(b"\n"))
+    for line in itertools.islice(io.BytesIO(block), blank + HEAD_ROWS):
         taken.append(line.decode())
         size += len(line)
         if size > HEAD_BYTES and len(taken) > 10:
@@ -62,6 +87,7 @@ class _Parser:
         self.separator = separator
         self.width = 0  # of the widest of the first rows
         self.full_width = 0  # of a row that fills every column in use
+        self.may_widen = False  # with no header, the widest row sets the width
 
     def head(self, block: bytes) -> dict[int, list[str]]:
         """The first rows, by line."""
@@ -72,7 +98,7 @@ class _Parser:
             rows, _ = self._read_with_csv(_lines(block), 1)
         if not rows and lines:
             raise self._unclosed(1)
-        return dict(itertools.islice(rows.items(), HEAD_ROWS))
+        return dict(itertools.islice(itertools.dropwhile(lambda item: not any(item[1]), rows.items()), HEAD_ROWS))
 
     def grids(self, blocks: Iterator[bytes], first_case: int) -> Iterator[Grid]:
         line, rest = 1, b""
@@ -129,6 +155,9 @@ class _Parser:
 
     def _grid(self, rows: dict[int, list[str]]) -> Grid:
         rows = {line: row for line, row in rows.items() if row}
+        if self.may_widen:
+            self.width = max([self.width, *map(len, rows.values())])
+            limits.check_width(self.origin, self.width)
         grid = grid_of(rows, self.width)
         grid.short = np.array([line for line, row in rows.items() if len(row) < self.full_width], dtype=np.int64)
         grid.aligned = self.separator in (SPACES, WIDE_SPACES)

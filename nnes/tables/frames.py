@@ -11,7 +11,7 @@ import polars as pl
 from nnes import cells
 from nnes.errors import TableError
 from nnes.tables import limits
-from nnes.tables.table import Table, check_names, numbered
+from nnes.tables.table import Table, distinct_names, numbered
 
 ORIGIN = "the frame"
 _DTYPES: dict[frozenset[type], type[pl.DataType]] = {
@@ -31,7 +31,8 @@ def from_memory(source: Any, origin: str = ORIGIN) -> Table:
         names, columns = _names_and_columns(source)
         limits.check_width(origin, len(columns))
         spelt = [numbered(index) for index in range(len(columns))] if names is None else list(map(cells.spell, names))
-        table = Table(_frame(spelt, columns), origin, headerless=names is None)
+        spelt, notes = distinct_names(spelt)
+        table = Table(_frame(spelt, columns), origin, notes, headerless=names is None)
     if not table.names:
         raise TableError(f"There are no columns in {origin}.")
     limits.check_width(origin, len(table.names))
@@ -59,7 +60,6 @@ def _names_and_columns(source: Any) -> tuple[list[object] | None, list[Any]]:
 
 
 def _frame(names: list[str], columns: list[Any]) -> pl.DataFrame:
-    check_names(names, "The table")
     series = [_series(name, values).alias(name) for name, values in zip(names, columns, strict=True)]
     for column in series:
         if len(column) != len(series[0]):

@@ -29,8 +29,8 @@ class Evidence:
         votes = Counter(_vote(row[index], [other[index] for other in others]) for index in judged if row[index])
         return cls(votes["name"], votes["unique word"], votes["case"])
 
-    def is_header(self, row: Row) -> bool:
-        if self.names or not self.cases:
+    def is_header(self, row: Row, below: list[Row]) -> bool:
+        if self.names or not self.cases or _has_years_as_names(row, below):
             return True
         numbers = [cell for cell in row if is_number(cell)]
         if _is_numeric_header(numbers, self.unique_words > 0):
@@ -56,6 +56,22 @@ def _is_numeric_header(numbers: list[str], beside_a_name: bool) -> bool:
     if steps == {1} and all(map(str.isdigit, numbers)) and (1900 < values[0] < 2100 or values[:3] == [0, 1, 2]):
         return True
     return beside_a_name and len(values) > 2 and (min(steps) > 0 or max(steps) < 0)
+
+
+def _has_years_as_names(row: Row, below: list[Row]) -> bool:
+    """Whether a row's numbers are all years, in order, above numbers of another size."""
+    columns = [index for index, cell in enumerate(row) if is_number(cell)]
+    if not all(re.fullmatch(r"(?:18|19|20)\d\d", row[index]) for index in columns):
+        return False
+    years = [int(row[index]) for index in columns]
+    steps = {later - earlier for earlier, later in itertools.pairwise(years)}
+    if len(years) > 2 and len(steps) == 1 and 0 not in steps:
+        return True
+    under = [size for other in below for index in columns for size in cells.readings(other[index]).values()]
+    words = [index for index, cell in enumerate(row) if cell and index not in columns]
+    is_repeated = any(other[index] == row[index] for other in below for index in words)
+    is_unlike = len(under) > 4 and (max(under) < 1000 or min(under) > 4000)
+    return is_unlike and not is_repeated and len(years) + len(words) > 1
 
 
 def is_number(cell: str) -> bool:

@@ -2,22 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from nnes import cells
 from nnes.errors import TableError, listing
 from nnes.tables import limits
+from nnes.tables.header_rows import MOST_HEADER_ROWS, header_rows, merged_names, starts_with_units, uncommented
 from nnes.tables.headers import Evidence, Row, filled_count, is_number
-from nnes.tables.table import check_names, numbered
+from nnes.tables.orange import Declared, orange_header
+from nnes.tables.table import distinct_names, numbered
 
 HEAD_ROWS = 200
 MOST_TITLE_ROWS = 100
-
-# A unit, or a ruled line, as found between a header and its cases.
-_UNDER_HEADER = re.compile(
-    r"[(\[].*[)\]]|[-=:+ ]+|%|°[CF]?|[$€£¥]|USD|EUR|(?:units?|years?|days?|hours?|count|pcs|ppm|rpm|bpm|lbs?|ft|min|h)"
-    r"|[kMGcmµμn]?(?:m|g|s|[lL]|Pa|Hz|Wh?|V|A|N|J|K|mol|bar)[23²³]?(?:/\w{1,4})?"
-)
 
 
 @dataclass(frozen=True)
@@ -26,6 +22,8 @@ class Layout:
     header: Row  # as written, or empty
     first_case: int  # its line or row
     notes: tuple[str, ...]
+    declared: Declared = field(default_factory=lambda: Declared(()))
+    room: int = limits.MOST_COLUMNS  # how many of a row's cells may be columns, though they have no name
 
     @property
     def width(self) -> int:
@@ -33,53 +31,96 @@ class Layout:
 
 
 def find_layout(
-    head: Mapping[int, Row], origin: str, unit: str, header: bool | None, expected: Sequence[str] | None
+    head: Mapping[int, Row], origin: str, unit: str, header: bool | int | None, expected: Sequence[str] | None
 ) -> Layout:
-    """`head` holds the first rows by line or row number. `header` says whether there is one, if known."""
+    """`head` holds the first rows by line or row number. `header` says whether there is one, or which, if known."""
     limits.check_width(origin, max(map(len, head.values()), default=0))
+    if type(header) is int and not any(map(str.strip, head.get(header, ()))):
+        raise TableError(f"{unit.capitalize()} {header} of {origin} is empty, so it cannot be the header.")
+    written = head
+    head, comments = uncommented(head, expected or ())
+    if type(header) is int and header in comments:
+        head, comments = dict(written), []
     places = [place for place, row in head.items() if any(map(str.strip, row))]
     if not places:
         raise TableError(f"{origin} is empty. A table needs a row for each case.")
     width = max(len(head[place]) for place in places)
     rows: list[Row] = [[cell.strip() for cell in head[place]] + [""] * (width - len(head[place])) for place in places]
-    top, headed, doubt = _find_top(rows, places, header, expected or ())
-    notes = [f"Skipped the title above {unit} {places[top]}: '{_excerpt(rows[0])}'."] if top else []
-    if not headed:
-        names = _numbered_columns(rows[top:], _numbered_width(expected or ()))
-        if header is None and not expected:
-            fix = f"If {unit} {places[top]} names them, give `header='yes'`."
-            notes.append(f"Found no header, so the columns are named {_span(names)}. {fix}")
-        return Layout(names, (), places[top], tuple(notes))
+    notes = [f"Skipped the comments from {unit} {comments[0]}: '{_excerpt(written[comments[0]])}'."] if comments else []
+    first = _FirstRows(head, rows, places, unit, notes)
+    under = (head.get(places[0] + step) for step in (1, 2))
+    if header is not False and (declared := orange_header(rows[0], next(under), next(under), origin.lower())):
+        layout = first.named(declared.names, 0, sum(place < places[0] + declared.rows for place in places))
+        return replace(layout, declared=declared)
+    if type(header) is int:
+        return first.headed(0, is_known=True)
+    known = None if header is False else _known_header(rows, _below_title(rows, places), expected or ())
+    top, headed, doubt = (known, True, False) if known is not None else _find_top(rows, places, header, expected or ())
     if doubt:
         notes.append(f"Took {unit} {places[top]} for the header. If it is a case, give `header='no'`.")
-    return _headed_layout(head, rows[top:], places[top:], origin, unit, notes)
+    if headed:
+        return first.headed(top, is_known=known is not None)
+    names = _numbered_columns(rows[top:], _numbered_width(expected or ()))
+    first.note_title(top)
+    if header is None and not expected:
+        fix = f"If {unit} {places[top]} names them, give `header={places[top]}`."
+        notes.append(f"Found no header, so the columns are named {_span(names)}. {fix}")
+    return Layout(names, (), places[top], tuple(notes))
 
 
-def _headed_layout(
-    head: Mapping[int, Row], rows: list[Row], places: list[int], origin: str, unit: str, notes: list[str]
-) -> Layout:
-    """`rows` start at the header."""
-    names = _named_columns(rows[0], rows[1:], notes)
-    check_names(list(names.values()), f"{unit.capitalize()} {places[0]} of {origin}")
-    last = places[0]
-    if _starts_with_units(rows[1:]):
-        last = places[1]
-        notes.append(f"Skipped {unit} {last}, under the header: '{_excerpt(rows[1])}'.")
-    breaks = sum(cell.count("\n") for cell in head[last]) if unit == "line" else 0
-    return Layout(names, head[places[0]], last + breaks + 1, tuple(notes))
+@dataclass(frozen=True)
+class _FirstRows:
+    head: Mapping[int, Row]  # as written
+    rows: list[Row]  # those that are not blank, trimmed and padded to one width
+    places: list[int]
+    unit: str
+    notes: list[str]
+
+    def headed(self, top: int, is_known: bool) -> Layout:
+        rows, places = self.rows, self.places
+        lowest, first_case = header_rows(rows, top, is_known)
+        highest = lowest
+        while highest and places[highest - 1] == places[highest] - 1 and _may_name_columns(rows[highest - 1]):
+            highest -= 1
+        names = merged_names(rows[highest : lowest + 1])
+        if names != list(rows[lowest]):
+            self.note_title(highest)
+            self.notes.append(f"Joined {self.unit}s {places[highest]} to {places[lowest]} into one header.")
+        else:
+            self.note_title(lowest, " If the header is another, give its number with `header=`." * (lowest > top))
+        for row in range(lowest + 1, first_case):
+            self.notes.append(f"Skipped {self.unit} {places[row]}, under the header: '{_excerpt(rows[row])}'.")
+        return self.named(names, lowest, first_case)
+
+    def named(self, names: Row, header: int, first_case: int) -> Layout:
+        written, last = self.head[self.places[header]], self.places[first_case - 1]
+        # In text, a row that is wider than the header has a stray separator, and no cell in it can be trusted.
+        is_ragged = any(len(self.head[place]) > len(written) for place in self.places[first_case:])
+        room = 0 if is_ragged else len(written)
+        columns = _named_columns(names, self.rows[first_case:], self.notes)
+        breaks = sum(cell.count("\n") for cell in self.head[last]) if self.unit == "line" else 0
+        return Layout(columns, written, last + breaks + 1, tuple(self.notes), room=room)
+
+    def note_title(self, top: int, fix: str = "") -> None:
+        if top:
+            self.notes.append(
+                f"Skipped the title above {self.unit} {self.places[top]}: '{_excerpt(self.rows[0])}'.{fix}"
+            )
+
+
+def _may_name_columns(row: Row) -> bool:
+    return filled_count(row) > 1 or not row[0]
 
 
 def _find_top(
-    rows: list[Row], places: list[int], header: bool | None, expected: Sequence[str]
+    rows: list[Row], places: list[int], header: int | None, expected: Sequence[str]
 ) -> tuple[int, bool, bool]:
     """The table's first row, whether that is a header, and whether this is in doubt."""
     top = _below_title(rows, places)
-    if header is not False and (known := _known_header(rows, top, expected)) is not None:
-        return known, True, False
     evidence = Evidence.of(rows[top], rows[top + 1 :])
     if header is not None:
-        return (top if header else _first_case(rows, places, top)), header, False
-    if evidence.names > evidence.cases if _numbered_width(expected) else evidence.is_header(rows[top]):
+        return (top if header else _first_case(rows, places, top)), bool(header), False
+    if evidence.names > evidence.cases if _numbered_width(expected) else evidence.is_header(rows[top], rows[top + 1 :]):
         return top, True, evidence.cases > 0 and not evidence.names
     top = _first_case(rows, places, top)
     # Two or more words right above the cases are a header, not a title. If they are too few, that is an error.
@@ -105,7 +146,7 @@ def _known_header(rows: list[Row], top: int, expected: Sequence[str]) -> int | N
     if not expected:
         return None
     names = cells.Labels(expected)
-    near = rows[: top + 3]
+    near = rows[: top + MOST_HEADER_ROWS]
     matches = [len({names.find(cell) for cell in row if not is_number(cell)} - {None}) for row in near]
     if max(matches) > max(matches[top], 1):
         return matches.index(max(matches))
@@ -131,19 +172,12 @@ def _below_title(rows: list[Row], places: list[int]) -> int:
 
 def _is_plain_header(row: Row, below: list[Row]) -> bool:
     evidence = Evidence.of(row, below)
-    return evidence.names > 0 and not evidence.cases and not _starts_with_units([row, *below])
+    return evidence.names > 0 and not evidence.cases and not starts_with_units([row, *below])
 
 
 def _is_case(row: Row, below: list[Row]) -> bool:
     evidence = Evidence.of(row, below)
     return evidence.cases > 0 and not evidence.names
-
-
-def _starts_with_units(rows: list[Row]) -> bool:
-    if len(rows) < 2 or not all(_UNDER_HEADER.fullmatch(cell) for cell in rows[0] if cell):
-        return False
-    evidence = Evidence.of(rows[0], rows[1:])
-    return not evidence.cases and (evidence.names > 0 or all("---" in cell for cell in rows[0] if cell))
 
 
 def _named_columns(header: Row, below: list[Row], notes: list[str]) -> dict[int, str]:
@@ -153,7 +187,9 @@ def _named_columns(header: Row, below: list[Row], notes: list[str]) -> dict[int,
     names = {index: cells.tidy(header[index]) or numbered(count) for count, index in enumerate(used)}
     if unnamed := [name for index, name in names.items() if not header[index]]:
         notes.append(f"Gave a name to each column that had none: {listing(unnamed)}.")
-    return names
+    distinct, renamed = distinct_names(list(names.values()))
+    notes += renamed
+    return dict(zip(names, distinct, strict=True))
 
 
 def _numbered_columns(rows: list[Row], expected: int) -> dict[int, str]:

@@ -4,6 +4,7 @@ import gzip
 import io
 import itertools
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,12 +14,13 @@ from pathlib import Path
 from typing import IO, cast
 
 from nnes.errors import TableError, choices
-from nnes.tables import limits, text
+from nnes.tables import databases, limits, text
 from nnes.tables.arff import is_arff, read_arff
 from nnes.tables.delimited import read_delimited
 from nnes.tables.frames import from_memory
 from nnes.tables.reading import Reading
 from nnes.tables.records import is_json, is_json_lines, read_json, read_json_lines, read_parquet
+from nnes.tables.summaries import EDGE, without_summaries
 from nnes.tables.table import Table, joined
 
 DETECT = Reading()
@@ -30,7 +32,6 @@ _NOT_TABLES = {
     b"%PDF": "a PDF",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
-    b"SQLite format": "a database",
     b"{\\rtf": "a document",
     b"<?xml": "XML",
     b"<!DOCTYPE": "a web page",
@@ -47,22 +48,39 @@ def read_table(source: object, reading: Reading = DETECT, expected: Names = None
     """
     if not isinstance(source, str | os.PathLike):
         return _with_decimal(source if isinstance(source, Table) else from_memory(source), reading)
-    size = _size(source)
-    limits.check(_origin(source), size, limits.MOST_BYTES, "bytes")
+    size = 0 if databases.is_database(source) else _size(source)
+    limits.check(origin_of(source), size, limits.MOST_BYTES, "bytes")
     batches = _within_limits(_batches(source, reading, expected, whole=True))
     first = next(batches)
     if _looks_too_long(first, size):
         for _ in _within_limits(_batches(source, reading, expected, whole=True)):
             pass  # count the rows first without keeping them, so that a refusal needs little memory
-    return joined([first, *batches])
+    return _cases(joined([first, *batches]))
 
 
 def read_batches(source: object, reading: Reading = DETECT, expected: Names = None) -> Iterator[Table]:
     """The rows of `read_table`, in batches of a few megabytes. Each batch has the notes that it gave rise to."""
     if isinstance(source, str | os.PathLike):
-        yield from _batches(source, reading, expected, whole=False)
+        yield from map(_cases, _without_short_ends(_batches(source, reading, expected, whole=False)))
     else:
         yield read_table(source, reading, expected)
+
+
+def _without_short_ends(batches: Iterator[Table]) -> Iterator[Table]:
+    """A last few rows join the batch before them, since a total shows only beside its cases."""
+    held = next(batches)
+    for batch in batches:
+        if batch.is_sheet and batch.rows <= 2 * EDGE and batch.rows * 2 < held.rows:
+            held = joined([held, batch])
+        else:
+            yield held
+            held = batch
+    yield held
+
+
+def _cases(table: Table) -> Table:
+    """Delimited text may come from a spreadsheet, with its totals. A workbook's are gone already."""
+    return without_summaries(table) if table.is_sheet else table
 
 
 def _with_decimal(table: Table, reading: Reading) -> Table:
@@ -96,14 +114,29 @@ def _within_limits(batches: Iterator[Table]) -> Iterator[Table]:
         yield batch
 
 
-def _origin(path: str | os.PathLike[str]) -> str:
-    return "standard input" if path == "-" else Path(path).name or str(path)
+def origin_of(source: str | os.PathLike[str]) -> str:
+    """What messages and records call a source. Of a URL, that is only the database's name."""
+    if databases.is_url(source):
+        return databases.name_of(str(source))
+    return "standard input" if source == "-" else Path(source).name or str(source)
+
+
+def name_for(source: str | os.PathLike[str]) -> str:
+    """An expert's name by default: that of its file or database, without the extension."""
+    return Path(origin_of(source) if databases.is_url(source) else source).stem
 
 
 def _batches(path: str | os.PathLike[str], reading: Reading, expected: Names, whole: bool) -> Iterator[Table]:
-    origin, rows = _origin(path), 0
+    origin, rows = origin_of(path), 0
+    if databases.is_database(path):
+        yield from (_with_decimal(batch, reading) for batch in databases.read_query(path, origin, reading.query))
+        return
     try:
         with _opened(path) as file:
+            if reading.query:
+                raise TableError(
+                    f"{origin} is not a database, so `query=` does not apply. Give a SQLite file or a URL."
+                )
             for batch in _by_format(file, origin, reading, expected, whole):
                 rows += batch.rows
                 yield _with_decimal(batch, reading)
@@ -136,10 +169,14 @@ def _by_format(file: IO[bytes], origin: str, reading: Reading, expected: Names, 
         return read_workbook(_seekable(file, origin), origin, reading, expected)
     if start.startswith(b"PAR1\x15"):
         return read_parquet(_seekable(file, origin), origin, whole)
+    if (origin.lower().endswith(".mat") and b"\0" in start[:4]) or re.match(rb"MATLAB \d\.\d MAT-", start):
+        from nnes.tables.matlab import read_matlab
+
+        return read_matlab(_seekable(file, origin), origin, reading.sheet, expected)
     for magic, kind in _NOT_TABLES.items():
         if start.startswith(magic):
             raise TableError(f"{origin} is {kind}, not a table. Save its table as CSV or as a workbook.")
-    return _from_text(text.Text(file, origin, reading.encoding), reading, expected)
+    return _from_text(text.Text(file, origin, reading.encoding), reading, expected, whole)
 
 
 def _seekable(file: IO[bytes], origin: str) -> IO[bytes]:
@@ -148,7 +185,7 @@ def _seekable(file: IO[bytes], origin: str) -> IO[bytes]:
     return limits.buffered(iter(lambda: file.read(text.BLOCK_BYTES), b""), origin)
 
 
-def _from_text(file: text.Text, reading: Reading, expected: Names) -> Iterator[Table]:
+def _from_text(file: text.Text, reading: Reading, expected: Names, whole: bool) -> Iterator[Table]:
     blocks = file.blocks()
     first = next(blocks, b"")
     blocks = itertools.chain([first], blocks)
@@ -159,7 +196,7 @@ def _from_text(file: text.Text, reading: Reading, expected: Names) -> Iterator[T
     elif is_json(first) or name.endswith((".json", ".jsonl", ".ndjson")):
         batches = (read_json_lines if is_json_lines(first) else read_json)(blocks, file.origin)
     else:
-        batches = read_delimited(blocks, file.origin, reading, expected)
+        batches = read_delimited(blocks, file.origin, reading, expected, whole)
     for batch in batches:
         yield replace(batch, notes=(*file.notes, *batch.notes))
         file.notes.clear()

@@ -30,6 +30,11 @@ def _encoding(value: object) -> str:
         raise ValueError(value) from None
 
 
+def _header(value: object) -> bool | int:
+    text = str(value).strip()
+    return int(text) if text.isdecimal() and int(text) else SWITCH.parse(value)
+
+
 @dataclass(frozen=True)
 class Reading:
     separator: str | None = option(
@@ -39,5 +44,13 @@ class Reading:
     encoding: str | None = option(
         None, Kind("an encoding, such as utf-8, cp1252 or gbk", _encoding), "The encoding of a text file"
     )
-    header: bool | None = option(None, SWITCH, "Whether the first row names the columns")
-    sheet: str | None = option(None, TEXT, "The sheet of a workbook, by name or by number from 1")
+    header: bool | int | None = option(
+        None, Kind("yes, no or its number from 1", _header), "Whether a row names the columns, or which"
+    )
+    sheet: str | None = option(None, TEXT, "The sheet of a workbook, by name or number from 1; or MATLAB variables")
+    query: str | None = option(None, TEXT, "A SELECT statement or a table's name, where the cases are in a database")
+
+    @property
+    def header_row(self) -> int:
+        """The header's line or row, or 0 if it was not given."""
+        return 0 if isinstance(self.header, bool) else self.header or 0

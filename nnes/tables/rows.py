@@ -1,7 +1,6 @@
-"""Which rows below a header are cases: not the blank ones, a repeated header, a total or a footnote."""
+"""Which rows below a header are cases: not the blank ones, a repeated header, a comment or a footnote."""
 
 import itertools
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -10,13 +9,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from nnes import cells
-from nnes.errors import TableError
+from nnes.errors import TableError, listing
 from nnes.tables.headers import Row
 from nnes.tables.layout import Layout
-from nnes.tables.table import Indices, Positions, Table, as_array
+from nnes.tables.table import Indices, Positions, Table, as_array, as_declared, distinct_names, numbered
 
 MOST_FOOTNOTES = 20
-_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totale|итого|tổng( cộng)?|合计|总计|合計):?", re.IGNORECASE)
 
 
 @dataclass
@@ -42,21 +40,54 @@ def grid_of(rows: Mapping[int, Row], width: int) -> Grid:
     return Grid(frame, np.fromiter(rows, np.int64), long=long)
 
 
-def grids_to_tables(grids: Iterator[Grid], layout: Layout, source: Table) -> Iterator[Table]:
-    """Each grid's cases, under their columns' names."""
+def grids_to_tables(grids: Iterator[Grid], layout: Layout, source: Table, whole: bool) -> Iterator[Table]:
+    """Each grid's cases, under their columns' names. Only a `whole` table may gain a column after its first batch."""
     source = replace(source, headerless=not layout.header)
-    notes = list(layout.notes)
+    notes, may_widen = list(layout.notes), True
     for grid, following in itertools.pairwise(itertools.chain(grids, [None])):
         assert grid is not None
-        _drop(grid, _blank_rows(grid.frame))
-        _drop_repeated_headers(grid, layout, source.unit, notes)
-        if following is None or not following.frame.height:
-            _drop_footer(grid, source.unit, notes)
-        _check_widths(grid, layout, source, notes)
-        if grid.frame.height:
-            columns = [grid.frame.to_series(index).alias(name) for index, name in layout.names.items()]
-            yield replace(source, frame=pl.DataFrame(columns), positions=grid.positions, notes=tuple(notes))
-            notes = []
+        cases = clear(grid, layout, source.unit, notes, is_last=following is None or not following.frame.height)
+        if may_widen:
+            layout = with_unnamed_columns(cases, layout, notes)
+        if cases.frame.height:
+            yield to_table(cases, layout, replace(source, notes=tuple(notes)))
+            notes, may_widen = [], whole
+
+
+def clear(grid: Grid, layout: Layout, unit: str, notes: list[str], is_last: bool) -> Grid:
+    """Drop the rows that are plainly no cases."""
+    _drop(grid, _blank_rows(grid.frame))
+    _drop_repeated_headers(grid, layout, unit, notes)
+    if is_last:
+        _drop_footnotes(grid, unit, notes)
+    _drop_comments(grid, unit, notes)
+    return grid
+
+
+def with_unnamed_columns(grid: Grid, layout: Layout, notes: list[str]) -> Layout:
+    """Name the columns that begin below the first rows, or lie to the right of the last name."""
+    spare = [index for index in range(min(grid.frame.width, layout.room)) if index not in layout.names]
+    filled = {index: ~_is_blank(grid.frame.to_series(index)) for index in spare}
+    if not (used := [index for index in spare if filled[index].any()]):
+        return layout
+    margin = min(*layout.names, *used)
+    names, _ = distinct_names([*layout.names.values(), *(numbered(index - margin) for index in used)])
+    notes.append(f"Gave a name to each column that had none: {listing(names[len(layout.names) :])}.")
+    declared = layout.declared
+    if layout.header and not declared.targets and filled[used[-1]].mean() < 0.5:  # remarks in the margin are no target
+        declared = replace(declared, targets=(max(layout.names),))
+    return replace(layout, names=dict(sorted(zip([*layout.names, *used], names, strict=True))), declared=declared)
+
+
+def to_table(grid: Grid, layout: Layout, source: Table) -> Table:
+    notes, declared = list(source.notes), layout.declared
+    _check_widths(grid, layout, source, notes)
+    columns = {index: grid.frame.to_series(index).alias(name) for index, name in layout.names.items()}
+    frame = pl.DataFrame([as_declared(each) if at in declared.categories else each for at, each in columns.items()])
+    targets, ignored = (
+        tuple(layout.names[at] for at in own if at in columns) for own in (declared.targets, declared.ignored)
+    )
+    return replace(source, frame=frame, positions=grid.positions, notes=tuple(notes), targets=targets, ignored=ignored)
 
 
 def _drop(grid: Grid, rows: Indices) -> None:
@@ -90,19 +121,26 @@ def _drop_repeated_headers(grid: Grid, layout: Layout, unit: str, notes: list[st
     )
     rows = same.to_series().arg_true().to_numpy()
     if len(rows) and not all(cells.readings(name) for _, name in named):
-        notes.append(f"Skipped the header where it is repeated, on {_first_of(as_array(grid.positions)[rows], unit)}.")
+        notes.append(f"Skipped the header where it is repeated, on {first_of(as_array(grid.positions)[rows], unit)}.")
         _drop(grid, rows)
 
 
-def _drop_footer(grid: Grid, unit: str, notes: list[str]) -> None:
+def _drop_comments(grid: Grid, unit: str, notes: list[str]) -> None:
+    """A comment starts with '# ', and leaves the other columns empty."""
+    if grid.frame.width > 1 and grid.frame.to_series(1).has_nulls():
+        is_comment = pl.first().str.starts_with("# ") & pl.all_horizontal(pl.nth(range(1, grid.frame.width)).is_null())
+        if len(rows := grid.frame.select(is_comment).to_series().arg_true().to_numpy()):
+            notes.append(f"Skipped the comment on {first_of(as_array(grid.positions)[rows], unit)}.")
+            _drop(grid, rows)
+
+
+def _drop_footnotes(grid: Grid, unit: str, notes: list[str]) -> None:
     start = max(grid.frame.height - MOST_FOOTNOTES, 0)
     tail = [[cell.strip() for cell in row if cell and cell.strip()] for row in grid.frame[start:].rows()]
     end = start + _footnotes_start(tail, as_array(grid.positions[start:]))
-    if end > 2 and end > start and _is_total(tail[end - start - 1], grid.frame[:end]):
-        end -= 1
     if end < grid.frame.height:
         excerpt = cells.excerpt(", ".join(tail[end - start]))
-        notes.append(f"Skipped the totals or footnotes from {unit} {grid.positions[end]}: '{excerpt}'.")
+        notes.append(f"Skipped the footnotes from {unit} {grid.positions[end]}: '{excerpt}'.")
         _drop(grid, np.arange(end, grid.frame.height))
 
 
@@ -115,20 +153,6 @@ def _footnotes_start(tail: list[list[str]], positions: NDArray[np.int64]) -> int
         if set_apart or tail[lone][0].startswith(("# ", "```")):
             start = lone
     return start if lone else len(tail)
-
-
-def _is_total(filled: list[str], frame: pl.DataFrame) -> bool:
-    """Whether the last row is labelled as a total, and has a number larger than all those above it."""
-    if not _TOTAL.fullmatch(filled[0]) or not all(map(cells.readings, filled[1:])):
-        return False
-    if any((column == filled[0]).sum() > 1 for column in frame):
-        return False
-    sizes = [[_size(cell) for cell in column.tail(1000)] for column in frame]
-    return any(column[-1] > max(column[:-1]) for column in sizes)
-
-
-def _size(cell: str | None) -> float:
-    return min(map(abs, cells.readings(cell or "").values()), default=0)
 
 
 def _check_widths(grid: Grid, layout: Layout, source: Table, notes: list[str]) -> None:
@@ -145,8 +169,8 @@ def _check_widths(grid: Grid, layout: Layout, source: Table, notes: list[str]) -
             f"Line {short[0]} of {source.origin} lacks a cell, and spaces cannot show which. Write ? in its place."
         )
     if len(short):
-        notes.append(f"Found too few cells on {_first_of(short, source.unit)}, and read the last columns as gaps.")
+        notes.append(f"Found too few cells on {first_of(short, source.unit)}, and read the last columns as gaps.")
 
 
-def _first_of(places: NDArray[np.int64], unit: str) -> str:
+def first_of(places: NDArray[np.int64], unit: str) -> str:
     return f"{unit} {places[0]}" + (f" and {len(places) - 1:,} more" if len(places) > 1 else "")

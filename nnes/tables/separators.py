@@ -36,6 +36,7 @@ def _without_alignment(lines: Iterable[str], separator: str) -> Iterator[str]:
 def find_separator(lines: list[str]) -> str:
     """The separator that gives the most rows one width. For a single column, one that does not occur in it."""
     lines = [line for line in lines if line.strip()]
+    lines = [line for line in lines if not line.startswith("# ")] or lines  # comments are free text
     best, agreement = _most_regular(lines, SEPARATORS)
     if agreement and not _is_inside_numbers(lines, best):
         return best

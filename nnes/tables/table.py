@@ -2,7 +2,6 @@
 
 import signal
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
@@ -12,7 +11,7 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from nnes import cells
-from nnes.errors import TableError, choices
+from nnes.errors import TableError, choices, listing
 from nnes.tables.marks import Marks
 
 Positions = range | NDArray[np.int64]
@@ -37,6 +36,9 @@ class Table:
     positions: Positions = range(0)  # each row's number in the source; by default 1, 2, 3, ...
     decimal: str | None = None  # the decimal mark, if the user gave one
     plain_points: bool = True  # whether the format implies a decimal point, as comma-separated text does
+    is_sheet: bool = False  # whether its rows may include totals that are still to be found
+    targets: tuple[str, ...] = ()  # where the file declares them
+    ignored: tuple[str, ...] = ()  # the columns that the file declares to be no attributes
 
     def __post_init__(self) -> None:
         if not len(self.positions):
@@ -94,20 +96,40 @@ def as_array(positions: Positions) -> NDArray[np.int64]:
 def joined(pieces: Sequence[Table]) -> Table:
     if len(pieces) == 1:
         return pieces[0]
-    frame = pl.concat([piece.frame for piece in pieces], how="vertical_relaxed")
+    frames = (piece.frame.cast({pl.Enum: pl.String}) for piece in pieces)  # each has only its own categories
+    frame = pl.concat(frames, how="diagonal_relaxed")
+    frame = pl.DataFrame(
+        [as_declared(each) if pieces[0].frame.schema.get(each.name) == pl.Enum else each for each in frame]
+    )
     positions = np.concatenate([as_array(piece.positions) for piece in pieces])
     notes = tuple(note for piece in pieces for note in piece.notes)
-    return replace(pieces[0], frame=frame, positions=positions, notes=notes)
+    return replace(pieces[0], frame=frame, targets=pieces[-1].targets, positions=positions, notes=notes)
 
 
 def numbered(index: int) -> str:
     return f"column_{index + 1}"
 
 
-def check_names(names: Sequence[str], where: str) -> None:
-    if len(set(names)) < len(names):
-        repeated = Counter(names).most_common(1)[0][0]
-        raise TableError(f"{where} has two columns named '{repeated}'. Give each a name of its own.")
+def distinct_names(names: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
+    """The names with a number after each repeat, and a note on any."""
+    taken, given = set(names), dict[str, str]()
+    for name in names:
+        own, count = name, 1
+        while own in given or (own != name and own in taken):
+            count += 1
+            own = f"{name}_{count}"
+        given[own] = name
+    renamed = [own for own, name in given.items() if own != name]
+    return list(given), (f"Numbered each column whose name was taken: {listing(renamed)}.",) if renamed else ()
+
+
+def as_declared(texts: pl.Series, values: Sequence[str] = ()) -> pl.Series:
+    """Text as the categories that a file declares, which stay apart even where they differ only in case."""
+    labels = cells.Labels(dict.fromkeys(values))
+    found = {text: labels.find(text) for text in texts.drop_nulls().unique().sort()}
+    spelt = {text: text if index is None else labels.labels[index] for text, index in found.items()}
+    categories = pl.Enum(list(dict.fromkeys([*values, *spelt.values()])))
+    return texts.alias("").replace(spelt).cast(categories).alias(texts.name)
 
 
 def texts_of(column: pl.Series) -> pl.Series:

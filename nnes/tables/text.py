@@ -9,7 +9,7 @@ from nnes.errors import TableError
 from nnes.tables import limits
 
 BLOCK_BYTES = 4 << 20
-_DOS_END = "\x1a"  # Ctrl-Z, which chardet would count as a sign of a binary file
+_DOS_END = "\x1a"  # Ctrl-Z
 
 # What spreadsheets save. Rarer encodings would win on short files by chance.
 _ENCODINGS = (
@@ -61,14 +61,21 @@ class Text:
             ) from None
 
     def _detect(self, chunk: bytes) -> str:
+        # chardet scores only the first 16 kB, whatever its arguments, so it gets just the lines that can tell it
+        # something: those with a byte outside ASCII, or with the zero bytes of UTF-16.
+        if _is_plain(chunk):
+            return "ascii"
         import chardet
 
-        # By default chardet stops at 200 kB, and would call a chunk ASCII whose first accent comes after that.
-        content = chunk.rstrip(_DOS_END.encode())
-        guess = chardet.detect(content, max_bytes=len(chunk), include_encodings=_ENCODINGS, compat_names=False)
+        content = b"".join(line for line in chunk.splitlines(keepends=True) if not _is_plain(line))
+        guess = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS, compat_names=False)
         if guess["encoding"] is None:
             raise TableError(f"{self.origin} is not a table. Save it as CSV, a workbook, ARFF, Parquet or JSON Lines.")
         return guess["encoding"]
+
+
+def _is_plain(content: bytes) -> bool:
+    return content.isascii() and b"\0" not in content
 
 
 def _near(error: UnicodeError) -> str:

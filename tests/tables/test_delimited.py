@@ -200,13 +200,11 @@ def test_a_short_row_is_noted(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("x,x,x.1\n1,2,3\n", "two columns named 'x'"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "Line 3 .* outside"),
         ("a,b\n1,2\n3,4,5,6\n6,7\n", "Line 3 .* outside"),
         ("a,b\nx,p\ny,q\nx,p,u,v\ny,q\n", "Line 4 .* outside"),
         ("a,b\n1,5,2,5\n3,5,4,5\n", "Line 2 .* outside"),
         ("a,b\n" + "1,2\n" * 300 + "3,4,5\n", "Line 302 .* outside"),
-        ('"a","b"\n"1",5.1,3.5\n"2",4.9,3.0\n', "Line 2 .* outside"),
         ('a,b\n1,x\n2,"y\n3,z\n', "Line 3 .* quote"),
         ('a,b\n1,"x\n2,"y"\n3,"z\n', "Line 2 .* quote"),
         ('"a,b\n1,2\n', "Line 1 .* quote"),
@@ -218,7 +216,7 @@ def test_a_short_row_is_noted(read):
         (bytes(range(256)) * 4, "not a table"),
         (gzip.compress(CLEAN.encode())[:-9], "Cannot read"),
     ],
-    ids=range(17),
+    ids=range(15),
 )
 def test_refusals(content, message, read):
     with pytest.raises(TableError, match=message):

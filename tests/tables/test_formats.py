@@ -240,9 +240,8 @@ print(table.frame.rows(), read_codes(table, "s", Labels("ab"))[0])
         (np.zeros(3), "2-D array"),
         (42, "this int"),
         ([], "no columns"),
-        (pd.DataFrame([[1, 2]], columns=["x", "x"]), "two columns named 'x'"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_what_is_no_table(source, message):
     with pytest.raises(TableError, match=message):
