@@ -99,8 +99,9 @@ def merged_names(rows: Sequence[Row]) -> list[str]:
     names = list(rows[-1])
     for upper in reversed(rows[:-1]):
         counts = Counter(names)
-        groups = itertools.accumulate(upper, lambda group, cell: cell or group)
-        for index, (name, group) in enumerate(zip(names, groups, strict=True)):
+        group = ""
+        for index, name in enumerate(names):
+            group = upper[index] or group
             if not name:
                 names[index] = upper[index]
             elif counts[name] > 1 and group != name:

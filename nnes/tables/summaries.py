@@ -7,6 +7,7 @@ out, so a firm named Total, a rating of 'average' and a record flood all stay.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -102,7 +103,7 @@ class _Search:
 
     def run(self) -> Mask:
         blanks = [self.blank.all(axis=0), *self.blank]
-        marks = [*self.named, self.named.any(axis=0), *blanks, self.named.any(axis=0) | self.blank[0]]
+        marks: list[Any] = [*self.named, self.named.any(axis=0), *blanks, self.named.any(axis=0) | self.blank[0]]
         for marked in {mark.tobytes(): mark for mark in marks if 0 < mark.mean() < 0.7}.values():
             self._try_together(marked)
         self._try_edges()
