@@ -17,7 +17,8 @@ from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Te
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
 from nnes.files import writing
-from nnes.model.columns import BLANK, Attribute, is_withheld
+from nnes.model.columns import BLANK, LARGEST, Attribute, is_withheld
+from nnes.model.conjunctions import ConjunctionTests
 from nnes.model.inputs import Encoding, Ramp
 from nnes.model.network import Network
 from nnes.model.outputs import spans
@@ -69,8 +70,9 @@ class _Facts:
         self.totals: list[Tensor] = []  # (cases,) each; finite where the facts are
 
     def inputs(self) -> list[Block]:
-        ramps, flags = self.encoding.ramps, self.encoding.flags
-        return ([self._ramps(ramps)] if ramps else []) + ([self._flags()] if flags else [])
+        ramps, flags, tests = self.encoding.ramps, self.encoding.flags, self.encoding.tests
+        blocks = ([self._ramps(ramps)] if ramps else []) + ([self._flags()] if flags else [])
+        return blocks + ([self._conjunctions(tests)] if tests else [])
 
     def void(self) -> Tensor:
         """(cases,): NaN where a fact is unusable, else 0. Runtimes may lose a NaN in a layer, so this goes around."""
@@ -90,6 +92,12 @@ class _Facts:
         wanted = _floats([[1 if flag.code == BLANK else flag.code] for flag in flags])
         return node("Cast", node("Equal", codes, wanted), to=FLOAT), np.ones(len(flags))
 
+    def _conjunctions(self, tests: ConjunctionTests) -> Block:
+        node, facts = self.node, self._stack(tests.sources.tolist(), self._tested, np.float64)
+        inside = node("And", node("GreaterOrEqual", facts, tests.low), node("LessOrEqual", facts, tests.high))
+        passed = node("Cast", node("Xor", inside, tests.negated), to=FLOAT)
+        return node("Min", *(node("Gather", passed, part) for part in tests.parts)), np.ones(tests.parts.shape[1])
+
     def _stack(self, sources: list[int], read: Callable[[Attribute], Tensor], dtype: type) -> Tensor:
         """(sources, cases). Each attribute is read once, however many inputs it feeds."""
         node, (distinct, positions) = self.node, np.unique(sources, return_inverse=True)
@@ -103,6 +111,13 @@ class _Facts:
         if attribute.labels:
             return node("Cast", self.codes[name], to=DOUBLE)
         return node("Where", node("IsNaN", name), np.array(attribute.typical), name) if attribute.blank else name
+
+    def _tested(self, attribute: Attribute) -> Tensor:
+        """A fact as conditions test it: a blank number is beyond every range."""
+        node, name = self.node, attribute.name
+        if attribute.is_number and attribute.blank:
+            return node("Where", node("IsNaN", name), np.array(2 * LARGEST), name)
+        return self._number(attribute)
 
     def _flagged(self, attribute: Attribute) -> Tensor:
         """A category's code, or 1 for a blank number."""
