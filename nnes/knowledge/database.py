@@ -1,7 +1,6 @@
 """Where a knowledge base lives, and its transactions. All that differs between SQLite and PostgreSQL is here."""
 
 import os
-import re
 import sqlite3
 import time
 from abc import ABC, abstractmethod
@@ -9,14 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from urllib.parse import unquote
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, inspect, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, inspect, select
+from sqlalchemy.exc import DBAPIError
 
-from nnes.errors import Error, KnowledgeError, UsageError, import_extra, without_password
+from nnes.errors import Error, KnowledgeError, UsageError, import_extra
 from nnes.exchange.form import FORMAT
 from nnes.knowledge import schema
+from nnes.urls import POSTGRESQL, is_url, parse_url, without_password
 
 LOCK_TIMEOUT = 300  # seconds that a file's reader or writer waits for its turn
 WRITERS_LOCK = int.from_bytes(b"nnes")  # its key among a server's advisory locks
@@ -195,11 +194,11 @@ class File(Database):
 
 
 class Server(Database):
-    def __init__(self, url: URL) -> None:
-        self.url = url
+    def __init__(self, url: URL, shown: str) -> None:
+        self.url, self.shown = url, shown
 
     def __str__(self) -> str:
-        return without_password(self.url.render_as_string())
+        return self.shown
 
     def _engine(self, write: bool) -> Engine:
         import_extra("psycopg", "postgresql")
@@ -224,24 +223,14 @@ def locate(location: str | os.PathLike[str] | None) -> Database:
         import platformdirs
 
         return File(platformdirs.user_data_path("nnes") / "knowledge.db", is_default=True)
-    if not re.match(r"[\w+]{2,}:/", text):
+    if not is_url(text):
         return File(text)
-    url = _parse(text)
+    url = parse_url(text)
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return File(str(url.database))
-    if url.get_backend_name() in ("postgresql", "postgres"):
-        return Server(url)
+    if url.get_backend_name() in POSTGRESQL:
+        return Server(url, without_password(text))
     raise UsageError(f"A knowledge base is a file or a postgresql:// URL, not {url.drivername}://.")
-
-
-def _parse(text: str) -> URL:
-    """The password comes out first: with an @ in it, part of it would be taken for the host, and shown."""
-    found = re.match(r"[^/]*//[^:/]*(:.*)@", text, re.DOTALL)
-    try:
-        url = make_url(text[: found.start(1)] + text[found.end(1) :] if found else text)
-    except (ArgumentError, ValueError):
-        raise UsageError("The knowledge base's URL must look like postgresql://user@host:5432/database.") from None
-    return url.set(password=unquote(found[1][1:])) if found else url
 
 
 def _code(cause: BaseException | None) -> int:

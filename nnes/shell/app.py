@@ -9,11 +9,11 @@ import platformdirs
 from cmd2.parsing import Statement, StatementParser
 from prompt_toolkit.history import InMemoryHistory
 
-from nnes.errors import without_password
 from nnes.shell import commands
 from nnes.shell.command import Session
 from nnes.shell.completion import LineCompleter
 from nnes.shell.words import split
+from nnes.urls import without_password
 
 OWN_COMMANDS = ("history", "run_script", "quit", "_eof")  # cmd2's; the rest of its built-ins are left out
 
