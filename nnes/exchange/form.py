@@ -99,6 +99,12 @@ class Flag(Part):
     code: float
 
 
+class Condition(Part):
+    attribute: Count
+    test: Annotated[str, Meta(pattern=r"^(=|!=|<=|>|>=)\Z")]
+    fact: Finite  # a number, or a label's position
+
+
 class Network(Part):
     inputs: Count
     hidden: tuple[Annotated[int, Meta(gt=0)], ...]
@@ -129,6 +135,7 @@ class Expert(Part):
     weights: Array  # layer by layer, neuron by neuron
     background: dict[str, Array]
     probes: Probes
+    conjunctions: tuple[Annotated[tuple[Condition, ...], Meta(min_length=1)], ...] = ()
 
 
 class Cases(Part):

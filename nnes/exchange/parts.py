@@ -12,6 +12,7 @@ from nnes.exchange.plain import FormatError, plain, require, typed
 from nnes.expert import Expert
 from nnes.model.background.distribution import Background
 from nnes.model.columns import BLANK, Attribute
+from nnes.model.conditions import Condition
 from nnes.model.inputs import Encoding, Flag, Ramp
 from nnes.model.network import ACTIVATIONS, Network, Shape
 from nnes.model.record import Record
@@ -37,6 +38,10 @@ def take_apart(expert: Expert) -> dict[str, Any]:
         weights=expert.network.weights.ravel(),
         background=dict(expert.background.arrays),
         probes=form.Probes(facts, expert.believe(facts)),
+        conjunctions=tuple(
+            tuple(form.Condition(each.index, each.test, each.fact) for each in conjunction)
+            for conjunction in expert.encoding.conjunctions
+        ),
     )
     return dict(plain(_checked(plain(stored))))
 
@@ -51,8 +56,12 @@ def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
         raise FormatError(str(error)) from None
     ramps = tuple(Ramp(**asdict(each)) for each in stored.ramps)
     flags = tuple(Flag(**asdict(each)) for each in stored.flags)
+    conjunctions = tuple(
+        tuple(Condition(each.attribute, attributes[each.attribute], each.test, each.fact) for each in conjunction)
+        for conjunction in stored.conjunctions
+    )
     expert = Expert(
-        encoding=Encoding(attributes, ramps, flags),
+        encoding=Encoding(attributes, ramps, flags, conjunctions),
         network=Network(typed(Shape, stored.network), stored.weights[None]),
         targets=typed(tuple[Target, ...], stored.targets),
         background=background,
@@ -83,7 +92,7 @@ def _checked(data: dict[str, Any]) -> form.Expert:
     stored = typed(form.Expert, data)
     names = [column.name for column in (*stored.attributes, *stored.targets)]
     require(len(set(names)) == len(names), "two columns have the same name")
-    for check in (_check_inputs, _check_network, _check_probes, _check_scores):
+    for check in (_check_inputs, _check_conjunctions, _check_network, _check_probes, _check_scores):
         check(stored)
     return stored
 
@@ -98,11 +107,20 @@ def _check_inputs(stored: form.Expert) -> None:
         require(legal, f"flags[{index}] marks no value of its attribute")
 
 
+def _check_conjunctions(stored: form.Expert) -> None:
+    for index, conjunction in enumerate(stored.conjunctions):
+        for each in conjunction:
+            require(each.attribute < len(stored.attributes), f"conjunctions[{index}] reads no attribute")
+            count = len(stored.attributes[each.attribute].labels)
+            require(not count or each.fact in range(count), f"conjunctions[{index}] names no value of its attribute")
+
+
 def _check_network(stored: form.Expert) -> None:
     shape, weights = typed(Shape, stored.network), stored.weights
     outputs = sum(len(target.labels) or 1 for target in stored.targets)
     require({shape.activation, shape.output_activation} <= ACTIVATIONS.keys(), "network has an unknown activation")
-    require(shape.inputs == len(stored.ramps) + len(stored.flags), "network needs one input for each ramp and flag")
+    inputs = len(stored.ramps) + len(stored.flags) + len(stored.conjunctions)
+    require(shape.inputs == inputs, "network needs one input for each ramp, flag and conjunction")
     require(shape.outputs == outputs, "network's outputs do not fit the targets")
     require(weights.shape == (shape.size,), f"the network needs one row of {shape.size:,} weights")
     require(weights.dtype in (np.float32, np.float64), "weights must be float32 or float64")
