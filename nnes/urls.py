@@ -3,9 +3,11 @@
 SQLAlchemy's own parser ends a password at its first @, finds a user name in a query, and takes only one host.
 """
 
+import os
 import re
+from pathlib import PurePath
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, quote, unquote
 
 from nnes.errors import UsageError
 
@@ -46,6 +48,12 @@ def parse_url(text: str) -> "URL":
     if not for_libpq:
         raise UsageError("Only a postgresql:// URL can name several hosts.")
     return url.update_query_dict({"host": ",".join(hosts), "port": ",".join(ports), **url.query})
+
+
+def sqlite_uri(path: PurePath, mode: str) -> str:
+    """What opens an absolute path. `Path.as_uri` would make a Windows share's server a host, which SQLite refuses."""
+    name = quote(os.fsencode(path.as_posix()), safe="/:")
+    return f"file://{'' if name.startswith('/') else '/'}{name}?mode={mode}"
 
 
 def without_password(line: str) -> str:

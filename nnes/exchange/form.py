@@ -7,6 +7,7 @@ of `parts.py`. A stored name never changes: after a renaming in code, write `new
 
 import json
 import sys
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
@@ -18,6 +19,7 @@ FORMAT = 2
 
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Positive = Annotated[float, Meta(gt=0, le=sys.float_info.max)]
+NonNegative = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 
 
@@ -46,14 +48,22 @@ class Attribute(Column, kw_only=True):
 class Target(Column, kw_only=True):
     centre: Finite
     scale: Positive
-    margin: Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+    margin: NonNegative
     sharpness: Positive
     class_weights: tuple[Positive, ...] = field(name="stakes")
+    bands: tuple[tuple[Finite, NonNegative, NonNegative], ...] = ()  # a value, and the margins below and above it
+    floor: Finite | None = None
+    ceiling: Finite | None = None
+    recall: tuple[str, Annotated[float, Meta(gt=0, le=1)]] | None = None  # a class, and the share of it to find
 
     def __post_init__(self) -> None:
         super().__post_init__()
         fits = len(self.class_weights) in (0, len(self.labels))
         require(fits, f"{self.name} needs a weight for each class, or none")
+        require(all(a[0] < b[0] for a, b in pairwise(self.bands)), f"the bands of {self.name} are out of order")
+        apart = self.floor is None or self.ceiling is None or self.floor < self.ceiling
+        require(apart, f"the bounds of {self.name} cross")
+        require(not self.recall or self.recall[0] in self.labels, f"the recall of {self.name} names no class of it")
 
 
 class Wording(Part):
@@ -76,6 +86,7 @@ class Record(Part):
     work: dict[str, Any]
     curves: dict[str, Array]
     notes: tuple[str, ...]
+    validation: dict[str, str | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         free = [self.given, self.settings, self.held_out, self.work]

@@ -76,7 +76,9 @@ def _record(record: Record, known: set[str]) -> Record:
         {key: value for key, value in each.items() if key not in COLUMN_SETTINGS}
         for each in (record.given, record.settings)
     )
-    return replace(record, origin="", columns=tuple(places), ignored={}, given=given, settings=settings, notes=())
+    validation = {key: value if key == "by" or value in known else None for key, value in record.validation.items()}
+    shared = replace(record, columns=tuple(places), given=given, settings=settings, validation=validation)
+    return replace(shared, origin="", ignored={}, notes=())
 
 
 def _unnamed(place: int, taken: set[str]) -> str:

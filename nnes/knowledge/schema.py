@@ -11,7 +11,27 @@ from sqlalchemy import Column, Connection, ForeignKeyConstraint, Integer, MetaDa
 
 from nnes.exchange.form import FORMAT
 
-SQL_TYPES = {str: Text, int: sql.BigInteger, float: sql.Double, bool: sql.Boolean, bytes: sql.LargeBinary}
+
+class ServerText(sql.TypeDecorator[str]):
+    """PostgreSQL's text cannot hold NUL, so it is escaped with U+FDD0, which Unicode keeps for programs' own use."""
+
+    impl, cache_ok = Text, True
+
+    def process_bind_param(self, value: str | None, dialect: sql.Dialect) -> str | None:
+        return value and value.replace("\ufdd0", "\ufdd01").replace("\0", "\ufdd00")
+
+    def process_result_value(self, value: str | None, dialect: sql.Dialect) -> str | None:
+        return value and value.replace("\ufdd00", "\0").replace("\ufdd01", "\ufdd0")
+
+
+TEXT = Text().with_variant(ServerText(), "postgresql")
+SQL_TYPES: dict[type, Any] = {
+    str: TEXT,
+    int: sql.BigInteger,
+    float: sql.Double,
+    bool: sql.Boolean,
+    bytes: sql.LargeBinary,
+}
 JSON = object  # any other type is kept as JSON text
 
 metadata = MetaData()
@@ -19,7 +39,7 @@ metadata = MetaData()
 
 def _columns(**kinds: Any) -> list[Column[Any]]:
     return [
-        Column(name, SQL_TYPES.get(kind, Text), nullable=False, info={"json": kind not in SQL_TYPES})
+        Column(name, SQL_TYPES.get(kind, TEXT), nullable=False, info={"json": kind not in SQL_TYPES})
         for name, kind in kinds.items()
     ]
 

@@ -14,7 +14,9 @@ from nnes.expert import Expert
 from nnes.knowledge import schema, upkeep, versions
 from nnes.knowledge.cases import StoredCases, forget_unused
 from nnes.knowledge.catalogue import Listing, listings
-from nnes.knowledge.database import AbsentError, EmptyError, File, locate
+from nnes.knowledge.database import AbsentError, EmptyError
+from nnes.knowledge.location import locate
+from nnes.knowledge.sqlite import File
 from nnes.progress import Progress, silent
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from nnes.errors import KnowledgeError, UsageError
 from nnes.files import writing
 from nnes.knowledge import schema, versions
 from nnes.knowledge.cases import fetch_cases, read_pool
-from nnes.knowledge.database import DAMAGE, Database, File
+from nnes.knowledge.database import DAMAGE, Database
+from nnes.knowledge.sqlite import File
 from nnes.progress import Progress
 
 BATCH = 500  # rows copied at a time
@@ -60,7 +61,8 @@ def back_up(source: Database, target: Database, overwrite: bool, progress: Progr
     with writing(target.shown, overwrite) as draft:
         draft.chmod(0o600)
         findings = _copy(source, File(draft, shown=target.shown), overwrite, progress)
-        Path(f"{target.path}-journal").unlink(missing_ok=True)  # a killed writer's, which would be undone in the copy
+        for ending in ("-journal", "-wal", "-shm"):  # SQLite would apply the replaced file's logs to the copy
+            Path(f"{target.path}{ending}").unlink(missing_ok=True)
     return findings
 
 

@@ -25,6 +25,9 @@ class Record:
     work: Mapping[str, Any] = field(default_factory=dict)  # seconds, GA evaluations, BP epochs and the like
     curves: Mapping[str, Array] = field(default_factory=dict)  # ga_best and ga_mean by generation, bp_error by epoch
     notes: tuple[str, ...] = ()
+    # How `held_out` was held out: `by` "random", "group" or "time", and the `column` followed, if any. A test by time
+    # that also kept subjects apart names their column as `group`. Empty where it was not recorded.
+    validation: Mapping[str, str | None] = field(default_factory=dict)
 
 
 class Cases(Protocol):

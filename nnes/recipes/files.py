@@ -17,6 +17,7 @@ from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import resolve
 from nnes.recipes.typed_yaml import Typed, read_yaml
 from nnes.tables.reading import Reading
+from nnes.urls import is_url, without_password
 
 SUFFIXES = (".yaml", ".yml")
 _KEYS = ("name", "about", "table", "target", "ignore", "reading", "settings", "columns")
@@ -33,7 +34,7 @@ def shipped() -> dict[str, Path]:
 
 def find_recipe(source: object) -> Recipe | None:
     """The recipe at a path, or a shipped one by name when no file has that name. None for anything else."""
-    if not isinstance(source, str | os.PathLike):
+    if not isinstance(source, str | os.PathLike) or is_url(os.fspath(source)):
         return None
     path = Path(source)
     if path.suffix.lower() in SUFFIXES:
@@ -48,9 +49,8 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
         raise RecipeError(f"{path} is an exported expert, not a recipe. To store it, run: import {path}")
     top = read_yaml(path).keys(_KEYS)
     columns = {name: column.keys(_COLUMN_KEYS) for name, column in top["columns"].items()}
-    table = top["table"].text()
     return Recipe(
-        table=path.parent / Path(table.replace("\\", "/")).expanduser() if table else None,
+        table=_table(top["table"].text(), path.parent),
         name=top["name"].text() or path.stem,
         about=top["about"].text(),
         target=top["target"].texts(),
@@ -65,6 +65,12 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
         wording={name: wording for name, column in columns.items() if (wording := _wording(column)) != Wording()},
         settings=_settings(top["settings"]),
     )
+
+
+def _table(text: str, folder: Path) -> Path | str | None:
+    if is_url(text):
+        return text
+    return folder / Path(text.replace("\\", "/")).expanduser() if text else None
 
 
 def _is_export(path: Path) -> bool:
@@ -133,15 +139,24 @@ _COLUMNS_GUIDE = """\
 # values: what each value means and, for a class, what to do about it."""
 
 
+def _way_to(table: Path | str | None, folder: Path) -> str:
+    """How a recipe in the folder names its table."""
+    if not isinstance(table, Path):
+        return without_password(table or "")
+    try:
+        return Path(os.path.relpath(table.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return table.resolve().as_posix()
+
+
 def _top_lines(recipe: Recipe, folder: Path) -> Iterator[str]:
-    table = Path(os.path.relpath(recipe.table.resolve(), folder.resolve())).as_posix() if recipe.table else ""
     yield "# A recipe for nnes. Fill in what helps and leave the rest blank, then run: nnes learn THIS_FILE"
     yield f"name: {_scalar(recipe.name)}"
     yield f"about: {_scalar(recipe.about)}"
-    yield f"table: {_scalar(table)}"
+    yield f"table: {_scalar(_way_to(recipe.table, folder))}"
     yield f"target: {_flow(recipe.target)}  # what to predict; the last column if empty"
     yield f"ignore: {_flow(recipe.ignore)}  # columns to leave out"
-    yield "reading:  # separator, decimal, encoding, header or sheet, where the guess is wrong"
+    yield "reading:  # separator, decimal, encoding, header, sheet or query, where the guess is wrong"
     yield from _option_lines(recipe.reading)
     yield "settings:  # such as effort: thorough"
     yield from _option_lines(recipe.settings)

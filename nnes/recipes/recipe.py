@@ -10,7 +10,7 @@ from nnes.model.wording import Wording
 
 @dataclass(frozen=True)
 class Recipe:
-    table: Path | None = None
+    table: Path | str | None = None  # a file, or a database's URL
     name: str = ""
     about: str = ""
     target: tuple[str, ...] = ()  # none means the last column

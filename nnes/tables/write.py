@@ -1,10 +1,12 @@
 """Answers as a file, in the format that its extension names."""
 
+import datetime
 import io
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,31 +15,45 @@ import polars as pl
 
 from nnes import cells
 from nnes.errors import TableError, UsageError, listing
-from nnes.files import Source, writing
+from nnes.files import FileError, Source, writing
 from nnes.tables import limits
 from nnes.tables.table import texts_of
 from nnes.threads import map_in_background
 
 Frames = Iterable[pl.DataFrame]
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_LENGTH = 1_048_575, 16_384, 32_767
+SHEET_DIGITS = 15
+FIRST_SHEET_DAY = datetime.date(1900, 3, 1)  # Excel has no days before 1900, and takes that year for a leap year
 
 _FORMULA_OR_BLANK = r"^(?:[=@\t\r]|[-+](?:[^\d.]|[\d.]*[^\d.])|$)"  # does not match a plain negative number
 _NUMBER_OR_SIGNS = r"^(?:[-+][$€£¥]?[\d.,][\d.,' \u00a0\u202f]*(?:[eE][-+]?\d+)?\s?[%$€£¥]?|[-+]+|=)\s*$"
 # What a spreadsheet can hold as a number without losing a leading zero or a sixteenth digit.
 _PLAIN_NUMBER = r"^-?(?:(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?|\.[0-9]+)$"
+_LABEL_NUMBER = r"^(?:-?[1-9][0-9]*|0|-?(?:0|[1-9][0-9]*)\.[0-9]*[1-9])$"  # what it also shows just as it was spelt
 
 
 def write_table(
-    frames: Frames, path: str | os.PathLike[str], overwrite: bool = False, sources: Sequence[Source] = ()
+    frames: Frames,
+    path: str | os.PathLike[str],
+    overwrite: bool = False,
+    sources: Sequence[Source] = (),
+    labels: Collection[str] = (),
 ) -> None:
-    """Write frames with the same columns as one table. '-' is CSV on standard output."""
+    """Write frames with the same columns as one table. '-' is CSV on standard output.
+
+    `labels` names the columns in which a text such as 1.10 is a name, and so must keep its spelling.
+    """
     if path == "-":
         return _to_standard_output(frames)
     suffix = Path(path).suffix.lower()
     if suffix not in _WRITERS:
         raise UsageError(f"Cannot tell a format from the name {path}. End it with one of {listing(_WRITERS)}.")
+    write = _WRITERS[suffix]
+    if suffix == ".xlsx":
+        _check_replaceable(path)
+        write = partial(write, labels=labels)
     with writing(path, overwrite, sources) as draft:
-        return _WRITERS[suffix](frames, draft)
+        return write(frames, draft)
 
 
 def _to_standard_output(frames: Frames) -> None:
@@ -110,7 +126,18 @@ def _write_parquet(frames: Frames, path: Path) -> None:
             pl.concat(parts or [pl.LazyFrame()], how="vertical_relaxed").sink_parquet(file)
 
 
-def _write_workbook(frames: Frames, path: Path) -> None:
+def _check_replaceable(path: str | os.PathLike[str]) -> None:
+    """A table has one sheet, so in place of a workbook of several it would delete the others."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if not (file := Path(path).expanduser()).is_file():
+        return
+    with suppress(CalamineError, OSError), CalamineWorkbook.from_path(file) as book:
+        if len(book.sheet_names) > 1:
+            raise FileError(f"Writing to {path} would delete its sheets {listing(book.sheet_names)}. Name a new file.")
+
+
+def _write_workbook(frames: Frames, path: Path, labels: Collection[str]) -> None:
     import xlsxwriter
 
     as_text = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
@@ -120,7 +147,8 @@ def _write_workbook(frames: Frames, path: Path) -> None:
             sheet = book.add_worksheet()
             sheet.freeze_panes(1, 0)
             sheet.add_write_handler(str, _write_text)
-            for index, row in enumerate(_sheet_rows(frames)):
+            sheet.add_write_handler(datetime.date, _write_date)
+            for index, row in enumerate(_sheet_rows(frames, labels)):
                 sheet.write_row(index, 0, row)
 
 
@@ -131,7 +159,13 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: object) ->
     return sheet.write_string(row, column, text, *style)
 
 
-def _sheet_rows(frames: Frames) -> Iterator[Iterable[object]]:
+def _write_date(sheet: Any, row: int, column: int, day: datetime.date, *style: object) -> int:
+    if day < FIRST_SHEET_DAY:
+        return sheet.write_string(row, column, day.isoformat(), *style)
+    return sheet.write_datetime(row, column, day, *style)
+
+
+def _sheet_rows(frames: Frames, labels: Collection[str]) -> Iterator[Iterable[object]]:
     rows, fix = 0, "That is for a workbook: write to .csv or .parquet."
     for index, frame in enumerate(frames):
         rows += frame.height
@@ -139,18 +173,22 @@ def _sheet_rows(frames: Frames) -> Iterator[Iterable[object]]:
         limits.check("The output", frame.width, SHEET_COLUMNS, "columns", fix)
         if index == 0:
             yield frame.columns
-        yield from pl.DataFrame([_for_sheet(column) for column in _flat(frame)]).iter_rows()
+        named = zip(frame.columns, _flat(frame), strict=True)
+        yield from pl.DataFrame([_for_sheet(column, name in labels) for name, column in named]).iter_rows()
 
 
-def _for_sheet(column: pl.Series) -> pl.Series:
+def _for_sheet(column: pl.Series, has_labels: bool) -> pl.Series:
     """Numbers that came as text go back as numbers, and whole numbers too long for a sheet as text."""
     if column.dtype != pl.String and not column.dtype.is_integer():
         return column
     texts = column.cast(pl.String).replace("", None)
-    return texts.cast(pl.Float64) if texts.str.contains(_PLAIN_NUMBER).all() else texts
+    if not texts.str.contains(_LABEL_NUMBER if has_labels else _PLAIN_NUMBER).all():
+        return texts
+    too_long = has_labels and (texts.str.len_bytes() > SHEET_DIGITS).any()
+    return texts if too_long else texts.cast(pl.Float64)
 
 
-_WRITERS: dict[str, Callable[[Frames, Path], None]] = {
+_WRITERS: dict[str, Callable[..., None]] = {
     ".csv": partial(_write_delimited, separator=","),
     ".tsv": partial(_write_delimited, separator="\t"),
     ".xlsx": _write_workbook,

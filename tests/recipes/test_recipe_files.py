@@ -86,7 +86,7 @@ def test_a_recipe_saved_another_way_reads_the_same(text, encoding):
         ("type: category", "type: colour", "line 13: .*number or category"),
         ("effort: quick", "effort: huge", "line 7: .*quick or normal"),
         ("effort: quick", "efort: quick", "line 7: .*Did you mean 'effort'"),
-        ("header: no", "header: maybe", "line 5: .*yes or no"),
+        ("header: no", "header: maybe", "line 5: .*yes, no or"),
         ("1e-3, yes]", "no]", "line 14: 'no' is in 'order' twice"),
         ("    cost:", "   cost:", "line 12: .*indentation"),
         ("    cost:", "\tcost:", "line 12: .*tabs"),

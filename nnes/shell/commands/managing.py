@@ -4,7 +4,7 @@ import sys
 from dataclasses import asdict
 
 from nnes.errors import Error, KnowledgeError, UsageError
-from nnes.knowledge.database import locate
+from nnes.knowledge.location import locate
 from nnes.knowledge.upkeep import Findings
 from nnes.operations.browsing import plan_removal
 from nnes.shell.command import EXPERT, Argument, Call, command
