@@ -78,11 +78,14 @@ class _FirstRows:
 
     def headed(self, top: int, is_known: bool) -> Layout:
         rows, places = self.rows, self.places
-        lowest, first_case = header_rows(rows, top, is_known)
+        # A remark may be wider than the table, and then names nothing with its last cells.
+        used = [any(column) for column in zip(*rows[(top + len(rows)) // 2 :], strict=True)]
+        within = [[cell * is_used for cell, is_used in zip(row, used, strict=True)] for row in rows]
+        lowest, first_case = header_rows(within, top, is_known)
         highest = lowest
         while highest and places[highest - 1] == places[highest] - 1 and _may_name_columns(rows[highest - 1]):
             highest -= 1
-        names = merged_names(rows[highest : lowest + 1])
+        names = merged_names([*within[highest:lowest], rows[lowest]])
         if names != list(rows[lowest]):
             self.note_title(highest)
             self.notes.append(f"Joined {self.unit}s {places[highest]} to {places[lowest]} into one header.")
@@ -161,6 +164,7 @@ def _below_title(rows: list[Row], places: list[int]) -> int:
         return 0
     set_apart = widest and places[widest] > places[widest - 1] + 1
     start = widest if set_apart and not Evidence.of(rows[widest], rows[widest + 1 :]).cases else 0
+    start = start or _below_details(rows, filled)
     for top in range(start, len(rows) - 1):
         row, below = rows[top], rows[top + 1]
         narrow = top < widest and filled[top] * 2 <= filled[widest] and (row[0] or filled[widest] > 2)
@@ -168,6 +172,18 @@ def _below_title(rows: list[Row], places: list[int]) -> int:
         if not (narrow or groups_names) or (filled[top] > 1 and _is_case(row, rows[top + 1 :])):
             return top
     return len(rows) - 1
+
+
+def _below_details(rows: list[Row], filled: list[int]) -> int:
+    """A full row of names under mostly narrower rows, such as an instrument's settings. 0 if there is none."""
+    full = [top for top, count in enumerate(filled[:MOST_TITLE_ROWS]) if count == max(filled)]
+    for earlier, top in enumerate(full[:MOST_HEADER_ROWS]):
+        if earlier * 2 >= top:
+            break
+        evidence = Evidence.of(rows[top], rows[top + 1 :])
+        if evidence.names and evidence.names + evidence.unique_words == len(set(rows[top]) - {""}) == filled[top]:
+            return 0 if starts_with_units(rows[top:]) else top
+    return 0
 
 
 def _is_plain_header(row: Row, below: list[Row]) -> bool:
