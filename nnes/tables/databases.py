@@ -15,6 +15,7 @@ from nnes.errors import TableError, choices, import_extra, listing
 from nnes.tables.frames import native_column
 from nnes.tables.records import BATCH_CELLS
 from nnes.tables.table import Table, distinct_names
+from nnes.urls import POSTGRESQL, is_url, parse_url
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine
@@ -27,12 +28,8 @@ _WRITES = re.compile(
 _READ_ONLY_TRANSACTIONS = ("postgresql", "mysql", "mariadb", "oracle")
 
 
-def is_url(source: object) -> bool:
-    return isinstance(source, str) and bool(re.match(r"[a-zA-Z][\w+]+://", source))
-
-
 def is_database(source: str | os.PathLike[str]) -> bool:
-    if is_url(source):
+    if is_url(str(source)):
         return True
     with suppress(OSError):
         if (path := Path(source).expanduser()).is_file():
@@ -47,9 +44,10 @@ def name_of(url: str) -> str:
 
 
 def read_query(source: str | os.PathLike[str], origin: str, query: str | None) -> Iterator[Table]:
+    from sqlalchemy import URL
     from sqlalchemy.exc import SQLAlchemyError
 
-    url = _parsed(str(source)) if is_url(source) else _parsed("sqlite://").set(database=str(source))
+    url = _parsed(str(source)) if is_url(str(source)) else URL.create("sqlite", database=str(source))
     try:
         with _engine(url).connect() as connection:  # closing it rolls back
             if connection.dialect.name in _READ_ONLY_TRANSACTIONS:
@@ -62,15 +60,9 @@ def read_query(source: str | os.PathLike[str], origin: str, query: str | None) -
 
 
 def _parsed(url: str) -> "URL":
-    from sqlalchemy import make_url
-    from sqlalchemy.exc import ArgumentError
-
     if url.lower().startswith(("http", "ftp", "s3:", "file:")):
         raise TableError("nnes does not download tables. Save the file, and give its path.")
-    try:
-        return make_url(url)
-    except (ArgumentError, ValueError):
-        raise TableError("A database's URL must look like postgresql://user@host:5432/database.") from None
+    return parse_url(url)
 
 
 def _engine(url: "URL") -> "Engine":
@@ -79,9 +71,12 @@ def _engine(url: "URL") -> "Engine":
     if url.get_backend_name() == "sqlite":
         file = Path(url.database or "").expanduser().absolute().as_uri()
         return create_engine("sqlite://", creator=lambda: _read_only(file), poolclass=NullPool)
-    if url.drivername in ("postgres", "postgresql"):
+    if url.drivername in POSTGRESQL:
         import_extra("psycopg", "postgresql")
-        url = url.set(drivername="postgresql+psycopg").update_query_dict({"connect_timeout": "10", **url.query})
+        # By default a SQL_ASCII database gives bytes, and some servers round their floats.
+        options = " ".join([*url.normalized_query.get("options", ()), "-c extra_float_digits=3"])
+        query = {"connect_timeout": "10", **url.query, "client_encoding": "utf8", "options": options}
+        url = url.set(drivername="postgresql+psycopg", query=query)
     return create_engine(url, poolclass=NullPool)
 
 

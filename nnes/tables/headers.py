@@ -68,6 +68,8 @@ def _has_years_as_names(row: Row, below: list[Row]) -> bool:
     if len(years) > 2 and len(steps) == 1 and 0 not in steps:
         return True
     under = [size for other in below for index in columns for size in cells.readings(other[index]).values()]
+    if len(years) > 3 and (min(steps) > 0 or max(steps) < 0):
+        return sum(1800 <= size < 2100 for size in under) * 10 < len(under)
     words = [index for index, cell in enumerate(row) if cell and index not in columns]
     is_repeated = any(other[index] == row[index] for other in below for index in words)
     is_unlike = len(under) > 4 and (max(under) < 1000 or min(under) > 4000)

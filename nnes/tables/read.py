@@ -22,6 +22,7 @@ from nnes.tables.reading import Reading
 from nnes.tables.records import is_json, is_json_lines, read_json, read_json_lines, read_parquet
 from nnes.tables.summaries import EDGE, without_summaries
 from nnes.tables.table import Table, joined
+from nnes.urls import is_url
 
 DETECT = Reading()
 Names = Sequence[str] | None
@@ -116,14 +117,14 @@ def _within_limits(batches: Iterator[Table]) -> Iterator[Table]:
 
 def origin_of(source: str | os.PathLike[str]) -> str:
     """What messages and records call a source. Of a URL, that is only the database's name."""
-    if databases.is_url(source):
+    if is_url(str(source)):
         return databases.name_of(str(source))
     return "standard input" if source == "-" else Path(source).name or str(source)
 
 
 def name_for(source: str | os.PathLike[str]) -> str:
     """An expert's name by default: that of its file or database, without the extension."""
-    return Path(origin_of(source) if databases.is_url(source) else source).stem
+    return Path(origin_of(source) if is_url(str(source)) else source).stem
 
 
 def _batches(path: str | os.PathLike[str], reading: Reading, expected: Names, whole: bool) -> Iterator[Table]:

@@ -27,7 +27,8 @@ SAMPLE = 2_000
 MOST_NUMBER_COLUMNS, MOST_LABEL_COLUMNS = 24, 4
 MOST_MISSES = 8  # after so many suspects of one kind that are cases, the rest are taken for cases too
 # The bits of evidence that a suspect needs, by what sets it apart from the cases.
-LABEL_AT_EDGE, LABEL, BLANK, UNMARKED_TOTAL, UNMARKED = 1, 7, 7, 16, 22
+LABEL_AND_BLANK, LABEL_AT_EDGE, LABEL, BLANK, SHARED_LABEL, UNMARKED_TOTAL, UNMARKED = 1, 4, 7, 7, 14, 16, 22
+SEARCH = 5  # the bits that a case can score by chance, as many runs of rows and statistics are tried
 _USUAL = (("total",), ("mean",), ("total", "mean"), ("deviation",))
 
 
@@ -137,10 +138,10 @@ class _Search:
                 break
             if (score := self._score(row, cases, self._spans(row, cases)))[0] > 0:
                 scores[row] = score[0] - cost, score[1]
-        pooled = sum(bits - 1 for bits, _ in scores.values()) if len(scores) >= 0.75 * len(suspects) else 0
+        pooled = sum(bits - SEARCH for bits, _ in scores.values()) if len(scores) >= 0.75 * len(suspects) else 0
         for row, (bits, needed) in scores.items():
-            self.found[row] = pooled >= needed or bits >= needed + 2 * np.log2(len(suspects))
-        if scores and self.found[list(scores)].all() and pooled and not cost:
+            self.found[row] = pooled >= needed or bits >= needed + 3 * np.log2(len(suspects))
+        if scores and self.found[list(scores)].all() and pooled >= LABEL and not cost:
             self._add_look_alikes([row for row in suspects if row not in scores], list(scores))
 
     def _add_look_alikes(self, rows: list[int], summaries: list[int]) -> None:
@@ -177,12 +178,19 @@ class _Search:
     def _try_running_totals(self) -> None:
         """Subtotals with no known label and no blank, below their rows or above them."""
         for step in (1, -1):
-            rows = np.flatnonzero(~self.found)[::step]
+            rows = np.flatnonzero(~self.found & ~self._is_grand_total())[::step]
             if totals := running_totals(self.numbers[rows]):
                 covers_table = len(totals) > 1 and totals[-1] >= len(rows) - EDGE
                 marked = np.isin(np.arange(len(self.found)), rows[totals])
                 marked[rows[totals[-1] :]] |= covers_table
-                self._try_together(marked, cost=1 if covers_table else 12)
+                self._try_together(marked | self._is_grand_total(), cost=1 if covers_table else 12)
+
+    def _is_grand_total(self) -> Mask:
+        """Whether a first or last row may be the total above or below a full set of subtotals."""
+        rows = np.zeros_like(self.found)
+        thirds = np.nansum(self.numbers[~self.found], axis=0) / 3  # the cases, their subtotals and itself
+        rows[[0, -1]] = np.isclose(self.numbers[[0, -1]], thirds, rtol=1e-4).mean(axis=1) > 0.5
+        return rows
 
     def _try_neighbours(self) -> None:
         """Summaries come in runs, as a mean and its deviation do, so a row beside one needs less evidence."""
@@ -214,21 +222,25 @@ class _Search:
         if len(cases) < 2:
             return 0, UNMARKED
         named, others = self._statistics(row), self.numbers[cases]
+        if named:
+            tries = [(named[:1], 0.5), (named, 0.5)]
+        else:
+            tries = [(statistics, 0.66 if statistics == ("total",) else 1) for statistics in _USUAL]
+        scores = [
+            (bits, self._needed(row, cases, statistics))
+            for span in spans
+            for statistics, share in tries
+            if (bits := evidence(self.numbers[row], self.numbers[span], others, statistics, share))
+        ]
+        return max(scores, key=lambda score: score[0] - score[1], default=(0, UNMARKED))
+
+    def _needed(self, row: int, cases: NDArray[np.intp], statistics: tuple[str, ...]) -> float:
         has_blank = (self.blank[:, row] & (self.blank[:, cases].mean(axis=1) < 0.02)).any()
-        at_edge = not cases[0] < row < cases[-1]
-        scores: list[tuple[float, float]] = [(0, UNMARKED)]
-        for span in spans:
-            rows = self.numbers[span]
-            for statistics in [named[:1], named] if named else _USUAL:
-                if named:
-                    is_marked = has_blank or (at_edge and self._own_labels(row) and len(cases) > 3)
-                    needed = LABEL_AT_EDGE if is_marked else LABEL if at_edge or self._own_labels(row) else 2 * LABEL
-                else:
-                    needed = BLANK if has_blank else UNMARKED_TOTAL if statistics == ("total",) else UNMARKED
-                share = 0.5 if named else 0.66 if statistics == ("total",) else 1
-                if bits := evidence(self.numbers[row], rows, others, statistics, share):
-                    scores.append((bits, needed))
-        return max(scores[1:] or scores, key=lambda score: score[0] - score[1])
+        if not self._statistics(row):
+            return BLANK if has_blank else UNMARKED_TOTAL if statistics == ("total",) else UNMARKED
+        if has_blank or not self._own_labels(row):
+            return LABEL_AND_BLANK if has_blank else SHARED_LABEL
+        return LABEL if cases[0] < row < cases[-1] or len(cases) < 4 else LABEL_AT_EDGE
 
     def _spans(self, row: int, cases: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:
         """What a row may sum up: the run of cases above or below it, all above, all, or those of a group."""

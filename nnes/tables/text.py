@@ -45,7 +45,7 @@ class Text:
         settled = codecs.getincrementaldecoder(self._encoding)() if self._encoding else None
         try:
             while chunk := self._stream.read(BLOCK_BYTES) + self._stream.readline(BLOCK_BYTES):
-                decoder = settled or codecs.getincrementaldecoder(encoding := self._detect(chunk))()
+                decoder = settled or codecs.getincrementaldecoder(encoding := detect_encoding(chunk, self.origin))()
                 text = decoder.decode(chunk)
                 if not settled and encoding.startswith("utf"):
                     settled = decoder
@@ -60,18 +60,19 @@ class Text:
                 "Give its encoding with `encoding=`, or save it again as UTF-8."
             ) from None
 
-    def _detect(self, chunk: bytes) -> str:
-        # chardet scores only the first 16 kB, whatever its arguments, so it gets just the lines that can tell it
-        # something: those with a byte outside ASCII, or with the zero bytes of UTF-16.
-        if _is_plain(chunk):
-            return "ascii"
-        import chardet
 
-        content = b"".join(line for line in chunk.splitlines(keepends=True) if not _is_plain(line))
-        guess = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS, compat_names=False)
-        if guess["encoding"] is None:
-            raise TableError(f"{self.origin} is not a table. Save it as CSV, a workbook, ARFF, Parquet or JSON Lines.")
-        return guess["encoding"]
+def detect_encoding(chunk: bytes, origin: str) -> str:
+    # chardet scores only the first 16 kB, whatever its arguments, so it gets just the lines that can tell it
+    # something: those with a byte outside ASCII, or with the zero bytes of UTF-16.
+    if _is_plain(chunk):
+        return "ascii"
+    import chardet
+
+    content = b"".join(line for line in chunk.splitlines(keepends=True) if not _is_plain(line))
+    guess = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS, compat_names=False)
+    if guess["encoding"] is None:
+        raise TableError(f"{origin} is not a table. Save it as CSV, a workbook, ARFF, Parquet or JSON Lines.")
+    return guess["encoding"]
 
 
 def _is_plain(content: bytes) -> bool:
