@@ -15,7 +15,7 @@ from nnes.errors import TableError, choices, import_extra, listing
 from nnes.tables.frames import native_column
 from nnes.tables.records import BATCH_CELLS
 from nnes.tables.table import Table, distinct_names
-from nnes.urls import POSTGRESQL, is_url, parse_url
+from nnes.urls import POSTGRESQL, is_url, parse_url, sqlite_uri
 
 if TYPE_CHECKING:
     from sqlalchemy import URL, Connection, Engine
@@ -69,8 +69,8 @@ def _engine(url: "URL") -> "Engine":
     from sqlalchemy import NullPool, create_engine
 
     if url.get_backend_name() == "sqlite":
-        file = Path(url.database or "").expanduser().absolute().as_uri()
-        return create_engine("sqlite://", creator=lambda: _read_only(file), poolclass=NullPool)
+        uri = sqlite_uri(Path(url.database or "").expanduser().absolute(), "ro")
+        return create_engine("sqlite://", creator=lambda: sqlite3.connect(uri, uri=True), poolclass=NullPool)
     if url.drivername in POSTGRESQL:
         import_extra("psycopg", "postgresql")
         # By default a SQL_ASCII database gives bytes, and some servers round their floats.
@@ -78,10 +78,6 @@ def _engine(url: "URL") -> "Engine":
         query = {"connect_timeout": "10", **url.query, "client_encoding": "utf8", "options": options}
         url = url.set(drivername="postgresql+psycopg", query=query)
     return create_engine(url, poolclass=NullPool)
-
-
-def _read_only(uri: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{uri}?mode=ro", uri=True)
 
 
 def _statement(connection: "Connection", origin: str, query: str | None) -> str:

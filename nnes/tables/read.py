@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from nnes.errors import TableError, choices
+from nnes.forks import check_tables_usable
 from nnes.tables import databases, limits, text
 from nnes.tables.arff import is_arff, read_arff
 from nnes.tables.delimited import read_delimited
@@ -47,6 +48,7 @@ def read_table(source: object, reading: Reading = DETECT, expected: Names = None
 
     `expected` names the columns that an expert was learned from, which helps to find the header.
     """
+    check_tables_usable()
     if not isinstance(source, str | os.PathLike):
         return _with_decimal(source if isinstance(source, Table) else from_memory(source), reading)
     size = 0 if databases.is_database(source) else _size(source)
@@ -61,6 +63,7 @@ def read_table(source: object, reading: Reading = DETECT, expected: Names = None
 
 def read_batches(source: object, reading: Reading = DETECT, expected: Names = None) -> Iterator[Table]:
     """The rows of `read_table`, in batches of a few megabytes. Each batch has the notes that it gave rise to."""
+    check_tables_usable()
     if isinstance(source, str | os.PathLike):
         yield from map(_cases, _without_short_ends(_batches(source, reading, expected, whole=False)))
     else:

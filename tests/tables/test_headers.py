@@ -21,7 +21,7 @@ TOPS = {
     "unknown units": "temp,vib,state\nCelsius,mils,\n",
     "types": "temp,vib,state\nfloat,int,text\n",
     "units and types": "temp,vib,state\n°C,mm/s,-\n<dbl>,<int>,<chr>\n",
-    "descriptions": "temp,vib,state\nThe temperature of the casing,The vibration at the drive end,What the fitter found inside\n",
+    "descriptions": "temp,vib,state\nTemperature of the pump casing,Vibration at the drive end,What the fitter found\n",
     "behind a hash": "# temp,vib,state\n",
     "behind a tight hash": "#temp,vib,state\n",
     "behind a hash, under comments": "# Pump survey, north, 2024, by hand\n#\n# temp,vib,state\n",
