@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from nnes import forks  # noqa: F401  (it notes this process, in order to know a forked one)
 from nnes.errors import Error
 
 if TYPE_CHECKING:

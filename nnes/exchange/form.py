@@ -33,6 +33,12 @@ class Column(Part, kw_only=True):
     low: Finite
     high: Finite
     decimal: Literal[".", ","]
+    style: Literal["number", "duration", "ratio", "truth"] = "number"
+    unit: str = ""
+    percent: Literal["fraction", "points", "small points"] = "fraction"
+    limits: bool = False
+    divisor: Literal[1, 100, 1000] = 1
+    stand_ins: tuple[Finite, ...] = ()
 
     def __post_init__(self) -> None:
         require(len(set(self.labels)) == len(self.labels), f"{self.name} has a label twice")

@@ -28,8 +28,8 @@ def take_apart(expert: Expert) -> dict[str, Any]:
     facts = _made_up_facts(expert.attributes)
     stored = form.Expert(
         about=expert.about,
-        attributes=tuple(form.Attribute(**plain(each)) for each in expert.attributes),
-        targets=tuple(form.Target(**plain(each)) for each in expert.targets),
+        attributes=tuple(form.Attribute(**_flat(each)) for each in expert.attributes),
+        targets=tuple(form.Target(**_flat(each)) for each in expert.targets),
         wording={name: form.Wording(**plain(each)) for name, each in expert.wording.items()},
         record=form.Record(**plain(expert.record)),
         ramps=tuple(form.Ramp(**each._asdict()) for each in expert.encoding.ramps),
@@ -49,7 +49,7 @@ def take_apart(expert: Expert) -> dict[str, Any]:
 def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
     """Plain data as an expert, or a FormatError. `replay` also has it answer the made-up cases again."""
     stored = _checked(data)
-    attributes = typed(tuple[Attribute, ...], stored.attributes)
+    attributes = typed(tuple[Attribute, ...], _nested(stored.attributes))
     try:
         background = Background(attributes, stored.background)
     except ValueError as error:
@@ -63,7 +63,7 @@ def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
     expert = Expert(
         encoding=Encoding(attributes, ramps, flags, conjunctions),
         network=Network(typed(Shape, stored.network), stored.weights[None]),
-        targets=typed(tuple[Target, ...], stored.targets),
+        targets=typed(tuple[Target, ...], _nested(stored.targets)),
         background=background,
         record=typed(Record, stored.record),
         wording={name: typed(Wording, each) for name, each in stored.wording.items()},
@@ -74,6 +74,17 @@ def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
             same = np.allclose(expert.believe(stored.probes.facts), stored.probes.beliefs, TOLERANCE, TOLERANCE)
         require(same, "it no longer gives its known answers")
     return expert
+
+
+def _flat(column: Attribute | Target) -> dict[str, Any]:
+    """A column with the fields of its notation among its own, where format 1 has the decimal mark."""
+    fields = dict(plain(column))
+    notation = fields.pop("notation", {})
+    return fields | dict(notation)
+
+
+def _nested(columns: Sequence[form.Column]) -> list[dict[str, Any]]:
+    return [asdict(each) | {"notation": asdict(each)} for each in columns]
 
 
 def _made_up_facts(attributes: Sequence[Attribute]) -> Array:

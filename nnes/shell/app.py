@@ -3,13 +3,14 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
+from types import FrameType
 
 import cmd2
 import platformdirs
 from cmd2.parsing import Statement, StatementParser
 from prompt_toolkit.history import InMemoryHistory
 
-from nnes.shell import commands
+from nnes.shell import commands, signals
 from nnes.shell.command import Session
 from nnes.shell.completion import LineCompleter
 from nnes.shell.words import split
@@ -47,6 +48,12 @@ class Shell(cmd2.Cmd):
         self.main_session.lexer = None
         self.main_session.history = Recall([item.raw for item in self.history])
         self.main_session.default_buffer.history = self.main_session.history
+
+    def sigint_handler(self, signum: int, frame: FrameType | None) -> None:
+        signals.stop(signum, frame)
+
+    def termination_signal_handler(self, signum: int, frame: FrameType | None) -> None:
+        signals.stop(signum, frame)
 
     def onecmd(self, statement: Statement | str, *, add_to_history: bool = True) -> bool:
         if not isinstance(statement, Statement):
