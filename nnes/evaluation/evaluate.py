@@ -18,13 +18,13 @@ def evaluate(subject: Any, table: Any = None, *, progress: Progress = silent, **
     """`evaluate(expert, table)` scores an expert on solved cases; its keywords are those of `Expert.predict`.
 
     `evaluate(table)` repeats all of learning in each fold. Its keywords are those of `nnes.learn`, with `folds` (a
-    number, or "loo") and `split` ("stratified" or "row").
+    number, or "loo").
     """
     if isinstance(subject, Expert) != (table is not None):
         raise UsageError("Give a table alone to cross-validate, or an expert and then a table to score the expert.")
     if table is not None:
         return score_expert(subject, table, progress, **options)
-    folding = updated(Folding(), {key: options.pop(key, None) for key in ("folds", "split")})
+    folding = updated(Folding(), {"folds": options.pop("folds", None)})
     with workers(options.pop("jobs", None), options.pop("scheduler", None)) as executor:
         return cross_validate(plan_folds(subject, folding, options), executor, progress)
 

@@ -13,13 +13,14 @@ from nnes.learning.cases import TypedCases
 from nnes.learning.preparation import Prepared, prepare
 from nnes.learning.roles import column_named
 from nnes.learning.sources import gather
-from nnes.learning.splits import choose_splits, from_folds
-from nnes.options import Kind, number, one_of, option
+from nnes.learning.splits import BLOCKS, by_row_number
+from nnes.learning.validation import Validation, choose_validation
+from nnes.options import Kind, number, option
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings, as_given, resolve
-from nnes.training.dataset import Splits
+from nnes.training.dataset import Dataset, Splits
 
-MOST_FOLDS = 1000
+FOLDS, MOST_FOLDS = 5, 1000
 
 
 def _fold_count(given: Any) -> int | str:
@@ -28,11 +29,10 @@ def _fold_count(given: Any) -> int | str:
 
 @dataclass(frozen=True)
 class Folding:
-    folds: int | str = option(
-        5, Kind(f"a whole number from 2 up to {MOST_FOLDS:,}, or loo", _fold_count), "How many; loo leaves one row out"
-    )
-    split: str = option(
-        "stratified", one_of("stratified", "row"), "Folds with even shares of each class, or by row number"
+    folds: int | str | None = option(
+        None,
+        Kind(f"a whole number from 2 up to {MOST_FOLDS:,}, or loo", _fold_count),
+        f"How many; loo leaves one row out (default: {FOLDS}, or {BLOCKS} blocks of later rows)",
     )
 
 
@@ -44,10 +44,13 @@ class Fold:
     recipe: Recipe
     train: Array  # indices of cases
     test: Array
+    by_time: bool = False  # whether the test cases are later ones
 
     def training_set(self, settings: Mapping[str, Any]) -> tuple[TypedCases, Recipe]:
         """The training cases and their recipe, without any grouping, order or class weight that they cannot support."""
         cases, settings = self.cases.take(self.train), as_given(settings)
+        if not self.by_time and settings.get("split") != "random":  # calibrate for the kind of test that follows
+            settings["split"] = "stratified"
         for role in ("group", "order_by"):
             if settings.get(role) and cases.table().column(column_named(cases.header, settings[role])).n_unique() < 2:
                 del settings[role]
@@ -68,11 +71,13 @@ class CrossValidation:
     settings: Settings
     splits: Splits
     how: str  # the folds, in words
+    validation: Validation
 
     @property
     def folds(self) -> list[Fold]:
         cases = self.prepared.typed_cases()
-        return [Fold(cases, self.prepared.recipe, train, test) for train, test in self.splits]
+        by_time = self.validation.timeline is not None
+        return [Fold(cases, self.prepared.recipe, train, test, by_time) for train, test in self.splits]
 
 
 def plan_folds(source: Any, folding: Folding, options: Mapping[str, Any]) -> CrossValidation:
@@ -80,31 +85,33 @@ def plan_folds(source: Any, folding: Folding, options: Mapping[str, Any]) -> Cro
     prepared = prepare(*gather(source, **options))
     settings = resolve(prepared.recipe.settings)
     prepared = replace(prepared, dataset=with_class_weights(prepared.dataset, settings.class_weight))
-    splits = _splits(prepared, settings, folding)
-    return CrossValidation(prepared, settings, splits, _describe(len(splits), settings, folding, prepared.subject))
+    one_at_a_time = folding.folds == "loo" and settings.split == "auto"  # which is no test on later rows
+    validation = choose_validation(prepared, replace(settings, split="stratified") if one_at_a_time else settings)
+    splits = _splits(prepared.dataset, validation, settings, folding)
+    return CrossValidation(
+        prepared, settings, splits, _describe(len(splits), validation, settings, folding), validation
+    )
 
 
-def _splits(prepared: Prepared, settings: Settings, folding: Folding) -> Splits:
-    rows = len(prepared.dataset)
-    count = rows if isinstance(folding.folds, str) else min(folding.folds, rows)
-    if settings.group and folding.folds == "loo":
-        count = min(count, prepared.table.column(column_named(prepared.table, settings.group)).n_unique())
-    elif prepared.dataset.subjects is not None and folding.split == "stratified" and not settings.order_by:
-        count = min(count, len(np.unique(prepared.dataset.subjects)))
+def _splits(dataset: Dataset, validation: Validation, settings: Settings, folding: Folding) -> Splits:
+    most = len(np.unique(validation.groups)) if validation.group and not validation.timeline else len(dataset)
+    usual = BLOCKS if validation.timeline else FOLDS
+    count = most if isinstance(folding.folds, str) else min(folding.folds or usual, most)
     if count > MOST_FOLDS:
         raise UsageError(f"Leaving one out would learn {count:,} times, over {MOST_FOLDS:,}. Try `folds=10`.")
-    if folding.split == "stratified":
-        return choose_splits(prepared, settings, count, np.random.default_rng(settings.seed))
-    if settings.group or settings.order_by:
-        raise UsageError("Folds by row number cannot also follow `group=` or `order_by=`. Leave out `split='row'`.")
-    return from_folds(np.arange(rows) % count)
+    if validation.timeline:
+        return validation.blocks(count)
+    if settings.split == "row":
+        return by_row_number(len(dataset), count)
+    return validation.folds(dataset, count, np.random.default_rng(settings.seed))
 
 
-def _describe(count: int, settings: Settings, folding: Folding, subject: str | None) -> str:
-    if settings.order_by:
-        return f"{count} blocks of later {settings.order_by}, each learned from all before it"
-    if group := settings.group or (folding.split == "stratified" and subject):
-        return f"{count} folds that keep each {group} together"
+def _describe(count: int, validation: Validation, settings: Settings, folding: Folding) -> str:
+    if validation.timeline:
+        others = f" of any other {validation.group}" if validation.group else ""
+        return f"{count} blocks of later {validation.timeline.column}, each learned from all before it{others}"
+    if validation.group:
+        return f"{count} folds that keep each {validation.group} together"
     if folding.folds == "loo":
         return f"{count} folds that each leave one case out"
-    return f"{count} folds by row number" if folding.split == "row" else f"{count} stratified folds"
+    return f"{count} folds by row number" if settings.split == "row" else f"{count} stratified folds"

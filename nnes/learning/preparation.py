@@ -11,6 +11,7 @@ from nnes.learning.cases import Typed, TypedCases, as_series
 from nnes.learning.datasets import build_dataset, with_labels
 from nnes.learning.leaks import leak_notes
 from nnes.learning.screening import CONSTANT, Parsed, cells_of, identifying, parsed_if_possible, subjects_of
+from nnes.learning.timeline import Timeline, find_timeline
 from nnes.model.columns import Attribute
 from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
@@ -31,17 +32,21 @@ class Prepared:
     notes: tuple[str, ...]
     recipe: Recipe
     subject: str | None  # the column that says whom each case is about, where subjects have several
+    timeline: Timeline | None  # when each case happened, where a column says
+    given: Sequence[Typed]  # the attributes as the table had them, before any blank was imputed
 
     def typed_cases(self) -> TypedCases:
-        dataset, aside = self.dataset, {name: self.table.column(name) for name in self.ignored}
-        columns, cells = (*dataset.attributes, *dataset.targets), np.vstack([dataset.facts, dataset.truth])
+        aside = {name: self.table.column(name) for name in self.ignored}
+        columns, cells = tuple(column for column, _ in self._typed), np.array([row for _, row in self._typed], float)
         return TypedCases(columns, cells, aside, self.table.take([]))
 
     def stored_table(self) -> Table:
         """The table with its attributes and targets in one spelling, whatever the file's was."""
-        dataset = self.dataset
-        series = map(as_series, [*dataset.attributes, *dataset.targets], [*dataset.facts, *dataset.truth])
-        return Table(self.table.frame.with_columns(series))
+        return Table(self.table.frame.with_columns(as_series(column, row) for column, row in self._typed))
+
+    @property
+    def _typed(self) -> list[Typed]:
+        return [*self.given, *zip(self.dataset.targets, self.dataset.truth, strict=True)]
 
 
 def prepare(source: Table | TypedCases, recipe: Recipe) -> Prepared:
@@ -88,8 +93,9 @@ def _assemble(
     roles.check_some_attribute(table.origin, [column for column, _ in typed], ignored)
     subject, subjects = subjects_of(identifiers)
     dataset = build_dataset(typed, subjects)
-    notes = tuple(dict.fromkeys([*notes, *leak_notes(dataset, recipe)]))
-    return Prepared(table, dataset, ignored, notes, recipe, subject)
+    timeline = find_timeline(table, tuple(target.name for target in dataset.targets))
+    notes = tuple(dict.fromkeys([*notes, *leak_notes(dataset, recipe, timeline)]))
+    return Prepared(table, dataset, ignored, notes, recipe, subject, timeline, typed[: len(dataset.attributes)])
 
 
 def _solved_rows(table: Table, recipe: Recipe) -> tuple[Table, list[str]]:

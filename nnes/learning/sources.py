@@ -10,7 +10,7 @@ from nnes.options import canonical, declared, updated
 from nnes.recipes.files import find_recipe
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import resolve
-from nnes.tables.read import read_table
+from nnes.tables.read import name_for, read_table
 from nnes.tables.reading import Reading
 from nnes.tables.table import Table
 
@@ -28,7 +28,7 @@ def gather(
 ) -> tuple[Table, Recipe]:
     """`options` are settings and reading options. Whatever is given here wins over the recipe."""
     is_path = isinstance(source, str | Path)
-    recipe = (find_recipe(source) if is_path else None) or Recipe(name=Path(source).stem if is_path else "")
+    recipe = (find_recipe(source) if is_path else None) or Recipe(name=name_for(source) if is_path else "")
     given = {canonical(key): value for key, value in options.items() if value is not None}
     reading = {key: given.pop(key) for key in declared(Reading) if key in given}
     recipe = replace(
@@ -43,7 +43,17 @@ def gather(
     resolve(recipe.settings)  # refuse a bad setting before a long read
     if recipe.table is None and is_path and Path(source).suffix.lower() in (".yaml", ".yml"):
         raise RecipeError(f"{source} names no table. Add a line such as: table: cases.csv")
-    return read_table(recipe.table or source, updated(Reading(), recipe.reading)), recipe
+    table = read_table(recipe.table or source, updated(Reading(), recipe.reading))
+    return table, _with_declared_roles(recipe, table)
+
+
+def _with_declared_roles(recipe: Recipe, table: Table) -> Recipe:
+    """KEEL, Orange and MATLAB files name their targets, and columns to leave out. What the user says comes first."""
+    target = recipe.target or table.targets
+    named = {*target, *recipe.types, *recipe.ignore, *map(str, recipe.settings.values())}
+    return replace(
+        recipe, target=target, ignore=(*recipe.ignore, *(each for each in table.ignored if each not in named))
+    )
 
 
 def _names(given: Names) -> tuple[str, ...]:

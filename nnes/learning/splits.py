@@ -1,45 +1,24 @@
-"""Which cases to hold out, so that a held-out figure says how new cases will fare."""
+"""Ways to cut cases into training and test sets."""
 
 import numpy as np
 from numpy.random import Generator
 
-from nnes.arrays import Array, fingerprints, spaced
-from nnes.errors import TableError, UsageError
-from nnes.learning.preparation import Prepared
-from nnes.learning.roles import column_named
-from nnes.recipes.settings import Settings
-from nnes.tables.columns import Categories, sort_keys, type_column
+from nnes.arrays import Array, spaced
 from nnes.training.dataset import Dataset, Splits
-from nnes.training.truth_tables import PATTERNS_PER_CLASS
 
 BANDS = 5  # of a value, to stratify by
-FEW_COMBINATIONS = 50
+BLOCKS = 3  # of later cases. Shorter blocks would test only the near future, where drift has had no time to show
 ENOUGH_TESTED = 4000  # held-out cases; more would hardly change a figure
-
-
-def choose_splits(prepared: Prepared, settings: Settings, count: int, rng: Generator) -> Splits:
-    """Stratified folds that keep groups, subjects and copies together, or a time-series split of ordered rows."""
-    table, dataset = prepared.table, prepared.dataset
-    if settings.group and settings.order_by:
-        raise UsageError("Give `group=` or `order_by=`, not both: a group that spans dates cannot satisfy each.")
-    if settings.order_by:
-        return later_blocks(sort_keys(table, column_named(table, settings.order_by)), count, settings.order_by)
-    groups = copies(dataset, rng)
-    if settings.group:
-        column = type_column(table, column_named(table, settings.group), "category")
-        assert isinstance(column, Categories)
-        groups = column.codes
-        if (groups == groups[0]).all():
-            raise TableError(f"Every row has the same {column.name}, so there is no group to hold out.")
-    elif dataset.subjects is not None:
-        groups = _subjects_or_copies(dataset.subjects, groups)
-    return from_folds(stratified_folds(strata(dataset), groups, count, rng))
 
 
 def from_folds(folds: Array) -> Splits:
     """Each fold in turn is held out. `folds` (cases,) numbers them."""
     test = folds == np.unique(folds)[:, None]
     return Splits(~test, test)
+
+
+def by_row_number(cases: int, count: int) -> Splits:
+    return from_folds(np.arange(cases) % count)
 
 
 def stratified_folds(strata: Array, groups: Array, count: int, rng: Generator) -> Array:
@@ -50,16 +29,27 @@ def stratified_folds(strata: Array, groups: Array, count: int, rng: Generator) -
     return folds[group_of]
 
 
-def later_blocks(keys: Array, count: int, name: str) -> Splits:
-    """The later half in blocks, each tested after training on all that came before it. Equal keys stay together."""
-    if np.isnan(keys).any():
-        raise TableError(f"{name} is blank in {np.isnan(keys).sum():,} rows, so they have no place in the order.")
-    starts = np.unique(np.sort(keys)[(len(keys) * (1 + np.arange(count) / count) / 2).astype(int)])
-    starts = starts[starts > keys.min()] if starts[-1] > keys.min() else np.unique(keys)[1:2]
-    if not len(starts):
-        raise TableError(f"Every row has the same {name}, so there are no later rows to test on.")
-    blocks, numbers = np.searchsorted(starts, keys, side="right"), np.arange(1, len(starts) + 1)[:, None]
-    return Splits(blocks < numbers, blocks == numbers)
+def later_blocks(times: Array, count: int, subjects: Array | None = None) -> Splits:
+    """The later half in blocks, each tested after training on all that came before it.
+
+    Equal times stay together, and a case with no time is in no split.
+    """
+    known = np.sort(times[np.isfinite(times)])
+    starts = np.unique(known[(len(known) * (1 + np.arange(count) / count) / 2).astype(int)])
+    starts = starts[starts > known[0]] if starts[-1] > known[0] else np.unique(known)[1:2]
+    train = times < starts[:, None]
+    test = ~train & (times < np.append(starts, np.inf)[1:, None])
+    return Splits(train, test) if subjects is None else _on_new_subjects(train, test, subjects)
+
+
+def _on_new_subjects(train: Array, test: Array, subjects: Array) -> Splits:
+    """Each block tests the subjects that are new in it, and a third of the others, whose earlier cases it gives up."""
+    subjects = np.unique(subjects, return_inverse=True)[1]
+    for number, (earlier, later) in enumerate(zip(train, test, strict=True)):
+        later &= ~np.isin(subjects, subjects[earlier]) | (subjects % BLOCKS == number % BLOCKS)
+        earlier &= ~np.isin(subjects, subjects[later])
+    kept = train.any(axis=1) & test.any(axis=1)
+    return Splits(train[kept], test[kept])
 
 
 def strata(dataset: Dataset) -> Array:
@@ -68,27 +58,6 @@ def strata(dataset: Dataset) -> Array:
     if dataset.targets[0].is_number:
         return np.searchsorted(np.quantile(truth, np.arange(1, BANDS) / BANDS), truth)
     return truth.astype(int)
-
-
-def copies(dataset: Dataset, rng: Generator) -> Array:
-    """(cases,): equal for cases with the same facts.
-
-    Where the attributes allow only a few combinations, or each class has only a pattern or two, equal facts are to be
-    expected, in new cases too. Such cases are not copies, and each gets a number of its own.
-    """
-    hashes = fingerprints(dataset.facts)
-    distinct = len(np.unique(hashes))
-    if distinct >= FEW_COMBINATIONS:
-        return hashes
-    possible = len(np.unique(fingerprints(rng.permuted(dataset.facts, axis=1))))
-    natural = possible < 2 * distinct or distinct < PATTERNS_PER_CLASS * len(np.unique(strata(dataset)))
-    return np.arange(len(dataset)) if natural else hashes
-
-
-def _subjects_or_copies(subjects: Array, copies: Array) -> Array:
-    """(cases,): equal for the cases of one subject. A subject's only case goes with its copies instead."""
-    _, first, copy_of = np.unique(copies, return_index=True, return_inverse=True)
-    return np.where(np.bincount(subjects)[subjects] > 1, subjects, subjects[first[copy_of]])
 
 
 def without_testing_singletons(splits: Splits, dataset: Dataset) -> Splits:
@@ -102,7 +71,11 @@ def without_testing_singletons(splits: Splits, dataset: Dataset) -> Splits:
 def capped(splits: Splits) -> Splits:
     """Save time on a large table: keep only as many splits as test enough cases, and sample an oversized test set."""
     count = 1 + np.searchsorted(splits.test.sum(axis=1)[::-1].cumsum(), ENOUGH_TESTED)
-    test, tested = splits.test[-count:], np.flatnonzero(splits.test[-count:].any(axis=0))
-    sampled = np.zeros(test.shape[1], bool)
-    sampled[tested[spaced(len(tested), 3 * ENOUGH_TESTED)]] = True
-    return Splits(splits.train[-count:], test & sampled)
+    return sampled(Splits(splits.train[-count:], splits.test[-count:]))
+
+
+def sampled(splits: Splits) -> Splits:
+    """The same splits, with an even sample of their test cases if there are far more than enough."""
+    kept = np.zeros(splits.test.shape[1], bool)
+    kept[splits.tested[spaced(len(splits.tested), 3 * ENOUGH_TESTED)]] = True
+    return Splits(splits.train, splits.test & kept)

@@ -32,6 +32,12 @@ class Settings:
     time_limit: float | None = option(None, number(0, above=True), "Seconds, after which the best so far is returned")
     group: str | None = option(None, TEXT, "A column whose equal rows are held out together, such as a machine")
     order_by: str | None = option(None, TEXT, "A column of dates or numbers; held-out rows are always later ones")
+    split: str = option(
+        "auto",
+        one_of("auto", "random", "stratified", "row"),
+        "How cases are held out: auto follows subjects and dates, stratified only subjects, random neither; "
+        "row goes by row number",
+    )
     class_weight: Any = option(None, CLASS_WEIGHT, "The cost of missing each class; it moves answers, not confidences")
     learner: Search | Published = field(default_factory=Search)
 
@@ -46,6 +52,8 @@ def resolve(given: Mapping[str, Any]) -> Settings:
     for key in named.keys() - legal:
         raise UsageError(f"There is no setting '{key}'. {choices(key, legal, most=len(legal))}")
     shared = checked(Settings, {key: value for key, value in named.items() if key in declared(Settings)})
+    if shared.get("split") in ("random", "row") and shared.keys() & {"group", "order_by"}:
+        raise UsageError(f"`split={shared['split']!r}` cannot also follow `group=` or `order_by=`. Leave one out.")
     own = {key: value for key, value in named.items() if key not in shared}
     if shared.get("method") in ("ga", "bp") or own.keys() - declared(Search):
         shared.setdefault("preset", "paper")
