@@ -14,9 +14,10 @@ from nnes.expert import Expert
 from nnes.learning.acquire import acquire
 from nnes.learning.cases import TypedCases
 from nnes.learning.screening import MOST_VALUES
-from nnes.metrics.scores import Score, score_beside
+from nnes.metrics.scores import Score, headlines, score_beside
 from nnes.model.answers import Answers
 from nnes.model.columns import Column
+from nnes.model.drift import Shift, drift_notes, find_drift
 from nnes.model.facts import read_column, read_facts
 from nnes.model.outputs import Verdicts
 from nnes.model.targets import Target
@@ -27,11 +28,12 @@ from nnes.tables.table import Table
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Plain data. The fields after `notes` are those of a cross-validation."""
+    """Plain data. `drift` is for a stored expert, and the fields after it are those of a cross-validation."""
 
     table: str
     scores: dict[str, Score]  # by target
     notes: list[str]
+    drift: list[Shift] = field(default_factory=list)
     how: str = ""  # the folds, in words
     folds: list[dict[str, Score]] = field(default_factory=list)  # each one's headline figures, by target
     ignored: Mapping[str, str] = field(default_factory=dict)  # column to reason
@@ -67,7 +69,10 @@ def score_expert(
             targets, answers.verdicts, truth, learned, linear, strict=True
         )
     }
-    return Evaluation(table.origin, scores, [*table.notes, *notes])
+    for name, held_out in expert.record.held_out.items():
+        scores[name]["learned"] = headlines(dict(held_out), "cases")
+    drift = find_drift(expert, [*answers.cells.by_column, *truth], answers.cells.rejected)
+    return Evaluation(table.origin, scores, [*table.notes, *notes, *drift_notes(drift)], drift)
 
 
 def _solved(expert: Expert, table: Table) -> tuple[Table, list[Target], Array, list[str]]:

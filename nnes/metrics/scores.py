@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.metrics.ranking import RiskBins, auc, curve_classes
 from nnes.model.outputs import Verdicts
 from nnes.model.targets import Target
 
 Score = dict[str, Any]
 
-HEADLINES = ("accuracy", "log_loss", "rmse", "mae", "r2")
+HEADLINES = ("accuracy", "auc", "log_loss", "rmse", "mae", "r2")
 SMALLEST_PROBABILITY = 1e-15
 CALIBRATION_BINS = 10
+SKILL_RATIO = 20  # a likelihood ratio that luck reaches at most once in that many tries
 
 
 def score(verdicts: Verdicts, truth: Array) -> Score:
@@ -23,11 +25,21 @@ def score(verdicts: Verdicts, truth: Array) -> Score:
 
 def score_beside(verdicts: Verdicts, truth: Array, trivial: Verdicts, linear: Verdicts | None) -> Score:
     """The score, with the headline figures of two baselines on the same cases."""
-    return score(verdicts, truth) | {
-        "trivial": headlines(score(trivial, truth)),
-        "linear": linear and headlines(score(linear, truth)),
-        "skilled": _beats(verdicts, trivial, truth),
-    }
+    own = score(verdicts, truth)
+    beside = own | {"trivial": headlines(trivial_score(trivial, truth))}
+    beside["linear"] = linear and headlines(score(linear, truth))
+    if verdicts.target.is_number:
+        return beside | {"skilled": _errs_less(verdicts, trivial, truth)}
+    return beside | {"skilled": _beats_base_rates(verdicts, truth), "risk_bins": _risk_bins(verdicts, truth, own)}
+
+
+def trivial_score(guesses: Verdicts, truth: Array) -> Score:
+    """The score of always answering the mean, or the commonest class, whatever the class weights would choose."""
+    if guesses.target.is_number:
+        return score(guesses, truth)
+    unweighted = score(Verdicts(Target(guesses.target.name, guesses.target.labels), guesses.beliefs), truth)
+    # It ranks no case above another. Pooled folds would seem to, since their shares differ a little.
+    return unweighted | {"auc": None if unweighted["auc"] is None else 0.5}
 
 
 def headlines(full: Score, *also: str) -> Score:
@@ -52,9 +64,12 @@ def _class_score(verdicts: Verdicts, truth: Array) -> Score:
     assert verdicts.confidences is not None
     labels, right = verdicts.target.labels, verdicts.codes == truth
     confusion = np.bincount(truth * len(labels) + verdicts.codes, minlength=len(labels) ** 2).reshape(len(labels), -1)
+    aucs = {label: auc(verdicts.beliefs[code], truth == code) for code, label in enumerate(labels)}
+    defined = [each for each in aucs.values() if each is not None]
     counts = zip(labels, *(each.tolist() for each in (confusion.diagonal(), *map(confusion.sum, (0, 1)))), strict=True)
     return {
         "accuracy": float(right.mean()),
+        "auc": float(np.mean(defined)) if defined else None,  # each class against the rest, weighted equally
         "log_loss": float(_losses(verdicts, truth).mean()),
         "calibration_error": calibration_error(verdicts.confidences, right),
         "classes": {
@@ -62,6 +77,7 @@ def _class_score(verdicts: Verdicts, truth: Array) -> Score:
                 "cases": cases,
                 "precision": hits / predicted if predicted else None,
                 "recall": hits / cases if cases else None,
+                "auc": aucs[label],
             }
             for label, hits, predicted, cases in counts
         },
@@ -88,11 +104,24 @@ def _losses(verdicts: Verdicts, truth: Array) -> Array:
     return -np.log(np.maximum(given, SMALLEST_PROBABILITY, dtype=float))
 
 
-def _beats(verdicts: Verdicts, trivial: Verdicts, truth: Array) -> bool:
-    """Whether the answers' mistakes cost less than the trivial guess's, by a one-sided paired z-test at 5%."""
-    if verdicts.target.is_number:
-        gains = abs(trivial.values - truth) - abs(verdicts.values - truth)
-    else:
-        weights = np.array(verdicts.target.class_weights or [1.0] * verdicts.target.width)[truth.astype(int)]
-        gains = weights * ((verdicts.codes == truth).astype(int) - (trivial.codes == truth))
+def _risk_bins(verdicts: Verdicts, truth: Array, own: Score) -> dict[str, Any]:
+    codes = {label: verdicts.target.labels.index(label) for label in curve_classes(own["classes"])}
+    return {label: RiskBins.of(verdicts.beliefs[code], truth == code).as_dict() for label, code in codes.items()}
+
+
+def _errs_less(verdicts: Verdicts, trivial: Verdicts, truth: Array) -> bool:
+    """Whether the values are nearer than the trivial guess's, by a one-sided paired z-test at 5%."""
+    gains = abs(trivial.values - truth) - abs(verdicts.values - truth)
     return bool(gains.mean() > 1.645 * gains.std() / np.sqrt(len(gains)))
+
+
+def _beats_base_rates(verdicts: Verdicts, truth: Array) -> bool:
+    """Whether the probabilities fit the true classes better than any fixed shares do, by a likelihood-ratio test.
+
+    Counting right answers would not do: a good expert on a rare event may never make it the likeliest class.
+    """
+    codes, cases = truth.astype(int), len(truth)
+    base_losses = -np.log(np.bincount(codes)[codes] / cases)
+    # Capped, so that one case of a class that a fold never saw cannot outweigh all the rest.
+    losses = np.minimum(_losses(verdicts, truth), np.log(2 * cases))
+    return bool((base_losses - losses).sum() > np.log(SKILL_RATIO))

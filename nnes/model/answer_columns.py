@@ -11,15 +11,29 @@ from nnes.model.outputs import Verdicts
 from nnes.tables.table import Table
 
 
-def answered(table: Table, answers: Answers) -> pl.DataFrame:
-    """Every row and column as it came, then each target's answer with its confidence or interval, then `note`."""
+def answered(table: Table, answers: Answers, probabilities: bool = False) -> pl.DataFrame:
+    """Every row and column as it came, then each target's answer with its confidence or interval, then `note`.
+
+    With `probabilities`, a column for each class comes before the note.
+    """
     texts, codes = answers.coded_notes
-    return beside(table, answers.verdicts, pl.Series("note", [None, *texts[1:]], pl.String).gather(codes))
+    notes = pl.Series("note", [None, *texts[1:]], pl.String).gather(codes)
+    return beside(table, answers.verdicts, *(_probabilities(answers.verdicts) if probabilities else ()), notes)
 
 
 def beside(table: Table, verdicts: Sequence[Verdicts], *further: pl.Series) -> pl.DataFrame:
     columns = [*(column for each in verdicts for column in _columns(each, len(verdicts) > 1)), *further]
-    return table.frame.hstack([column.alias(free_name(column.name, table.names)) for column in columns])
+    names = list(table.names)
+    for column in columns:
+        names.append(free_name(column.name, names))
+    return table.frame.hstack(list(map(pl.Series.alias, columns, names[len(table.names) :])))
+
+
+def _probabilities(verdicts: Sequence[Verdicts]) -> Iterator[pl.Series]:
+    for each in verdicts:
+        prefix = f"{each.target.name}_" * (len(verdicts) > 1)
+        for label, row in zip(each.target.labels, each.beliefs, strict=False):
+            yield pl.Series(f"{prefix}probability_{label}", row.astype(float).round(6))
 
 
 def _columns(verdicts: Verdicts, several: bool) -> Iterator[pl.Series]:

@@ -1,6 +1,6 @@
 """`nnes.plot`: an expert's learning curves, and its fit to held-out cases."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from nnes.files import writing
 from nnes.knowledge.store import KnowledgeBase, PathLike
 from nnes.operations.charts import Chart, Confusion, Graph, Series
 from nnes.operations.pictures import check_picture, save_picture
+from nnes.operations.risk_charts import calibration_charts, missing_curve_notes, precision_recall_charts, roc_charts
 from nnes.progress import Progress, silent
 
 
@@ -29,21 +30,22 @@ def plot(
     force: bool = False,
     progress: Progress = silent,
 ) -> Plot:
-    """An expert's charts, or `only` its "curves" or its "fit". They are drawn in `output`, a .png or .svg file."""
-    kinds = {"curves": learning_charts, "fit": fit_charts}
-    if only and only not in kinds:
-        raise UsageError(f"`only=` cannot be '{only}'. {choices(only, kinds)}")
-    expert, notes = kb.load(reference), []
+    """An expert's charts, or `only` one of the KINDS. They are drawn in `output`, a .png or .svg file."""
+    if only and only not in KINDS:
+        raise UsageError(f"`only=` cannot be '{only}'. {choices(only, KINDS)}")
+    expert = kb.load(reference)
+    notes = [] if only in ("curves", "fit") else list(missing_curve_notes(expert))
     title = f"{expert.name}@{expert.version}"
-    charts = [chart for kind in ([only] if only else kinds) for chart in kinds[kind](expert)]
+    charts = [chart for kind in ([only] if only else KINDS) for chart in KINDS[kind](expert)]
     if not charts:
-        raise Error(f"{title} has no {only or 'curves or fit'} to draw. Learn it from its table again.")
-    shows_cases = only != "curves" and any(target.is_number for target in expert.targets)  # a point for each
+        remedy = "Learn it from its table again." if only in (None, "curves", "fit") else "That chart needs classes."
+        raise Error(f"{title} has no {only or 'curves or fit'} to draw. {' '.join(notes) or remedy}")
+    shows_cases = only in (None, "fit") and any(target.is_number for target in expert.targets)  # a point for each
     if output is not None:
         check_picture(output)
         with writing(output, force, [kb.file] if shows_cases and expert.cases else []) as draft:
             progress("Drawing", 0)
-            notes = save_picture(charts, title, draft)
+            notes += save_picture(charts, title, draft)
     if shows_cases and expert.cases is None:
         notes.append("Desired against predicted values needs the cases, and this expert came without them.")
     return Plot(expert, charts, notes)
@@ -81,3 +83,12 @@ def _by_generation(curves: Mapping[str, Array], **labels: str) -> list[Series]:
 
 def goal_line(goal: float | None, end: int) -> list[Series]:
     return [Series("goal", np.array([0, end]), np.array([goal, goal]), "guide")] if goal else []
+
+
+KINDS: dict[str, Callable[[Expert], Iterator[Chart]]] = {
+    "curves": learning_charts,
+    "fit": fit_charts,
+    "roc": roc_charts,
+    "precision-recall": precision_recall_charts,
+    "calibration": calibration_charts,
+}

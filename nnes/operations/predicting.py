@@ -11,6 +11,7 @@ from nnes.errors import UsageError
 from nnes.expert import Expert
 from nnes.knowledge.store import KnowledgeBase, PathLike
 from nnes.model.answer_columns import answered
+from nnes.model.drift import DriftCheck, Shift, drift_notes
 from nnes.options import updated
 from nnes.progress import Progress, silent
 from nnes.tables.read import read_batches
@@ -20,29 +21,42 @@ from nnes.tables.write import write_table
 
 @dataclass
 class Prediction:
-    """The counts grow as the sheets are taken."""
+    """The counts grow as the sheets are taken, and the drift is known after the last."""
 
     expert: Expert
     rows: int = 0
     noted: int = 0  # rows with a note
-    notes: list[str] = field(default_factory=list)  # on how the table was read
+    notes: list[str] = field(default_factory=list)  # on how the table was read, and on drift
+    drift: list[Shift] = field(default_factory=list)
 
     def sheets(
-        self, table: Any, missing_ok: bool = False, progress: Progress = silent, **reading: Any
+        self,
+        table: Any,
+        missing_ok: bool = False,
+        progress: Progress = silent,
+        probabilities: bool = False,
+        **reading: Any,
     ) -> Iterator[pl.DataFrame]:
+        if probabilities and all(target.is_number for target in self.expert.targets):
+            raise UsageError("`probabilities=True` needs classes. This expert answers a value, with its low and high.")
+        check = DriftCheck(self.expert)
         for piece in read_batches(table, updated(Reading(), reading), self.expert.record.columns):
-            sheet = answered(piece, self.expert.predict(piece, missing_ok=missing_ok))
+            answers = self.expert.predict(piece, missing_ok=missing_ok)
+            check.add(answers.cells.by_column, answers.cells.rejected)
+            sheet = answered(piece, answers, probabilities)
             self.rows += sheet.height
             self.noted += sheet.to_series(-1).count()
             self.notes += [note for note in piece.notes if note not in self.notes]
             progress(f"Answered {self.rows:,} rows", 0)
             yield sheet
+        self.drift = check.shifts()
+        self.notes += drift_notes(self.drift)
 
 
 def predict_to_file(
     kb: KnowledgeBase, reference: str, table: Any, output: PathLike, force: bool = False, **options: Any
 ) -> Prediction:
-    """Write each row with its answer. The keywords are `progress`, and those of `Expert.predict`."""
+    """Write each row with its answer. The keywords are `probabilities`, `progress`, and those of `Expert.predict`."""
     if output == "-":
         raise UsageError("Give the name of a file to write, such as answers.csv.")
     prediction, source = Prediction(kb.load(reference)), table if isinstance(table, str | os.PathLike) else None

@@ -17,8 +17,8 @@ from nnes.views.blocks import Block, Blocks, Heading, Part, Row, Table
 WIDEST, HEIGHT = 100, 17
 MOST_POINTS = 1000
 MOST_MISTAKES = 15
-COLOURS = ("blue+", "orange", "green+", "magenta+")
-MARKS = "*+ox"  # where there is no colour to tell the lines apart
+COLOURS = ("blue+", "orange", "green+", "magenta+", "cyan+", "red+")
+MARKS = "*+ox#@"  # where there is no colour to tell the lines apart
 
 
 def draw_chart(chart: Chart, console: Console, render: Callable[[Block, Console], None]) -> None:

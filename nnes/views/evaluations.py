@@ -11,7 +11,7 @@ from nnes.operations.charts import Confusion
 from nnes.operations.comparing import NAMES
 from nnes.views.blocks import Blocks, Gap, Note, Table, Text
 from nnes.views.formats import count, figure, identity, percent, set_aside, title
-from nnes.views.scores import MEASURES, scores_view
+from nnes.views.scores import MEASURES, classes_table, scores_view
 
 MOST_FOLDS_SHOWN = 10
 WORK: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -26,8 +26,9 @@ def evaluation_data(evaluation: Evaluation, expert: Expert | None = None) -> dic
     """`expert` is the one that was scored; a cross-validation has none."""
     data = {"target": list(evaluation.scores), "score": evaluation.score}
     if expert:
-        return identity(expert) | data | {"table": evaluation.table, "notes": evaluation.notes}
-    return data | {key: value for key, value in asdict(evaluation).items() if key != "scores"}
+        drift = [asdict(shift) for shift in evaluation.drift]
+        return identity(expert) | data | {"table": evaluation.table, "drift": drift, "notes": evaluation.notes}
+    return data | {key: value for key, value in asdict(evaluation).items() if key not in ("scores", "drift")}
 
 
 def evaluation_view(evaluation: Evaluation, expert: Expert | None = None) -> Blocks:
@@ -41,7 +42,7 @@ def evaluation_view(evaluation: Evaluation, expert: Expert | None = None) -> Blo
         if score["task"] == "value":
             yield Text(f"The 90% intervals held {percent(score['coverage'])} of the true values.", inset=True)
         else:
-            yield from (Gap(), _classes(score["classes"]), Confusion.of(target, score))
+            yield from (Gap(), classes_table(score), Confusion.of(target, score))
     yield from map(Note, evaluation.notes)
 
 
@@ -50,14 +51,6 @@ def _folds(scores: list[Mapping[str, Any]]) -> Blocks:
         key = "accuracy" if "accuracy" in scores[0] else "rmse"
         name, spell = MEASURES[key]
         yield Text(f"Each fold's {name}: ", ", ".join(spell(score[key]) for score in scores), inset=True)
-
-
-def _classes(scores: Mapping[str, Mapping[str, Any]]) -> Table:
-    rows = [
-        [label, f"{each['cases']:,}", percent(each["precision"]), percent(each["recall"])]
-        for label, each in scores.items()
-    ]
-    return Table(["class", "cases", "precision", "recall"], rows, "lrrr")
 
 
 def comparison_view(comparison: Comparison) -> Blocks:
@@ -91,7 +84,7 @@ def _quality(target: str, scores: Mapping[str, Mapping[str, Any]]) -> Table:
     keys = [key for key in MEASURES if key in scores["trivial"]]
     header = [f"{target}: {scores['trivial']['cases']:,} cases held out", *(MEASURES[key][0] for key in keys)]
     rows = [[NAMES[way], *(_with_spread(score, key) for key in keys)] for way, score in scores.items()]
-    return Table(header, rows, "lrrr", inset=True)
+    return Table(header, rows, "l" + "r" * len(keys), inset=True)
 
 
 def _with_spread(score: Mapping[str, Any], key: str) -> str:

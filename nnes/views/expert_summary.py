@@ -11,7 +11,7 @@ from nnes.model.targets import Target
 from nnes.operations.browsing import ExpertSummary
 from nnes.views.blocks import Blocks, Gap, Heading, Note, Table, Text
 from nnes.views.formats import count, identity, local_time, per_target, percent, set_aside, title
-from nnes.views.scores import scores_view
+from nnes.views.scores import classes_table, scores_view
 
 
 def learned_data(expert: Expert) -> dict[str, Any]:
@@ -48,7 +48,11 @@ def learned_view(expert: Expert) -> Blocks:
         ("Not needed", listing(_unused(expert), most=12)),
         ("Network", _network(expert)),
     )
-    yield from (*scores_view(record.held_out), *map(Note, record.notes))
+    for target in expert.targets:
+        yield from scores_view({target.name: record.held_out[target.name]})
+        if target.class_weights:  # they trade precision for recall, so show the trade
+            yield from (Gap(), classes_table(record.held_out[target.name]))
+    yield from map(Note, record.notes)
 
 
 def summary_data(summary: ExpertSummary, weights: bool = False) -> dict[str, Any]:
@@ -132,8 +136,11 @@ def _target(expert: Expert, target: Target) -> Table:
         expert.words(target.name).meanings,
         expert.record.held_out.get(target.name, {}).get("classes", {}),
     )
-    rows = [(label, percent(scores.get(label, {}).get("recall")), meanings.get(label, "")) for label in target.labels]
-    return _without_empty_columns([target.name, "recall", "meaning"], rows, "lrl")
+    rows = [
+        (label, *(percent(scores.get(label, {}).get(key)) for key in ("precision", "recall")), meanings.get(label, ""))
+        for label in target.labels
+    ]
+    return _without_empty_columns([target.name, "precision", "recall", "meaning"], rows, "lrrl")
 
 
 def _inputs(expert: Expert) -> Iterator[str]:

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from nnes.metrics.ranking import stored_bins
 from nnes.views.blocks import Blocks, Gap, Table, Text
 from nnes.views.formats import figure, percent
 
 MEASURES = {
     "accuracy": ("accuracy", percent),
+    "auc": ("ROC-AUC", lambda auc: "-" if auc is None else f"{auc:.3f}"),
     "log_loss": ("log loss", "{:.3f}".format),
     "rmse": ("RMSE", figure),
     "mae": ("MAE", figure),
@@ -15,23 +17,62 @@ MEASURES = {
 }
 RARE = 0.05  # a class with a smaller share of the cases hides inside the accuracy
 MOST_RARE = 8
+UNCOMMON = 0.2  # of two classes, one with a smaller share is an event whose risk matters more than the answer
+RISKIEST = 0.1  # the share of the cases that shows how well they are ranked
 
 
 def scores_view(scores: Mapping[str, Mapping[str, Any]], heading: str = "held out") -> Blocks:
-    """Each target's headline figures beside the simpler guesses', and the recall of its rare classes."""
+    """Each target's headline figures beside the simpler guesses', and how its rare classes fared."""
     for target, score in scores.items():
-        keys = [key for key in MEASURES if key in score]
-        trivial = "always the commonest" if score["task"] == "class" else "always the mean"
-        rivals = {"this expert": score, "a linear model": score.get("linear"), trivial: score.get("trivial")}
-        header = [f"{target}: {score['cases']:,} cases {heading}", *(MEASURES[key][0] for key in keys)]
-        rows = [[name, *(MEASURES[key][1](rival[key]) for key in keys)] for name, rival in rivals.items() if rival]
-        yield from (Gap(), Table(header, rows, "lrrr", inset=True))
-        classes = score.get("classes", {}).items()
-        rare = sorted((each["recall"], label) for label, each in classes if 0 < each["cases"] <= RARE * score["cases"])
-        if rare:
-            shown = rare if len(rare) <= MOST_RARE else [each for each in rare if each[0] < 1][:MOST_RARE] or rare[:1]
-            recalls = ", ".join(f"{label} {recall:.0%}" for recall, label in shown)
-            yield Text(f"Recall of the {'weakest ' * (len(shown) < len(rare))}rare classes: {recalls}", inset=True)
+        yield from (Gap(), _beside_rivals(target, score, heading), *_rare_event(target, score), *_rare_recalls(score))
+
+
+def classes_table(score: Mapping[str, Any]) -> Table:
+    rows = [
+        [label, f"{each['cases']:,}", percent(each["precision"]), percent(each["recall"])]
+        for label, each in score["classes"].items()
+    ]
+    return Table(["class", "cases", "precision", "recall"], rows, "lrrr")
+
+
+def _beside_rivals(target: str, score: Mapping[str, Any], heading: str) -> Table:
+    keys = [key for key in MEASURES if key in score]
+    rivals = {
+        "this expert": score,
+        "when it was learned": score.get("learned"),
+        "a linear model": score.get("linear"),
+        "always the commonest" if score["task"] == "class" else "always the mean": score.get("trivial"),
+    }
+    header = [f"{target}: {score['cases']:,} cases {heading}", *(MEASURES[key][0] for key in keys)]
+    rows = [[name, *(MEASURES[key][1](rival.get(key)) for key in keys)] for name, rival in rivals.items() if rival]
+    return Table(header, rows, "l" + "r" * len(keys), inset=True)
+
+
+def _rare_event(target: str, score: Mapping[str, Any]) -> Blocks:
+    """What a skilled expert is good for, where its accuracy can hardly beat always answering the commoner class."""
+    if len(score.get("classes", ())) != 2 or not score.get("skilled"):
+        return
+    for label, bins in stored_bins(score).items():
+        if bins.base_rate < UNCOMMON:
+            top = abs(bins.flagged - RISKIEST).argmin()
+            yield Text(
+                f"Only {percent(bins.base_rate)} of the cases are {target} = {label}, so accuracy says little.",
+                inset=True,
+            )
+            yield Text(
+                f"The {bins.flagged[top]:.0%} that it rated riskiest held {bins.recall[top]:.0%} of them, "
+                f"at {bins.precision[top] / bins.base_rate:.1f} times the usual rate.",
+                inset=True,
+            )
+
+
+def _rare_recalls(score: Mapping[str, Any]) -> Blocks:
+    classes = score.get("classes", {}).items()
+    rare = sorted((each["recall"], label) for label, each in classes if 0 < each["cases"] <= RARE * score["cases"])
+    if rare:
+        shown = rare if len(rare) <= MOST_RARE else [each for each in rare if each[0] < 1][:MOST_RARE] or rare[:1]
+        recalls = ", ".join(f"{label} {recall:.0%}" for recall, label in shown)
+        yield Text(f"Recall of the {'weakest ' * (len(shown) < len(rare))}rare classes: {recalls}", inset=True)
 
 
 def score_rows(*scores: Mapping[str, Mapping[str, Any]]) -> list[list[str]]:

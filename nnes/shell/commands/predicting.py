@@ -1,6 +1,7 @@
 """`predict`."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 import polars as pl
 
@@ -18,6 +19,7 @@ from nnes.views.formats import count, identity
     Argument("table", metavar="TABLE", completes="path", help="The cases to answer; - is standard input"),
     Argument("-o", "--output", metavar="FILE", completes="path", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file"),
     Argument("--missing-ok", action="store_true", help="Count a column that the table lacks as unknown"),
+    Argument("--probabilities", action="store_true", help="Add a column for each class, with its probability"),
     FORCE,
     *flags(Reading),
     examples=["predict car datasets/car.csv -o answers.csv", "predict flood datasets/flood.csv"],
@@ -26,9 +28,10 @@ def predict(call: Call) -> None:
     """Answer every row of a table.
 
     Each row comes back as it came, with <target>_predicted, confidence (or low and high) and note.
-    Without -o they go to standard output, as CSV.
+    Without -o they go to standard output, as CSV. Columns that have shifted since learning are reported.
     """
-    args, screen, options = call.args, call.screen, call.given(Reading) | {"missing_ok": call.args.missing_ok}
+    args, screen = call.args, call.screen
+    options = call.given(Reading) | {"missing_ok": args.missing_ok, "probabilities": args.probabilities}
     if args.output in (None, "-"):
         done = Prediction(call.expert())
         sheets = done.sheets(args.table, **options)
@@ -39,6 +42,7 @@ def predict(call: Call) -> None:
                 call.kb, args.name, args.table, args.output, args.force, progress=progress, **options
             )
         data = {"output": args.output, "rows": done.rows, "noted": done.noted, "notes": done.notes}
+        data["drift"] = [asdict(shift) for shift in done.drift]
         noted = f"; {done.noted:,} with a note" * bool(done.noted)
         report = Text(f"Answered {count(done.rows, 'row')} in {args.output}{noted}.")
         screen.result(identity(done.expert) | data, [report])
