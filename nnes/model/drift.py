@@ -75,8 +75,8 @@ class _Tally:
         if not large.any():
             return None
         evidence = _log_likelihood_ratio(new, self.sampled, old, self.learned_total)
-        flagged = np.flatnonzero(large & (evidence > least_evidence))
-        if not len(flagged):
+        flagged = np.flatnonzero(large & (evidence > least_evidence)).tolist()
+        if not flagged:
             return None
         best = max(flagged, key=lambda at: (self.ranges[at].outside and new[at] > 0.5, new[at] > old[at], evidence[at]))
         found = self.ranges[best]
@@ -178,4 +178,4 @@ def _label_ranges(column: Column, histogram: Array) -> Iterator[_Range]:
     for code, label in enumerate(column.labels):
         yield _Range(f"'{label}'" if label else "blank", code, code, histogram[code])
     # Fresh rows bring new labels about as often as a case had a label of its own (the Good-Turing estimate).
-    yield _Range("a new value", len(column.labels), LARGEST, np.count_nonzero(histogram == 1))
+    yield _Range("a new value", len(column.labels), LARGEST, (histogram == 1).sum())

@@ -60,5 +60,13 @@ def predict_to_file(
     if output == "-":
         raise UsageError("Give the name of a file to write, such as answers.csv.")
     prediction, source = Prediction(kb.load(reference)), table if isinstance(table, str | os.PathLike) else None
-    write_table(prediction.sheets(table, **options), output, force, [source, kb.file])
+    write_table(
+        prediction.sheets(table, **options), output, force, [source, kb.file], labels=_label_columns(prediction.expert)
+    )
     return prediction
+
+
+def _label_columns(expert: Expert) -> list[str]:
+    """The columns that a workbook must keep as text, so that the classes 1.1 and 1.10 stay apart."""
+    labelled = [each.name for each in (*expert.attributes, *expert.targets) if each.labels]
+    return [*labelled, *(f"{name}_predicted" for name in labelled), *expert.record.ignored]

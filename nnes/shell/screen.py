@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from nnes.cells import escape_controls
-from nnes.errors import without_password
 from nnes.messages import respelt
 from nnes.progress import Progress
 from nnes.shell.rendering import render, styled
 from nnes.shell.words import as_flag
+from nnes.urls import without_password
 from nnes.views.blocks import Block, Note, Part, Text
 
 if TYPE_CHECKING:

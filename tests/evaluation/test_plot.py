@@ -18,7 +18,7 @@ def stored(name, table, **settings):
 
 def test_the_charts_hold_the_experts_own_figures(cli):
     expert = stored("iris", "iris", **SHORT)
-    fitness, census, error, fit = cli("plot iris --json").json["charts"]
+    fitness, census, error, fit, *_ = cli("plot iris --json").json["charts"]
     assert fitness["series"]["mean"]["y"] == pytest.approx(expert.record.curves["ga_mean"])
     assert census["series"]["above"]["x"] == list(range(1, 9))
     assert error["series"]["error"]["y"] == pytest.approx(expert.record.curves["bp_error"])
