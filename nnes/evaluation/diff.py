@@ -124,5 +124,11 @@ class _Comparison:
 def _disagree(before: Verdicts, after: Verdicts) -> Array:
     """(cases,): another class, or a value outside the other's interval."""
     if before.target.is_number:
-        return abs(before.values - after.values) > min(before.target.margin, after.target.margin)
+        return _outside(before.values, after) | _outside(after.values, before)
     return before.values != after.values
+
+
+def _outside(values: Array, verdicts: Verdicts) -> Array:
+    assert verdicts.intervals is not None
+    low, high = verdicts.intervals.T
+    return (values < low) | (values > high)

@@ -7,22 +7,33 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.metrics.scores import trivial_beliefs
-from nnes.model.outputs import SIGMAS, Verdicts
+from nnes.model.outputs import Verdicts
 from nnes.model.targets import Target
+
+
+class _Pooled(Verdicts):
+    """Verdicts that keep the classes or intervals which their own experts gave, each by its own calibration."""
+
+    def __init__(self, target: Target, beliefs: Array, given: Array) -> None:
+        super().__init__(target, beliefs)
+        if target.is_number:
+            self.intervals = given
+        else:
+            self.codes, self.confidences = given, np.take_along_axis(beliefs, given[None], axis=0)[0]
 
 
 def aligned(verdicts: Verdicts, target: Target) -> Verdicts:
     """The same answers, over the classes of `target`. A class that the expert lacks gets no probability.
 
-    A value's beliefs become the value itself, and its own margin becomes a variance, which may differ by case.
+    A value's beliefs become the value itself.
     """
     if verdicts.intervals is not None:
-        low, high = verdicts.intervals.T
-        plain = replace(target, centre=0.0, scale=1.0, margin=0.0)
-        return Verdicts(plain, verdicts.values[None], ((high - low)[None] / 2 / SIGMAS) ** 2)
+        plain = replace(target, centre=0.0, scale=1.0, margin=0.0, bands=(), floor=None, ceiling=None)
+        return _Pooled(plain, verdicts.values[None], verdicts.intervals)
+    codes = np.array([target.finder.find(label) for label in verdicts.target.labels])
     beliefs = np.zeros((target.width, verdicts.beliefs.shape[1]), np.float32)
-    beliefs[np.array([target.finder.find(label) for label in verdicts.target.labels])] = verdicts.beliefs
-    return Verdicts(target, beliefs)
+    beliefs[codes] = verdicts.beliefs
+    return _Pooled(target, beliefs, codes[verdicts.codes])
 
 
 def trivial(target: Target, truth: Array, cases: int) -> Verdicts:
@@ -32,6 +43,5 @@ def trivial(target: Target, truth: Array, cases: int) -> Verdicts:
 
 def joined(parts: Sequence[Verdicts]) -> Verdicts:
     """Aligned answers about one target, concatenated."""
-    variances = [part.variance for part in parts if part.variance is not None]
-    beliefs = np.hstack([part.beliefs for part in parts])
-    return Verdicts(parts[0].target, beliefs, np.hstack(variances) if variances else None)
+    given = np.concatenate([part.codes if part.intervals is None else part.intervals for part in parts])
+    return _Pooled(parts[0].target, np.hstack([part.beliefs for part in parts]), given)

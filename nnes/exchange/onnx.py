@@ -164,10 +164,30 @@ def _give_class(node: Graph, target: Target, outputs: Tensor, void: Tensor) -> N
 
 
 def _give_value(node: Graph, target: Target, outputs: Tensor, void: Tensor) -> None:
-    belief = node("Cast", node("Add", node("Squeeze", outputs, FIRST_AXIS), void), to=DOUBLE)
-    scaled = node("Mul", belief, np.array(target.scale, float))
-    for ending, shift in {"predicted": 0, "low": -target.margin, "high": target.margin}.items():
-        node.give(node("Add", scaled, np.array(target.centre + shift, float), name=f"{target.name}_{ending}"), DOUBLE)
+    belief = node("Cast", node("Squeeze", outputs, FIRST_AXIS), to=DOUBLE)
+    scaled = node("Add", node("Mul", belief, _doubles(target.scale)), _doubles(target.centre))
+    value, unanswered = _bounded(node, target, scaled), node("Cast", void, to=DOUBLE)
+    below, above = _reach(node, target, value)
+    low, high = (_bounded(node, target, end) for end in (node("Sub", value, below), node("Add", value, above)))
+    for ending, figure in {"predicted": value, "low": low, "high": high}.items():
+        node.give(node("Add", figure, unanswered, name=f"{target.name}_{ending}"), DOUBLE)
+
+
+def _reach(node: Graph, target: Target, value: Tensor) -> list[Tensor | Array]:
+    """As `Target.reach`. ONNX cannot interpolate, so each stretch between two bands adds its own slope's share."""
+    if not target.bands:
+        return [_doubles(target.margin)] * 2
+    knots, *sides = target.band_array
+    gaps = np.diff(knots)
+    along = node("Min", node("Max", node("Sub", value, knots[:-1, None]), _doubles(0)), gaps[:, None])
+    return [node("Add", node("MatMul", np.diff(side) / gaps, along), _doubles(side[0])) for side in sides]
+
+
+def _bounded(node: Graph, target: Target, value: Tensor) -> Tensor:
+    for operator, bound in [("Max", target.floor), ("Min", target.ceiling)]:
+        if bound is not None:
+            value = node(operator, value, _doubles(bound))
+    return value
 
 
 def _rows(node: Graph, tensor: Tensor, wanted: Sequence[int], count: int) -> Tensor:
@@ -181,6 +201,10 @@ def _categories(encoding: Encoding) -> list[Attribute]:
 
 def _floats(numbers: object) -> Array:
     return np.asarray(numbers, np.float32)
+
+
+def _doubles(numbers: object) -> Array:
+    return np.asarray(numbers, np.float64)
 
 
 def _metadata(expert: Expert) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Calibrate confidences (temperature scaling) and intervals on held-out answers, and set class weights."""
+"""Calibrate confidences (temperature scaling) and intervals on held-out answers, and set what they depend on."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,26 +8,32 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import UsageError, choices
-from nnes.model.outputs import COVERAGE, desired_outputs, spans
+from nnes.learning.bounds import with_bounds
+from nnes.learning.intervals import with_intervals
+from nnes.learning.recall import weights_for_recall, with_recall
+from nnes.model.outputs import Verdicts, desired_outputs, spans
 from nnes.model.targets import Target
 from nnes.training.dataset import Dataset
 from nnes.training.sharpness import best_sharpness
 
 
+def prepared_for_calibration(dataset: Dataset, class_weight: Any, recall: Any) -> Dataset:
+    """Give the targets their natural bounds, and their class weights or the recall that is to set those."""
+    if class_weight and recall:
+        raise UsageError("`recall=` chooses the class weights itself, so it cannot go with `class_weight=`. Give one.")
+    return with_bounds(with_recall(dataset, recall) if recall else with_class_weights(dataset, class_weight))
+
+
 def calibrated(targets: Sequence[Target], outputs: Array, truth: Array) -> tuple[Target, ...]:
     """`outputs` (outputs, cases) are held-out ones, and `truth` is (targets, cases)."""
-    desired = desired_outputs(targets, truth)
-    return tuple(
-        replace(target, margin=target.scale * _margin(abs(outputs[span] - desired[span])[0]))
-        if target.is_number
-        else replace(target, sharpness=best_sharpness(outputs[span], desired[span]))
-        for target, span in zip(targets, spans(targets), strict=True)
-    )
+    return tuple(map(_calibrated, targets, (outputs[span] for span in spans(targets)), truth))
 
 
-def _margin(errors: Array) -> float:
-    """The error that a new case stays within as often as promised (split conformal prediction)."""
-    return float(np.quantile(errors, COVERAGE, method="weibull"))
+def _calibrated(target: Target, outputs: Array, truth: Array) -> Target:
+    if target.is_number:
+        return with_intervals(target, Verdicts(target, outputs).values, truth)
+    target = replace(target, sharpness=best_sharpness(outputs, desired_outputs([target], truth[None])))
+    return replace(target, class_weights=weights_for_recall(target, outputs, truth)) if target.recall else target
 
 
 def with_class_weights(dataset: Dataset, class_weight: Any) -> Dataset:

@@ -43,6 +43,8 @@ def to_beliefs(targets: Sequence[Target], outputs: Array) -> Array:
             scores = outputs[..., start : start + len(target.labels), :]
             scores *= target.sharpness
             softmax(scores)
+        else:  # bounded here, so that averages and reasons are about the values that are answered
+            target.bounded_outputs(outputs[..., start, :])
         start += target.width
     return outputs
 
@@ -72,7 +74,7 @@ class Verdicts:
     @cached_property
     def values(self) -> Array:
         if self.target.is_number:
-            return self.target.centre + self.target.scale * self.beliefs[0].astype(float)
+            return self.target.bounded(self.target.centre + self.target.scale * self.beliefs[0].astype(float))
         return self.target.label_array.take(self.codes)
 
     @cached_property
@@ -90,12 +92,16 @@ class Verdicts:
 
     @cached_property
     def intervals(self) -> Array | None:
-        """(cases, 2): low and high. Unknown facts widen the network's own margin."""
+        """(cases, 2): low and high. Unknown facts widen the network's own interval."""
         if not self.target.is_number:
             return None
-        spread = 0.0 if self.variance is None else SIGMAS * self.target.scale * np.sqrt(self.variance[0].astype(float))
-        margin = np.hypot(self.target.margin, spread)
-        return np.stack([self.values - margin, self.values + margin], axis=1)
+        below, above = self.target.reach(self.values)
+        if self.variance is not None:
+            spread = SIGMAS * self.target.scale * np.sqrt(self.variance[0].astype(float))
+            below, above = np.hypot(below, spread), np.hypot(above, spread)
+        ends = np.empty((len(self.values), 2))
+        ends[:, 0], ends[:, 1] = self.values - below, self.values + above
+        return self.target.bounded(ends)
 
 
 def interpret(targets: Sequence[Target], beliefs: Array, variance: Array | None = None) -> list[Verdicts]:
