@@ -46,7 +46,7 @@ def _from_line(line: int, blocks: Iterator[bytes]) -> bytes:
 
 def _with_row_names(head: dict[int, list[str]], block: bytes, separator: str) -> dict[int, list[str]]:
     """R writes each row's name first, and no name for that column. Between commas, only its quotes show this."""
-    (line, header), *cases = head.items() or [(1, [])]
+    (line, header), *cases = [(line, row) for line, row in head.items() if any(row)] or [(1, [])]
     names = [row[0] for _, row in cases if len(row) == len(header) + 1 and row[-1]]
     if len(header) < 2 or len(set(names)) < max(len(cases), 1) or any(map(is_number, header)):
         return head

@@ -48,10 +48,8 @@ def find_layout(
     rows: list[Row] = [[cell.strip() for cell in head[place]] + [""] * (width - len(head[place])) for place in places]
     notes = [f"Skipped the comments from {unit} {comments[0]}: '{_excerpt(written[comments[0]])}'."] if comments else []
     first = _FirstRows(head, rows, places, unit, notes)
-    under = (head.get(places[0] + step) for step in (1, 2))
-    if header is not False and (declared := orange_header(rows[0], next(under), next(under), origin.lower())):
-        layout = first.named(declared.names, 0, sum(place < places[0] + declared.rows for place in places))
-        return replace(layout, declared=declared)
+    if header is not False and (layout := first.as_orange(origin.lower())):
+        return layout
     if type(header) is int:
         return first.headed(0, is_known=True)
     known = None if header is False else _known_header(rows, _below_title(rows, places), expected or ())
@@ -75,6 +73,15 @@ class _FirstRows:
     places: list[int]
     unit: str
     notes: list[str]
+
+    def as_orange(self, origin: str) -> Layout | None:
+        for top, names in enumerate(self.rows[:MOST_HEADER_ROWS]):
+            if declared := orange_header(names, self.rows[top + 1 : top + 3], origin):
+                self.note_title(top)
+                return replace(self.named(declared.names, top, top + declared.rows), declared=declared)
+            if any(map(is_number, names)):
+                break
+        return None
 
     def headed(self, top: int, is_known: bool) -> Layout:
         rows, places = self.rows, self.places

@@ -1,6 +1,7 @@
 """The header of Orange's files: a row of names, then one of types and one of roles, or a prefix on each name."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nnes.tables.headers import Row
@@ -21,11 +22,13 @@ class Declared:
     categories: tuple[int, ...] = ()
 
 
-def orange_header(names: Row, types: Row | None, roles: Row | None, origin: str) -> Declared | None:
-    """What the first three rows declare, if they are Orange's."""
-    if types and roles is not None and _are_declarations(types, roles, origin):
-        discrete = [kind in ("d", "discrete") or " " in kind for kind in types]
-        return _declared(names, 3, [set(role.split()) for role in roles], discrete)
+def orange_header(names: Row, below: Sequence[Row], origin: str) -> Declared | None:
+    """What a row and the two below it declare, if they are Orange's. A blank row of roles is not among them."""
+    for count in (2, 1) if len(below) == 2 else ():
+        types, roles = below[0], below[1] if count == 2 else ()
+        if _are_declarations(types, roles, origin):
+            discrete = [kind in ("d", "discrete") or " " in kind for kind in types]
+            return _declared(names, 1 + count, [set(role.split()) for role in roles], discrete)
     prefixed = [_PREFIX.fullmatch(name) for name in names]
     if not any(each and each[2] for each in prefixed) or not (origin.endswith(".tab") or all(prefixed)):
         return None
@@ -35,12 +38,12 @@ def orange_header(names: Row, types: Row | None, roles: Row | None, origin: str)
 
 
 def _are_declarations(types: Row, roles: Row, origin: str) -> bool:
-    """A type may also be a list of values. Single letters could be cases, so they need the file's extension."""
+    """A type may also be a list of values. Letters could be cases, so the extension or a class must show otherwise."""
     flags = {word for role in roles for word in role.split() if "=" not in word}
     if not flags <= _TARGET | _IGNORED or not all(kind in _TYPES or " " in kind or not kind for kind in types):
         return False
-    has_words = any(len(word) > 1 for word in flags | (_TYPES & set(types)))
-    return (has_words and "" in [*roles, ""][: len(types)]) or (origin.endswith(".tab") and bool(_TYPES & set(types)))
+    has_type = bool(_TYPES & set(types))
+    return (origin.endswith(".tab") and has_type) or ("class" in flags and all(types))
 
 
 def _declared(names: Row, rows: int, flags: list[set[str]], discrete: list[bool]) -> Declared:

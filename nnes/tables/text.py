@@ -76,7 +76,7 @@ def detect_encoding(chunk: bytes, origin: str) -> str:
 
 
 def _is_plain(content: bytes) -> bool:
-    return content.isascii() and b"\0" not in content
+    return content.isascii() and b"\0" not in content[:4]
 
 
 def _near(error: UnicodeError) -> str:

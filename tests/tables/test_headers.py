@@ -73,7 +73,7 @@ def test_a_column_of_years_is_no_heading(read):
 
 
 @pytest.mark.parametrize(
-    "content", ['"a","b"\n"7",5.1,x\n"9",4.9,y\n', "a\tb\nFiat\t5.1\t3\nAudi\t4.9\t2\n", "a b\n1 5 3\n2 4 2\n"]
+    "content", ['"a","b"\n"7",5.1,x\n"9",4.9,y\n', "a\tb\nFiat\t5.1\t3\nAudi\t4.9\t2\n", "a b\n1 5 3\n \n2 4 2\n\n"]
 )
 def test_row_names_as_r_writes_them(content, read):
     table = read(content)
@@ -121,6 +121,15 @@ def test_orange(top, saved):
     table = read_table(saved(top + "1\t0.5\ta\n2\t1.5\tb\n", "cases.tab"))
     assert (table.names, table.rows, table.targets, table.ignored) == (("grade", "x", "note"), 2, ("grade",), ("note",))
     assert table.frame["grade"].dtype == pl.Enum
+
+
+@pytest.mark.parametrize("top", ["Survey\n\nx\ty\nc\td\n\n\tclass\n", "x\ty\nc\td\n\t\n"])
+def test_orange_with_a_title_or_no_roles(top, saved):
+    assert read_table(saved(top + "1\ta\n2\tb\n", "cases.tab")).frame.rows() == [("1", "a"), ("2", "b")]
+
+
+def test_a_stray_zero_byte_is_still_text(read):
+    assert read("x,y\n1,a\0b\n2,c\n").rows == 2
 
 
 def test_letters_that_are_cases_are_not_orange_types(read):
