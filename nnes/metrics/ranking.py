@@ -92,7 +92,7 @@ def curve_classes(classes: Mapping[str, Mapping[str, Any]]) -> list[str]:
     total = sum(each["cases"] for each in classes.values())
     enough = [label for label, each in classes.items() if SHARED_BY <= each["cases"] <= total - SHARED_BY]
     if len(classes) == 2:
-        return sorted(enough[::-1], key=lambda label: classes[label]["cases"])[:1]
+        return sorted(enough, key=lambda label: -classes[label]["cases"])[-1:]
     hardest = sorted(enough, key=lambda label: classes[label]["auc"])[:MOST_CURVES]
     return [label for label in enough if label in hardest]
 

@@ -12,6 +12,7 @@ from nnes.operations.browsing import ExpertSummary
 from nnes.views.blocks import Blocks, Gap, Heading, Note, Table, Text
 from nnes.views.formats import count, identity, local_time, per_target, percent, set_aside, title
 from nnes.views.scores import classes_table, scores_view
+from nnes.views.validation import validation_view
 
 
 def learned_data(expert: Expert) -> dict[str, Any]:
@@ -25,6 +26,7 @@ def learned_data(expert: Expert) -> dict[str, Any]:
         "ignored": record.ignored,
         "classes": expert.classes,
         "network": {"shape": str(network.shape), "members": 1, "weights": network.weights.size},
+        "validation": record.validation,
         "held_out": per_target(record.held_out),
         "settings": record.settings,
         "work": record.work,
@@ -52,6 +54,7 @@ def learned_view(expert: Expert) -> Blocks:
         yield from scores_view({target.name: record.held_out[target.name]})
         if target.class_weights:  # they trade precision for recall, so show the trade
             yield from (Gap(), classes_table(record.held_out[target.name]))
+    yield from validation_view(expert)
     yield from map(Note, record.notes)
 
 
@@ -97,7 +100,7 @@ def summary_view(summary: ExpertSummary, weights: bool = False) -> Blocks:
         ("Settings", ", ".join(f"{key}={value}" for key, value in record.given.items()) or "the defaults"),
         ("Cases", "kept in the knowledge base" if expert.cases else "not here, so it cannot be taught"),
     )
-    yield from scores_view(record.held_out)
+    yield from (*scores_view(record.held_out), *validation_view(expert))
     if weights:
         yield from _weights_view(expert)
     yield from map(Note, record.notes)
