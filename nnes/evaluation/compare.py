@@ -2,7 +2,7 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from nnes.arrays import Array
 from nnes.errors import UsageError
 from nnes.evaluation.fold_runs import FoldResult, FoldRun, fold_notes, pooled, pooled_guesses, run_folds, tested_truth
 from nnes.evaluation.folds import CrossValidation, Folding, plan_folds
-from nnes.metrics.scores import HEADLINES, score
+from nnes.metrics.scores import HEADLINES, Score, score, trivial_score
 from nnes.model.outputs import Verdicts
 from nnes.options import Kind, canonical, declared, number, one_of, option, updated, values
 from nnes.progress import Progress, silent
@@ -104,7 +104,7 @@ def _compare(
     methods = {
         method: _summary(plan, by_seed, method, resolved[METHODS[method][0]]) for method, by_seed in results.items()
     }
-    methods["trivial"] = {"scores": _scores(plan, [pooled_guesses(plan)])}
+    methods["trivial"] = {"scores": _scores(plan, [pooled_guesses(plan)], trivial_score)}
     notes = fold_notes(plan, results[comparing.only[0]][seeds[0]])
     return Comparison(plan.prepared.table.origin, plan.how, len(seeds), methods, list(_curves(results)), notes)
 
@@ -158,11 +158,13 @@ def _summary(
     }
 
 
-def _scores(plan: CrossValidation, by_seed: Sequence[Sequence[Verdicts]]) -> dict[str, dict[str, Any]]:
+def _scores(
+    plan: CrossValidation, by_seed: Sequence[Sequence[Verdicts]], measure: Callable[[Verdicts, Array], Score] = score
+) -> dict[str, dict[str, Any]]:
     """By target: each figure's mean over the seeds, and under `spread` its standard deviation."""
     scores = {}
     for answers, truth in zip(zip(*by_seed, strict=True), tested_truth(plan), strict=True):
-        each = [score(verdicts, truth) for verdicts in answers]
+        each = [measure(verdicts, truth) for verdicts in answers]
         figures = {key: [one[key] for one in each] for key in HEADLINES if each[0].get(key) is not None}
         spread = {key: float(np.std(row, ddof=1)) for key, row in figures.items() if len(row) > 1}
         means = {key: float(np.mean(row)) for key, row in figures.items()}

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import UsageError
-from nnes.learning.calibration import with_class_weights
+from nnes.learning.calibration import prepared_for_calibration
 from nnes.learning.cases import TypedCases
 from nnes.learning.preparation import Prepared, prepare
 from nnes.learning.roles import column_named
@@ -54,8 +54,9 @@ class Fold:
         for role in ("group", "order_by"):
             if settings.get(role) and cases.table().column(column_named(cases.header, settings[role])).n_unique() < 2:
                 del settings[role]
-        if isinstance(weights := settings.get("class_weight"), dict):
-            settings["class_weight"] = {label: each for label, each in weights.items() if _has_class(cases, label)}
+        for name in ("class_weight", "recall"):
+            if isinstance(by_class := settings.get(name), dict):
+                settings[name] = {label: each for label, each in by_class.items() if _has_class(cases, label)}
         return cases, replace(self.recipe, settings=settings)
 
 
@@ -84,7 +85,8 @@ def plan_folds(source: Any, folding: Folding, options: Mapping[str, Any]) -> Cro
     """`options` are the keywords of `nnes.learn`."""
     prepared = prepare(*gather(source, **options))
     settings = resolve(prepared.recipe.settings)
-    prepared = replace(prepared, dataset=with_class_weights(prepared.dataset, settings.class_weight))
+    dataset = prepared_for_calibration(prepared.dataset, settings.class_weight, settings.recall)
+    prepared = replace(prepared, dataset=dataset)
     one_at_a_time = folding.folds == "loo" and settings.split == "auto"  # which is no test on later rows
     validation = choose_validation(prepared, replace(settings, split="stratified") if one_at_a_time else settings)
     splits = _splits(prepared.dataset, validation, settings, folding)

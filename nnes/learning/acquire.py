@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnes.expert import Expert
-from nnes.learning.calibration import with_class_weights
+from nnes.learning.calibration import prepared_for_calibration
 from nnes.learning.cases import TypedCases
 from nnes.learning.fitting import as_model, fit
 from nnes.learning.held_out import HeldOut, score_notes, truth_table_notes
@@ -31,8 +31,9 @@ def acquire(
     rng = np.random.default_rng(settings.seed)
     progress("Reading the cases", 0)
     prepared = prepare(source, recipe)
-    prepared = replace(prepared, dataset=with_class_weights(prepared.dataset, settings.class_weight))
-    dataset, validation = prepared.dataset, choose_validation(prepared, settings)
+    dataset = prepared_for_calibration(prepared.dataset, settings.class_weight, settings.recall)
+    prepared = replace(prepared, dataset=dataset)
+    validation = choose_validation(prepared, settings)
     with one_thread():
         found = fit(prepared, validation, settings, run, rng)
         trained = found.trained
@@ -56,7 +57,8 @@ def acquire(
 
 
 def _record(prepared: Prepared, settings: Settings, trained: Trained, scores: dict[str, Score], took: float) -> Record:
-    notes = [*prepared.notes, *score_notes(scores, bool(settings.class_weight)), *truth_table_notes(prepared.dataset)]
+    weighted = bool(settings.class_weight or settings.recall)
+    notes = [*prepared.notes, *score_notes(scores, weighted), *truth_table_notes(prepared.dataset)]
     return Record(
         origin=prepared.table.origin,
         rows=prepared.table.rows,

@@ -88,8 +88,8 @@ def score_notes(scores: Mapping[str, Score], weighted: bool) -> Iterator[str]:
         if not score["skilled"]:
             yield f"On held-out cases the expert was no better at {target} than the trivial guess, beyond luck."
         if missed := [label for label, recall in recalls.items() if recall is not None and recall < POOR_RECALL]:
-            remedy = " If they matter more, try `class_weight='balanced'`." * (not weighted)
-            yield f"Most held-out cases of {listing(missed)} were missed.{remedy}"
+            remedy = f" To find more, at the price of false alarms, try `recall={missed[0] + ':0.8'!r}`."
+            yield f"Most held-out cases of {listing(missed)} were missed.{remedy * (not weighted)}"
 
 
 def truth_table_notes(dataset: Dataset) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from nnes.errors import UsageError, choices
 from nnes.options import TEXT, Kind, canonical, checked, declared, number, one_of, option, updated, values
+from nnes.recipes.recall import RECALL
 from nnes.training.published.settings import PRESETS, Published, from_preset
 from nnes.training.search.settings import Search
 
@@ -39,6 +40,7 @@ class Settings:
         "row goes by row number",
     )
     class_weight: Any = option(None, CLASS_WEIGHT, "The cost of missing each class; it moves answers, not confidences")
+    recall: Any = option(None, RECALL, "A class, and the share of it to find; it moves answers, not confidences")
     learner: Search | Published = field(default_factory=Search)
 
     def as_dict(self) -> dict[str, Any]:
