@@ -21,6 +21,7 @@ from nnes.model.model import Model
 FALSE_ALARMS = 0.01  # the most that luck may flag, as a share of tables
 SMALLEST_EFFECT = 0.35  # Cohen's h: from 50% to 67%, from 10% to 23%, or from none to 3%
 FEWEST_ROWS = 5
+MOST_DESIGN_EFFECT = 10  # so that a few large groups, such as sites, do not blind the check
 MOST_SAMPLED = 2000  # rows of a batch
 MOST_DESCRIBED = 5  # columns
 
@@ -66,7 +67,7 @@ class _Tally:
         self.total += weight * len(known)
         self.sampled += len(known)
 
-    def shift(self, least_evidence: float) -> tuple[float, Shift] | None:
+    def shift(self, least_evidence: float, design_effect: float) -> tuple[float, Shift] | None:
         """The range that shows a shift most clearly, with its evidence. One that grew reads better, so is preferred."""
         if self.sampled < FEWEST_ROWS:
             return None
@@ -75,10 +76,12 @@ class _Tally:
         if not large.any():
             return None
         evidence = _log_likelihood_ratio(new, self.sampled, old, self.learned_total)
-        flagged = np.flatnonzero(large & (evidence > least_evidence)).tolist()
-        if not flagged:
+        # Most rows lying outside the learned range is worth saying, however few subjects they come from.
+        mostly_outside = np.array([each.outside for each in self.ranges]) & (new > 0.5)
+        flagged = np.flatnonzero(large & (evidence > least_evidence * np.where(mostly_outside, 1, design_effect)))
+        if not len(flagged):
             return None
-        best = max(flagged, key=lambda at: (self.ranges[at].outside and new[at] > 0.5, new[at] > old[at], evidence[at]))
+        best = max(flagged.tolist(), key=lambda at: (mostly_outside[at], new[at] > old[at], evidence[at]))
         found = self.ranges[best]
         return evidence.max(), Shift(self.name, found.where, new.item(best), old.item(best), found.outside)
 
@@ -90,6 +93,9 @@ class DriftCheck:
         self._columns = (*expert.attributes, *expert.targets)
         self._tallies = {index: tally for index, tally in enumerate(_tallies(expert)) if tally}
         self._rng = np.random.default_rng(0)
+        # One subject's rows are alike, so together they weigh little more than one row does.
+        subjects = expert.record.work.get("subjects")
+        self._design_effect = min(expert.record.rows / subjects, MOST_DESIGN_EFFECT) if subjects else 1
 
     def add(self, facts: Sequence[Array] | Array, rejected: Mapping[int, Mapping[int, str]] | None = None) -> None:
         """`facts` has a row for each attribute, and may go on to the targets. `rejected` is as `Cells` gives it."""
@@ -106,7 +112,7 @@ class DriftCheck:
         """The columns that have shifted, the clearest first."""
         tests = sum(len(tally.ranges) for tally in self._tallies.values())
         least_evidence = np.log(max(tests, 1) / FALSE_ALARMS)  # Chernoff's bound, with Bonferroni's correction
-        found = [shift for tally in self._tallies.values() if (shift := tally.shift(least_evidence))]
+        found = filter(None, (tally.shift(least_evidence, self._design_effect) for tally in self._tallies.values()))
         return [shift for _, shift in sorted(found, key=lambda pair: -pair[0])]
 
 
@@ -122,8 +128,9 @@ def find_drift(
 def drift_notes(shifts: Sequence[Shift], consequence: str = "The answers may be less reliable.") -> list[str]:
     if not shifts:
         return []
-    names, verb = listing((shift.column for shift in shifts), most=12), "has" if len(shifts) == 1 else "have"
-    return [f"{names} {verb} shifted since the expert learned. {consequence}", *map(str, shifts[:MOST_DESCRIBED])]
+    names = listing((shift.column for shift in shifts), most=12)
+    some = "A column has" if len(shifts) == 1 else f"{len(shifts):,} columns have"
+    return [f"{some} shifted since the expert learned: {names}. {consequence}", *map(str, shifts[:MOST_DESCRIBED])]
 
 
 def _log_likelihood_ratio(new: Array, rows: float, old: Array, cases: float) -> Array:

@@ -18,7 +18,7 @@ MEASURES = {
 RARE = 0.05  # a class with a smaller share of the cases hides inside the accuracy
 MOST_RARE = 8
 UNCOMMON = 0.2  # of two classes, one with a smaller share is an event whose risk matters more than the answer
-RISKIEST = 0.1  # the share of the cases that shows how well they are ranked
+LIKELIEST = 0.1  # the share of the cases that shows how well they are ranked
 
 
 def scores_view(scores: Mapping[str, Mapping[str, Any]], heading: str = "held out") -> Blocks:
@@ -54,13 +54,13 @@ def _rare_event(target: str, score: Mapping[str, Any]) -> Blocks:
         return
     for label, bins in stored_bins(score).items():
         if bins.base_rate < UNCOMMON:
-            top = abs(bins.flagged - RISKIEST).argmin()
+            top = abs(bins.flagged - LIKELIEST).argmin()
             yield Text(
                 f"Only {percent(bins.base_rate)} of the cases are {target} = {label}, so accuracy says little.",
                 inset=True,
             )
             yield Text(
-                f"The {bins.flagged[top]:.0%} that it rated riskiest held {bins.recall[top]:.0%} of them, "
+                f"The {bins.flagged[top]:.0%} that it rated likeliest held {bins.recall[top]:.0%} of them, "
                 f"at {bins.precision[top] / bins.base_rate:.1f} times the usual rate.",
                 inset=True,
             )
