@@ -12,7 +12,7 @@ from nnes.learning.cases import TypedCases
 from nnes.learning.fitting import as_model, fit
 from nnes.learning.held_out import HeldOut, score_notes, truth_table_notes
 from nnes.learning.preparation import Prepared, prepare
-from nnes.learning.validation import choose_validation
+from nnes.learning.validation import Validation, choose_validation
 from nnes.metrics.scores import Score
 from nnes.model.record import CasesInMemory, Record
 from nnes.progress import Progress, silent
@@ -42,13 +42,13 @@ def acquire(
         exchangeable = not (validation.group or validation.timeline)
         targets, scores = held_out.targets(exchangeable), held_out.scores(found.linear)
         background = as_model(trained, dataset, rng).background
-    record = _record(prepared, settings, trained, scores, time.time() - started)
+    record = _record(prepared, settings, validation, trained, scores, time.time() - started)
     return Expert(
         trained.encoding,
         trained.network,
         targets,
         background,
-        replace(record, validation=validation.as_dict()),
+        record,
         prepared.recipe.wording,
         recipe.about,
         CasesInMemory(prepared.stored_table(), held_out.pairs()),
@@ -56,9 +56,17 @@ def acquire(
     )
 
 
-def _record(prepared: Prepared, settings: Settings, trained: Trained, scores: dict[str, Score], took: float) -> Record:
+def _record(
+    prepared: Prepared,
+    settings: Settings,
+    validation: Validation,
+    trained: Trained,
+    scores: dict[str, Score],
+    took: float,
+) -> Record:
     weighted = bool(settings.class_weight or settings.recall)
     notes = [*prepared.notes, *score_notes(scores, weighted), *truth_table_notes(prepared.dataset)]
+    subjects = {"subjects": len(np.unique(validation.groups))} if validation.group else {}
     return Record(
         origin=prepared.table.origin,
         rows=prepared.table.rows,
@@ -68,7 +76,8 @@ def _record(prepared: Prepared, settings: Settings, trained: Trained, scores: di
         given=as_given(prepared.recipe.settings),
         settings=settings.as_dict() | trained.settings,
         held_out=scores,
-        work={**trained.work, "seconds": took},
+        work={**trained.work, **subjects, "seconds": took},
         curves=trained.curves,
         notes=tuple(notes),
+        validation=validation.as_dict(),
     )

@@ -19,12 +19,12 @@ STANDARD_ERRORS = 2
 PERIODS = 12
 
 
-def drifts(dataset: Dataset, timeline: Timeline, groups: Array, subjects: Array | None) -> bool:
-    """`groups` (cases,) are kept together in the random folds, and `subjects` in the tests on later cases."""
+def drifts(dataset: Dataset, timeline: Timeline, groups: Array) -> bool:
+    """`groups` (cases,) are kept together in the random folds."""
     dated = np.flatnonzero(np.isfinite(timeline.times))
     cases = dated[np.sort(np.random.default_rng(0).permutation(len(dated))[:MOST_CASES])]
     dataset, times = dataset.take(cases), timeline.times[cases]
-    later = later_blocks(times, BLOCKS, None if subjects is None else subjects[cases])
+    later = later_blocks(times, BLOCKS)
     if len(later.tested) < FEWEST_TESTED or later.train.sum(axis=1).min() < FEWEST_TESTED:
         return False
     # Three folds train on two thirds of the cases, as the blocks do on average.

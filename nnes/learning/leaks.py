@@ -79,8 +79,9 @@ def _only_trends(numbers: Array, truth: Array, orders: Sequence[Array]) -> bool:
     Any two columns that grow over the years predict each other, but only a leak follows each rise and fall.
     """
     for order in orders:
-        steps = np.diff([numbers[order], truth[order]])
-        if np.mean(steps[1] ** 2) < SMOOTH * truth.var():
+        filled = order[np.isfinite(numbers[order])]
+        steps = np.diff([numbers[filled], truth[filled]])
+        if steps.size and np.mean(steps[1] ** 2) < SMOOTH * truth.var():
             ours, theirs = _standardised(steps)
             if abs(np.mean(ours * theirs)) < IN_STEP:
                 return True

@@ -16,6 +16,7 @@ from nnes.tables.timestamps import parse_timestamp
 TIME_NAME = re.compile(r"year|yr|date|time|season|period|month|jahr|datum|année|año|fecha", re.IGNORECASE)
 # These date a person or a thing, and so describe a case rather than place it in time.
 OTHER_EVENT = re.compile(r"birth|born|\bdob\b|buil[dt]|construct|made|manufact|model|found|renov|remod|expir", re.I)
+COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\.0)?")
 NUMBERED_TIMES = ((1800, 2100), (1800_01, 2100_12), (1800_01_01, 2100_12_31), (5e8, 4e9))  # the last is Unix time
 DATED = 0.8  # the share of the rows that must have a date
 FIRST_CELLS = 5  # enough to rule out a column of other text at once
@@ -55,7 +56,9 @@ def _times(table: Table, name: str) -> Array | None:
         return column.to_physical().cast(float).to_numpy()
     if not column.dtype.is_numeric() and _starts_with_dates(column):
         return _written_dates(table, name)
-    if not TIME_NAME.search(name) or not (column.dtype.is_numeric() or column.dtype == pl.String):
+    if not (column.dtype.is_numeric() or column.dtype == pl.String):
+        return None
+    if not TIME_NAME.search(name) and not all(COMPACT_DATE.fullmatch(str(cell)) for cell in column.head(FIRST_CELLS)):
         return None
     numbers = column.cast(float, strict=False).to_numpy()
     known = numbers[np.isfinite(numbers)]

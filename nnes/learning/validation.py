@@ -8,7 +8,7 @@ from numpy.random import Generator
 from nnes.arrays import Array
 from nnes.errors import TableError
 from nnes.learning.copies import copies
-from nnes.learning.drift_check import drifts
+from nnes.learning.drift_check import FEWEST_TESTED, drifts
 from nnes.learning.preparation import Prepared
 from nnes.learning.roles import column_named
 from nnes.learning.splits import BLOCKS, from_folds, later_blocks, strata, stratified_folds
@@ -54,9 +54,9 @@ def choose_validation(prepared: Prepared, settings: Settings) -> Validation:
     if settings.order_by:
         return _ordered(validation, prepared.table, column_named(prepared.table, settings.order_by))
     if settings.split == "auto" and not settings.group and prepared.timeline:
-        subjects = validation.groups if validation.group else None
-        if drifts(prepared.dataset, prepared.timeline, validation.groups, subjects):
-            return replace(validation, timeline=prepared.timeline)
+        dated = replace(validation, timeline=prepared.timeline)
+        if len(dated.blocks().tested) >= FEWEST_TESTED and drifts(prepared.dataset, prepared.timeline, dated.groups):
+            return dated
     return validation
 
 

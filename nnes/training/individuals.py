@@ -24,7 +24,8 @@ def distinct_cases(facts: Array, truth: Array, is_number: Array) -> Array:
     if any(len(np.unique(row)) > max(FEW_LEVELS, distinct / 2) for row in numbers):
         are_copies = repeats <= MOST_COPIES or has_rare_combinations(facts)
     else:
-        has_figures = (numbers % 1).any() or (abs(numbers) > LARGEST_GRADE).any()
+        filled = numbers[np.isfinite(numbers)]
+        has_figures = (filled % 1).any() or (abs(filled) > LARGEST_GRADE).any()
         are_copies = repeats <= (MOST_COPIES if has_figures else MOST_PATTERN_COPIES) and has_rare_combinations(facts)
     return marks if are_copies else np.arange(len(marks))
 
