@@ -21,7 +21,7 @@ def prepared_for_calibration(dataset: Dataset, class_weight: Any, recall: Any) -
     """Give the targets their natural bounds, and their class weights or the recall that is to set those."""
     if class_weight and recall:
         raise UsageError("`recall=` chooses the class weights itself, so it cannot go with `class_weight=`. Give one.")
-    return with_bounds(with_recall(dataset, recall) if recall else with_class_weights(dataset, class_weight))
+    return with_bounds(with_recall(dataset, recall) if recall else _with_class_weights(dataset, class_weight))
 
 
 def calibrated(targets: Sequence[Target], outputs: Array, truth: Array) -> tuple[Target, ...]:
@@ -36,7 +36,7 @@ def _calibrated(target: Target, outputs: Array, truth: Array) -> Target:
     return replace(target, class_weights=weights_for_recall(target, outputs, truth)) if target.recall else target
 
 
-def with_class_weights(dataset: Dataset, class_weight: Any) -> Dataset:
+def _with_class_weights(dataset: Dataset, class_weight: Any) -> Dataset:
     """Give the targets the cost of missing each class: as given, or `balanced` (inverse to its frequency)."""
     if not class_weight:
         return dataset

@@ -127,3 +127,21 @@ def test_export_writes_a_file_without_cases_and_overwrites_only_when_forced(cli,
     assert (metadata["expert"], json.loads(metadata["classes"])) == ("pumps", {"fault": expert.classes})
     assert "already exists" in cli("export pumps -o pumps.onnx").err
     assert cli("export pumps -o pumps.onnx --force").code == 0
+
+
+def test_bands_and_bounds_agree_far_past_the_learned_range():
+    rng = np.random.default_rng(0)
+    dose = rng.uniform(0, 10, 300)
+    expert = nnes.learn({"dose": dose, "cured %": (10 * dose + rng.normal(0, 2 + dose)).clip(0, 100)}, **CHEAP)
+    table = pl.DataFrame({"dose": np.linspace(-20, 30, 200)})
+    assert expert.targets[0].bands
+    assert expert.predict(table).values[[0, -1]].tolist() == [0, 100]
+    assert_agrees(expert, table)
+
+
+def test_a_recall_moves_the_same_answers(datasets):
+    table = pl.read_csv(datasets / "diabetes.csv")
+    rarest = table.to_series(-1).value_counts(sort=True).item(-1, 0)
+    expert = nnes.learn(table, recall={rarest: 0.95}, **CHEAP)
+    assert expert.targets[0].class_weights
+    assert_agrees(expert, table)
