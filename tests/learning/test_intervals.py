@@ -68,7 +68,7 @@ def test_a_value_stops_exactly_at_its_floor_but_passes_its_record(expert):
 def test_the_store_and_exports_keep_bands_and_bounds(expert, cli):
     kb, table = nnes.KnowledgeBase("kb.db"), charges(50, 3)
     kb.save("charges", expert)
-    assert cli("export charges charges.yaml").code == cli("import charges.yaml --name copy").code == 0
+    assert cli("export charges -o charges.yaml").code == cli("import charges.yaml --name copy").code == 0
     for name in ("charges", "copy"):
         assert kb.load(name).targets == expert.targets
         np.testing.assert_array_equal(kb.load(name).predict(table).intervals, expert.predict(table).intervals)

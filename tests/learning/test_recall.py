@@ -42,7 +42,9 @@ def test_a_class_that_is_found_often_enough_is_answered_as_before():
 def test_it_survives_teaching_and_export(expert, cli):
     kb = nnes.KnowledgeBase("kb.db")
     kb.save("machines", expert)
-    assert cli("export machines machines.yaml --with-cases").code == cli("import machines.yaml --name copy").code == 0
+    assert (
+        cli("export machines -o machines.yaml --with-cases").code == cli("import machines.yaml --name copy").code == 0
+    )
     assert kb.load("copy").targets == expert.targets
     assert found(nnes.teach(kb.load("copy"), machines(50, 2)).expert, machines(5000, 1)) > 0.85
 
@@ -55,7 +57,7 @@ def test_evaluate_scores_each_folds_own_answers():
 def test_it_is_a_flag_and_a_recipe_setting(cli):
     machines(200, 0).write_csv("machines.csv")
     Path("recipe.yaml").write_text(
-        "name: by-recipe\ndata: machines.csv\nsettings:\n  effort: quick\n  recall: {fault: 0.8}\n"
+        "name: by-recipe\ntable: machines.csv\nsettings:\n  effort: quick\n  recall: {fault: 0.8}\n"
     )
     for line, name in [("machines.csv --effort quick --recall fault:0.8", "machines"), ("recipe.yaml", "by-recipe")]:
         outcome = cli(f"learn {line}")
