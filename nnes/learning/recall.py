@@ -8,6 +8,7 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import UsageError, choices
+from nnes.model.outputs import Verdicts
 from nnes.model.rounding import significant
 from nnes.model.targets import Target
 from nnes.training.dataset import Dataset
@@ -40,10 +41,32 @@ def weights_for_recall(target: Target, outputs: Array, truth: Array) -> tuple[fl
     """
     assert target.recall is not None
     code, share = target.labels.index(target.recall[0]), target.recall[1]
-    scores = target.sharpness * outputs[:, truth == code].astype(float)
-    needed = np.sort(np.delete(scores, code, axis=0).max(axis=0) - scores[code])  # the log of each case's weight
+    needed = _log_weights_needed(target.sharpness * outputs[:, truth == code].astype(float), code)
     to_find = min(len(needed), math.ceil(round((len(needed) + 1) * share, 9)))
-    if not to_find or needed[to_find - 1] < 0:
+    return _weights(target, code, needed[to_find - 1]) if to_find else ()
+
+
+def carried_over(held_out: Verdicts, final: Verdicts) -> Target:
+    """The target, with its weight raised until the final network answers the class for as many of the same cases.
+
+    That network may be sharper than the folds' ones, as when their training was cut short, and would then find less.
+    """
+    target = held_out.target
+    if not (target.recall and target.class_weights):
+        return target
+    code = target.labels.index(target.recall[0])
+    needed = _log_weights_needed(np.log(final.beliefs.astype(float) + 1 / MOST_WEIGHT), code)
+    raised = _weights(target, code, needed[max(0, np.count_nonzero(held_out.codes == code) - 1)])
+    return replace(target, class_weights=max(raised, target.class_weights))
+
+
+def _log_weights_needed(scores: Array, code: int) -> Array:
+    """(cases,), ascending: the log of the weight at which each case is answered with the class."""
+    return np.sort(np.delete(scores, code, axis=0).max(axis=0) - scores[code])
+
+
+def _weights(target: Target, code: int, log_weight: float) -> tuple[float, ...]:
+    if log_weight < 0:
         return ()
-    weight = significant(HEADROOM * math.exp(min(needed[to_find - 1], math.log(MOST_WEIGHT))), 3)
+    weight = significant(HEADROOM * math.exp(min(log_weight, math.log(MOST_WEIGHT))), 3)
     return tuple(weight if each == code else 1.0 for each in range(target.width))

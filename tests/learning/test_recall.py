@@ -8,7 +8,7 @@ import pytest
 
 import nnes
 
-QUICK = {"effort": "quick", "steps": 40}
+QUICK = {"effort": "quick"}
 
 
 def machines(rows, seed):
