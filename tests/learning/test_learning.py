@@ -73,7 +73,7 @@ def test_a_rare_class_has_its_recall_reported_and_can_be_weighted(cli):
     pl.DataFrame({"x": rng.normal(1.3 * fault), "y": np.where(fault, "fault", "fine")}).write_csv("rare.csv")
     plain = cli("learn rare.csv --effort quick")
     assert "rare classes: fault" in plain.out and "always the commonest" in plain.out
-    assert "no better" in plain.err and "--recall fault:0.8" in plain.err
+    assert "no better" not in plain.err and "--recall fault:0.8" in plain.err
     weighted = cli("learn rare.csv --effort quick --class-weight balanced --json").json
     assert weighted["held_out"]["classes"]["fault"]["recall"] > 0.5
 
