@@ -12,6 +12,7 @@ from nnes.model.rounding import SHARED_BY, significant
 MOST_BINS = 30
 MOST_CURVES = 6  # classes
 CALIBRATION_POINTS = 10
+CASES_A_POINT = 50  # on average, in a calibration curve
 
 
 def auc(probabilities: Array, positive: Array) -> float | None:
@@ -72,7 +73,8 @@ class RiskBins:
 
     def calibration(self) -> tuple[Array, Array]:
         """The mean probability given and the rate observed, lowest first, in bins that are merged to lessen noise."""
-        merged = np.arange(len(self.cases)) * min(CALIBRATION_POINTS, len(self.cases)) // len(self.cases)
+        points = min(CALIBRATION_POINTS, len(self.cases), 2 + self.cases.sum() // CASES_A_POINT)
+        merged = np.arange(len(self.cases)) * points // len(self.cases)
         cases, expected, observed = (
             np.bincount(merged, each)[::-1] for each in (self.cases, self.cases * self.probability, self.positives)
         )

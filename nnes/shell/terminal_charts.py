@@ -15,6 +15,7 @@ from nnes.operations.charts import Chart, Confusion, Graph
 from nnes.views.blocks import Block, Blocks, Heading, Part, Row, Table
 
 WIDEST, HEIGHT = 100, 17
+LEGEND_INSET = " " * 8
 MOST_POINTS = 1000
 MOST_MISTAKES = 15
 COLOURS = ("blue+", "orange", "green+", "magenta+", "cyan+", "red+")
@@ -78,7 +79,18 @@ def _graph_lines(graph: Graph, width: int, coloured: bool) -> list[str]:
         figure.draw(signal.lines(series.style != "points"))
         legend.append(plotext.colorize(f"{'━' if fine else mark} {series.label}", colour).string())
     _mark_axes(figure, graph)
-    return [*figure.build().string().splitlines(), " " * 8 + "   ".join(legend)]
+    return [*figure.build().string().splitlines(), *_legend_lines(legend, min(width, WIDEST))]
+
+
+def _legend_lines(entries: list[str], width: int) -> list[str]:
+    """As many coloured entries on each line as fit."""
+    lines = [LEGEND_INSET + entries[0]]
+    for entry in entries[1:]:
+        longer = f"{lines[-1]}   {entry}"
+        lines[-1:] = (
+            [longer] if rich.text.Text.from_ansi(longer).cell_len <= width else [lines[-1], LEGEND_INSET + entry]
+        )
+    return lines
 
 
 def _mark_axes(figure: Any, graph: Graph) -> None:
