@@ -9,6 +9,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import listing
 from nnes.learning.calibration import calibrated
+from nnes.learning.recall import carried_over
 from nnes.metrics.scores import Score, score_beside, trivial_beliefs
 from nnes.model.engine import Engine
 from nnes.model.outputs import Verdicts, interpret, to_beliefs
@@ -47,11 +48,14 @@ class HeldOut:
         if is_truth_table(self.dataset, covered=1):  # held-out answers say nothing here, so use the learned cases
             outputs = self.trained.network.forward(self.trained.encoding.encode(self.dataset.facts))[0]
             return calibrated(targets, outputs, self.dataset.truth)
-        if not exchangeable or not any(target.is_number for target in targets):
+        if not any(target.recall or (exchangeable and target.is_number) for target in targets):
             return targets
         engine = Engine(self.trained.encoding, self.trained.network, targets)
         fitted = interpret(targets, engine.believe(self.dataset.facts[:, self.splits.tested]))
-        return tuple(map(self._narrowed, self.verdicts, fitted, self.truth))
+        return tuple(
+            self._narrowed(ours, final, truth) if exchangeable and ours.target.is_number else carried_over(ours, final)
+            for ours, final, truth in zip(self.verdicts, fitted, self.truth, strict=True)
+        )
 
     def _narrowed(self, held_out: Verdicts, fitted: Verdicts, truth: Array) -> Target:
         target = held_out.target

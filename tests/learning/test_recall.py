@@ -35,6 +35,10 @@ def test_it_finds_the_share_on_new_cases_and_leaves_probabilities_true(expert):
     np.testing.assert_array_equal(expert.predict(table).probabilities, plain.predict(table).probabilities)
 
 
+def test_the_share_holds_when_the_folds_training_is_cut_short():
+    assert found(nnes.learn(machines(1200, 0), recall="fault:0.9", steps=40, **QUICK), machines(5000, 1)) > 0.85
+
+
 def test_a_class_that_is_found_often_enough_is_answered_as_before():
     assert nnes.learn(machines(300, 0), recall={"FINE": "50%"}, **QUICK).targets[0].class_weights == ()
 
