@@ -50,7 +50,7 @@ def measure(training, test, most_rows):
         "reasons": [seconds_to_explain(expert, facts) for facts in explained],
         "rules": [len(rules.lists[0].rules)],
         "faithful": agrees(answers.verdicts[0], interpret(expert.targets, rules.beliefs(answers.facts))[0]),
-        "far": expert.background.far(answers.facts),
+        "doubted": answers.unfamiliar,
     }
 
 
@@ -63,7 +63,7 @@ COLUMNS = {
     "Slowest reasons, ms": lambda figures: 1000 * max(figures["reasons"]),
     "Most rules": lambda figures: int(max(figures["rules"])),
     "Rules agree, %": lambda figures: 100 * np.mean(figures["faithful"]),
-    "Called far, %": lambda figures: 100 * np.mean(figures["far"]),
+    "Doubted, %": lambda figures: 100 * np.mean(figures["doubted"]),
 }
 
 
@@ -83,7 +83,7 @@ def main():
     rows = {name: row_of(name, args.folds, args.rows) for name in names}
     title = f"Consultations: {args.folds} of 5 folds, up to {args.rows} rows of each"
     tables.show(title, ["Table", *COLUMNS], [[name, *row] for name, row in rows.items()])
-    _, attributes, asked, same, question, reasons, rules, faithful, far = np.array(list(rows.values())).T
+    _, attributes, asked, same, question, reasons, rules, faithful, doubted = np.array(list(rows.values())).T
     overall = {
         "Attributes asked for, summed over the tables, %": 100 * asked.sum() / attributes.sum(),
         "Same answer, mean, %": same.mean(),
@@ -92,7 +92,7 @@ def main():
         "Slowest reasons, ms": reasons.max(),
         "Most rules": int(rules.max()),
         "Rules agree, mean, %": faithful.mean(),
-        "Held-out rows called far, mean, %": far.mean(),
+        "Held-out rows doubted, mean, %": doubted.mean(),
     }
     tables.show("Over all tables", ["Measure", "Result"], overall.items())
 

@@ -52,6 +52,16 @@ class Inference:
         return by_target(self.verdicts, lambda each: None if each.intervals is None else (*each.intervals[0].tolist(),))
 
     @property
+    def rare_event(self) -> Any:
+        """The `event`, its `risk`, the `usual` risk and how many `times` that it is. None where no class is rare."""
+        return by_target(self.verdicts, lambda each: _rare_event(self.expert, each))
+
+    @cached_property
+    def unfamiliar(self) -> bool:
+        """Whether the known facts look like nothing that was learned."""
+        return bool(self.expert.background.unfamiliar(self.facts)[0])
+
+    @property
     def unknown(self) -> list[str]:
         return [self.expert.attributes[index].name for index in np.flatnonzero(np.isnan(self.facts))]
 
@@ -64,7 +74,8 @@ class Inference:
     def notes(self) -> list[str]:
         reasons = self.expert.record.ignored
         unused = [f"{name} plays no part: it was set aside ({reasons[name]})." for name in self.aside]
-        return unused + [note for _, note in cautions(self.expert, self.facts, self.verdicts)]
+        found = cautions(self.expert, self.facts, self.verdicts, np.array([self.unfamiliar]))
+        return unused + [note for _, note in found]
 
     def with_facts(self, changed: Mapping[int, float]) -> Self:
         """The answer after changing some facts, which are keyed by attribute index."""
@@ -73,7 +84,7 @@ class Inference:
         return type(self)(self.expert, facts)
 
     def as_dict(self) -> dict[str, Any]:
-        fields = ("value", "confidence", "probabilities", "interval", "unknown", "notes")
+        fields = ("value", "confidence", "probabilities", "interval", "rare_event", "unfamiliar", "unknown", "notes")
         return {"expert": self.expert.name, "version": self.expert.version} | {
             key: getattr(self, key) for key in fields
         }
@@ -88,6 +99,11 @@ def _value(verdict: Verdicts) -> Any:
 
 def _confidence(verdict: Verdicts) -> float | None:
     return verdict.beliefs.item(verdict.codes.item()) if verdict.target.labels else None
+
+
+def _rare_event(expert: Model, verdict: Verdicts) -> dict[str, Any] | None:
+    event = expert.rare_events.get(verdict.target.name)
+    return event.as_dict(event.risks(verdict).item()) if event else None
 
 
 def ranking(verdict: Verdicts) -> dict[str, float] | None:
@@ -126,6 +142,11 @@ class Answers:
         """(rows, 2): low and high."""
         return by_target(self.verdicts, lambda each: each.intervals)
 
+    @cached_property
+    def unfamiliar(self) -> Array:
+        """(rows,): whether each looks like nothing that was learned."""
+        return self.expert.background.unfamiliar(self.facts)
+
     @property
     def notes(self) -> Array:
         """Each row's notes as one text, which may be empty."""
@@ -136,7 +157,7 @@ class Answers:
     def coded_notes(self) -> tuple[list[str], Array]:
         """The notes, dictionary-encoded: the distinct texts, with "" first, and each row's index among them."""
         texts, codes = [""], np.zeros(len(self), np.uint32)
-        for rows, note in [*self._cell_notes(), *cautions(self.expert, self.facts, self.verdicts)]:
+        for rows, note in [*self._cell_notes(), *cautions(self.expert, self.facts, self.verdicts, self.unfamiliar)]:
             earlier, which = np.unique(codes[rows], return_inverse=True)
             codes[rows] = len(texts) + which
             texts += [f"{texts[code]} {note}".lstrip() for code in earlier.tolist()]

@@ -16,6 +16,8 @@ from nnes.model.engine import Engine
 from nnes.model.inputs import Encoding, FactRows
 from nnes.model.network import Network
 from nnes.model.outputs import Verdicts, interpret
+from nnes.model.ranges import Ranges
+from nnes.model.rare_events import RareEvent, rare_event
 from nnes.model.record import Cases, Record
 from nnes.model.targets import Target
 from nnes.model.wording import Wording
@@ -53,6 +55,16 @@ class Model:
         """The labels, in the order of the probabilities' columns; keyed by target where there are several."""
         labels = {target.name: list(target.labels) for target in self.targets}
         return labels if len(labels) > 1 else labels[self.targets[0].name]
+
+    @cached_property
+    def rare_events(self) -> dict[str, RareEvent]:
+        """By target, for those that have one."""
+        found = {each.name: rare_event(each, self.record.held_out.get(each.name, {})) for each in self.targets}
+        return {name: event for name, event in found.items() if event}
+
+    @cached_property
+    def ranges(self) -> Ranges:
+        return Ranges(self.attributes, self.record.rows)
 
     @cached_property
     def influence(self) -> Array:

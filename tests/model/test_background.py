@@ -37,10 +37,12 @@ def test_unknown_facts_widen_an_interval(prices):
     assert 2 * widths[0] < widths[1] < widths[2]
 
 
-def test_a_combination_that_no_case_comes_near_is_far(pumps, pump_table):
+def test_without_limits_a_combination_that_no_case_comes_near_is_far(pumps, pump_table):
+    arrays = {name: array for name, array in pumps.background.arrays.items() if name != "limits"}
+    pumps = replace(pumps, background=Background(pumps.attributes, arrays))
     assert "far from every learned case" in " ".join(pumps.ask({"heat": 25, "echo": 95}).notes)
     assert "far" not in " ".join(pumps.ask({"heat": 93, "echo": 95}).notes)
-    assert pumps.background.far(pumps.predict(pump_table(2000, seed=5)).facts).mean() < 0.01
+    assert pumps.predict(pump_table(2000, seed=5)).unfamiliar.mean() < 0.01
 
 
 def test_no_group_is_smaller_than_ten(shipped):
@@ -67,6 +69,7 @@ def test_a_tiny_table_leaves_only_its_ranges_behind():
         lambda arrays: arrays | {"counts": -arrays["counts"]},
         lambda arrays: arrays | {"centres": arrays["centres"] * np.nan},
         lambda arrays: arrays | {"sizes": arrays["sizes"][::-1]},
+        lambda arrays: arrays | {"limits": np.ones(40)},
         lambda arrays: arrays | {"reach": np.array(["far"])},
     ],
 )

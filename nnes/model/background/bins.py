@@ -40,6 +40,15 @@ class Bins:
         facts[(self.starts + self.sizes - 1)[self._has_blank_bin]] = BLANK
         return facts
 
+    @cached_property
+    def holds_numbers(self) -> Array:
+        """(bins,): false for a label's bin, and for a blank's."""
+        return np.repeat([each.is_number for each in self.attributes], self.sizes) & (self.facts != BLANK)
+
+    def totals(self, figures: Array) -> Array:
+        """Figures (..., bins), each replaced by the sum over its attribute's bins."""
+        return np.add.reduceat(figures, self.starts[self.read], axis=-1).repeat(self.sizes[self.read], axis=-1)
+
     def of(self, index: int) -> slice:
         return slice(self.starts[index], self.starts[index] + self.sizes[index])
 

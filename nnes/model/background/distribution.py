@@ -13,6 +13,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.model.background.bins import MOST_BINS, Bins
 from nnes.model.background.mixture import QUANTILES, Mixture, sum_over_facts
+from nnes.model.background.novelty import Misfit, Novelty, fact_counts
 from nnes.model.columns import Attribute
 
 FEWEST_DRAWS, MOST_DRAWS = 16, 512
@@ -20,6 +21,7 @@ BATCH_FLOATS = 200_000  # few enough to stay in the cache
 # The stored arrays. Bins explains sizes, centres and spreads, and Mixture the counts. `steps` is each attribute's
 # resolution, such as 0.1, and `reach` the distance beyond which a case is far from all that were learned.
 DIMENSIONS = {"sizes": 1, "steps": 1, "centres": 1, "spreads": 1, "counts": 2, "reach": 1}
+OPTIONAL = {"limits": 1}  # explained by Novelty
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,11 @@ class Background:
     @cached_property
     def mixture(self) -> Mixture:
         return Mixture(self.bins, self.arrays["counts"].astype(float))
+
+    @cached_property
+    def novelty(self) -> Novelty | None:
+        """None for a value, for too few cases to set limits by, and for an expert of format 1."""
+        return Novelty(Misfit(self.mixture), self.arrays["limits"]) if "limits" in self.arrays else None
 
     def average(self, believe: Callable[[Array], Array], facts: Array, most: int = MOST_DRAWS) -> tuple[Array, Array]:
         """The mean and variance (outputs, cases) of the beliefs, over the possible values of the unknown facts."""
@@ -71,13 +78,16 @@ class Background:
         cases = self.draw(np.full((len(self.attributes), 1), np.nan), count)[:, 0]
         return cases[:, np.random.RandomState(1).permutation(count)]
 
-    def far(self, facts: Array) -> Array:
-        """(cases,): whether the known facts are far from every learned case."""
-        far, size = np.empty(facts.shape[1], bool), 1 + BATCH_FLOATS // 10 // len(facts)
-        for start in range(0, len(far), size):
-            distances = sum_over_facts(self.mixture.distances, self.bins.find(facts[:, start : start + size]))
-            far[start : start + size] = distances.min(axis=1) > self.arrays["reach"][0]
-        return far
+    def unfamiliar(self, facts: Array) -> Array:
+        """(cases,): whether the known facts are unlike every learned case."""
+        test = self.novelty.unfamiliar if self.novelty else self._far
+        found, size = np.empty(facts.shape[1], bool), 1 + BATCH_FLOATS // 10 // len(facts)
+        for start in range(0, len(found), size):
+            found[start : start + size] = test(facts[:, start : start + size])
+        return found
+
+    def _far(self, facts: Array) -> Array:
+        return sum_over_facts(self.mixture.distances, self.bins.find(facts)).min(axis=1) > self.arrays["reach"][0]
 
     def _completions(self, facts: Array, most: int) -> Iterator[tuple[Array, Array, Array]]:
         """Batches of case indices, each with its completed facts (attributes, cases, samples) and the samples' weights.
@@ -125,8 +135,8 @@ def _batches(chosen: Array, numbers_each: int) -> list[Array]:
 
 def _faults(attributes: tuple[Attribute, ...], arrays: Mapping[str, Array]) -> Iterator[str]:
     """What is wrong with the arrays. Each check relies on those before it."""
-    if {name: array.ndim for name, array in arrays.items()} != DIMENSIONS:
-        yield f"needs exactly these arrays: {', '.join(DIMENSIONS)}"
+    if {name: array.ndim for name, array in arrays.items()} not in (DIMENSIONS, DIMENSIONS | OPTIONAL):
+        yield f"needs these arrays: {', '.join(DIMENSIONS)}; and may have {', '.join(OPTIONAL)}"
     if not all(array.dtype.kind in "iuf" and np.isfinite(array).all() for array in arrays.values()):
         yield "holds something that is not a finite number"
     sizes, steps, centres, spreads, counts, reach = (arrays[name] for name in DIMENSIONS)
@@ -134,6 +144,8 @@ def _faults(attributes: tuple[Attribute, ...], arrays: Mapping[str, Array]) -> I
         yield "does not fit the attributes"
     if not 0 < sizes.sum() == len(centres) == len(spreads) == counts.shape[1] or not len(counts) or len(reach) != 1:
         yield "has arrays of the wrong size"
+    if "limits" in arrays and len(arrays["limits"]) != len(fact_counts(int(np.count_nonzero(sizes)))):
+        yield "has the wrong number of limits"
     if min(steps.min(), spreads.min(), counts.min()) < 0 or not counts.any(axis=1).all():
         yield "has a negative figure or an empty component"
 

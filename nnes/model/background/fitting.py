@@ -12,7 +12,9 @@ from numpy.random import Generator
 from nnes.arrays import Array
 from nnes.model.background.bins import MOST_BINS, Bins, midway
 from nnes.model.background.distribution import Background
+from nnes.model.background.limits import FEWEST_FOR_LIMITS, novelty_limits
 from nnes.model.background.mixture import MISMATCH, Mixture, sum_over_facts
+from nnes.model.background.novelty import Misfit
 from nnes.model.columns import BLANK, Attribute
 from nnes.model.inputs import Encoding
 from nnes.model.rounding import SHARED_BY, count_distinct, rounded, rounded_level, significant
@@ -25,10 +27,13 @@ MOST_CASES = 5000
 MOST_FEATURES = 8  # clustering features for one category; further labels share them
 
 
-def fit_background(encoding: Encoding, facts: Array, strata: Array, individuals: Array, rng: Generator) -> Background:
+def fit_background(
+    encoding: Encoding, facts: Array, strata: Array, individuals: Array, rng: Generator, classes: bool = False
+) -> Background:
     """Summarise the cases' facts (attributes, cases).
 
     `strata` (cases,) numbers their classes, or bands of a value, and `individuals` (cases,) their individuals.
+    Only `classes` get the limits by which a case of a new class is told.
     """
     attributes = encoding.attributes
     sample = rng.choice(len(strata), min(len(strata), MOST_CASES), replace=False)
@@ -38,8 +43,7 @@ def fit_background(encoding: Encoding, facts: Array, strata: Array, individuals:
         strata, individuals = np.zeros(facts.shape[1], int), np.arange(facts.shape[1])
     bins = _choose_bins(attributes, facts, individuals, encoding.used if encoding.size else ~encoding.used)
     found = bins.find(facts)
-    members = _cluster(_features(bins, found), strata, individuals, MOST_COUNTS // len(bins))
-    counts = np.stack([np.bincount(found[:, cluster].ravel(), minlength=len(bins)) for cluster in members])
+    members, counts = _components(bins, found, strata, individuals)
     arrays = {
         "sizes": bins.sizes,
         "steps": np.array([_resolution(row[:200]) for row in facts]),
@@ -48,7 +52,20 @@ def fit_background(encoding: Encoding, facts: Array, strata: Array, individuals:
         "counts": counts.astype(np.int32),
         "reach": np.array([_outlier_threshold(Mixture(bins, counts), found, members)]),
     }
+    if classes and encoding.size and count_distinct(individuals) >= FEWEST_FOR_LIMITS:
+
+        def misfit_from(cases: Array) -> Misfit:
+            return Misfit(Mixture(bins, _components(bins, found[:, cases], strata[cases], individuals[cases])[1]))
+
+        arrays["limits"] = novelty_limits(misfit_from, facts, bins.read, individuals, rng)
     return Background(attributes, arrays)
+
+
+def _components(bins: Bins, found: Array, strata: Array, individuals: Array) -> tuple[list[Array], Array]:
+    """Each component's cases, and their histograms (components, bins)."""
+    members = _cluster(_features(bins, found), strata, individuals, MOST_COUNTS // len(bins))
+    counts = [np.bincount(found[:, cluster].ravel(), minlength=len(bins)) for cluster in members]
+    return members, np.array(counts, float)
 
 
 def _spread_evenly(attributes: Sequence[Attribute], count: int = 2 * SMALLEST_CLUSTER - 1) -> Array:

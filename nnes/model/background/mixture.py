@@ -28,12 +28,12 @@ class Mixture:
     @cached_property
     def likelihoods(self) -> Array:
         """(components, bins): the smoothed probability of each bin, given the component."""
-        bins, counts = self.bins, self.counts.copy()
-        for index in bins.read:
-            along = counts[:, bins.along(index)]
-            flow = SMOOTHING * np.diff(along)
-            along[:, :-1] += flow
-            along[:, 1:] -= flow
+        counts, numeric = self.counts.copy(), self.bins.holds_numbers
+        neighbours = numeric[:-1] & numeric[1:]
+        neighbours[self.bins.starts[self.bins.read[1:]] - 1] = False
+        flow = SMOOTHING * np.diff(counts) * neighbours
+        counts[:, :-1] += flow
+        counts[:, 1:] -= flow
         counts += PRIOR_CASES * self._normalised(self.counts.sum(axis=0, keepdims=True) + 0.5)
         return self._normalised(counts)
 
@@ -73,7 +73,7 @@ class Mixture:
                 apart = np.where(self.counts[:, None, along] > 0, self._between_bins(along), np.inf)
                 distances[:, along] = apart.min(axis=2)
         distances[self.counts >= least_count] = 0
-        return _lookup_table(distances.clip(0, 16 * MISMATCH))
+        return lookup_table(distances.clip(0, 16 * MISMATCH))
 
     def _between_bins(self, along: slice) -> Array:
         """(bins, bins): squared standardised distances between a number's bins. The diagonal is infinite."""
@@ -96,7 +96,7 @@ class Mixture:
 
     @cached_property
     def _log_likelihoods(self) -> Array:
-        return _lookup_table(LOG_SCALE * np.log(self.likelihoods).clip(-15, 0))
+        return lookup_table(LOG_SCALE * np.log(self.likelihoods).clip(-15, 0))
 
     @cached_property
     def _priors(self) -> Array:
@@ -104,11 +104,10 @@ class Mixture:
 
     def _normalised(self, counts: Array) -> Array:
         """Counts (components, bins), scaled to sum to 1 over each attribute's bins."""
-        read = self.bins.read
-        return counts / np.add.reduceat(counts, self.bins.starts[read], axis=1).repeat(self.bins.sizes[read], axis=1)
+        return counts / self.bins.totals(counts)
 
 
-def _lookup_table(figures: Array) -> Array:
+def lookup_table(figures: Array) -> Array:
     """Figures (components, bins) as an int16 table (bins + 1, components). The last row, for unknown facts, is 0."""
     return np.ascontiguousarray(np.rint(np.pad(figures.T, ((0, 1), (0, 0)))), np.int16)
 
