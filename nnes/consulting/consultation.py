@@ -1,4 +1,4 @@
-"""The interview: ask for the most informative fact, until more facts are unlikely to change the answer."""
+"""The interview: ask for the most informative fact until more are unlikely to change the answer, then test that."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from nnes.model.conditions import Condition
 
 SETTLED = 0.01  # the risk of a changed answer at which to stop asking
 SETTLED_SHARE = 0.1  # or this share of the risk with no fact known, if that is less
+MOST_TESTS = 2  # questions that test a conclusion
+LEAST_POWER = 0.3  # a test is asked only if it has this chance of exposing a case of a new class
 LEAST_COST = 1e-6
 REPLY_SAMPLES = 512
 NUMBER_REPLIES, CATEGORY_REPLIES = 5, 10  # the most that `why` shows
@@ -51,6 +53,7 @@ class Consultation(Generic[Answer]):
         self._costs = np.array([max(expert.words(each.name).cost, LEAST_COST) for each in expert.attributes])
         self._given = self._parsed(facts or {})  # by attribute, in the order told; NaN where the user does not know
         self._replies: list[tuple[int, float]] = []
+        self._tests: list[bool] = []  # for each reply, whether it tested a conclusion
         self._update()
 
     @property
@@ -70,6 +73,16 @@ class Consultation(Generic[Answer]):
 
     @property
     def settled(self) -> bool:
+        """Whether more facts are unlikely to change the answer, and it has passed its tests."""
+        return self._concluded and not self.testing and not self.answer.unfamiliar
+
+    @property
+    def testing(self) -> bool:
+        """Whether the next question only checks that the case is like those learned."""
+        return self._concluded and self._next_test() is not None
+
+    @property
+    def _concluded(self) -> bool:
         """Whether more facts are unlikely to change the answer. It never is before anything has been asked or told."""
         begun = self._given or self._replies or not self._lookahead.open.any()
         return bool(begun) and self.risk <= self._tolerance
@@ -80,10 +93,17 @@ class Consultation(Generic[Answer]):
         return min(SETTLED, Lookahead(self._start).risk * SETTLED_SHARE)
 
     def next_question(self) -> Question | None:
-        """The most informative question for its cost, or None once the answer has settled."""
-        if self.settled:
+        """The most informative question for its cost, then any test of the conclusion, and then None."""
+        index = self._next_test() if self._concluded else self._lookahead.most_informative(self._costs)
+        return None if index is None else self.question(self.expert.attributes[index].name)
+
+    def _next_test(self) -> int | None:
+        """The attribute that is likeliest to expose a case of a new class, if it is worth its cost."""
+        novelty = self.expert.background.novelty
+        if novelty is None or sum(self._tests) >= MOST_TESTS or self.answer.unfamiliar:
             return None
-        return self.question(self.expert.attributes[self._lookahead.most_informative(self._costs)].name)
+        worth = novelty.power(self.answer.facts) * self._lookahead.open / (self._costs / np.median(self._costs)).clip(1)
+        return int(worth.argmax()) if worth.max() >= LEAST_POWER else None
 
     def question(self, attribute: str) -> Question:
         column = self.expert.attributes[self.expert.index(attribute)]
@@ -93,7 +113,9 @@ class Consultation(Generic[Answer]):
 
     def tell(self, attribute: str, reply: Any) -> None:
         """Give a fact, or None for one that cannot be found out. A reply that is refused changes nothing."""
-        self._replies.extend(self._parsed({attribute: reply}).items())
+        ((index, fact),) = self._parsed({attribute: reply}).items()
+        self._tests.append(bool(self._lookahead.open[index]) and self.testing)
+        self._replies.append((index, fact))
         self._update()
 
     def back(self) -> str:
@@ -101,6 +123,7 @@ class Consultation(Generic[Answer]):
         if not self._replies:
             raise FactError("There is no reply to take back.")
         index, _ = self._replies.pop()
+        self._tests.pop()
         self._update()
         return self.expert.attributes[index].name
 

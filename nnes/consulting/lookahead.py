@@ -8,11 +8,14 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.model.answers import Inference
 from nnes.model.outputs import Verdicts
+from nnes.model.rare_events import RareEvent
 
 SAMPLES = 1024
 SAMPLES_IF_SKIPPED, DRAWS_IF_SKIPPED = 256, 32  # fewer, since each sample is itself averaged over the skipped facts
 MOST_OUTPUTS = 6  # only the outputs that vary most are used to rank the questions
-NEGLIGIBLE = 0.5  # a value has not changed if it moves by less than this share of its margin
+NEGLIGIBLE = 0.5  # a value has not changed if it moves by less than this share of half its interval
+ODDS_FACTOR = 1.5  # a rare event's risk has changed if its odds move by this factor,
+USUAL_SHARE = 0.5  # and it moves by this share of the usual risk
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,8 @@ class Lookahead:
         """The chance that the open facts would change the answer."""
         if not self.open.any():
             return 0.0
-        changes = [_differs(now, later) for now, later in zip(self.answer.verdicts, self.samples[1], strict=True)]
+        events, pairs = self.answer.expert.rare_events, zip(self.answer.verdicts, self.samples[1], strict=True)
+        changes = [_differs(now, later, events.get(now.target.name)) for now, later in pairs]
         return float(np.any(changes, axis=0).mean())
 
     @cached_property
@@ -65,7 +69,22 @@ class Lookahead:
         return int(np.where(self.open, worth, -1).argmax())
 
 
-def _differs(now: Verdicts, later: Verdicts) -> Array:
-    if now.target.is_number:
-        return abs(later.values - now.values) > NEGLIGIBLE * now.target.margin
-    return later.codes != now.codes
+def _differs(now: Verdicts, later: Verdicts, event: RareEvent | None) -> Array:
+    if now.intervals is not None:
+        return abs(later.values - now.values) > NEGLIGIBLE * _half_width(now)
+    if event is None:
+        return later.codes != now.codes
+    return (later.codes != now.codes) | _risk_differs(event.risks(now), event.risks(later), event.usual)
+
+
+def _half_width(now: Verdicts) -> float:
+    """Of the network's own interval, without the widening for unknown facts."""
+    intervals = Verdicts(now.target, now.beliefs).intervals
+    assert intervals is not None
+    return float(np.ptp(intervals)) / 2
+
+
+def _risk_differs(now: Array, later: Array, usual: float) -> Array:
+    """The class of a rare event hardly ever changes, so its risk must settle too."""
+    low, high = np.minimum(now, later), np.maximum(now, later)
+    return (high * (1 - low) > ODDS_FACTOR * low * (1 - high)) & (high - low > USUAL_SHARE * usual)

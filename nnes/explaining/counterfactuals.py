@@ -92,7 +92,11 @@ class CounterfactualSearch:
 
 def _margin(now: Verdicts, later: Verdicts) -> Array:
     if now.intervals is not None:
-        return (now.intervals[0, 1] - now.values) - abs(later.values - now.values)
+        low, high = now.intervals[0]
+        # An end that lies on a bound cannot be passed, so it is no guide to the search.
+        below = np.inf if low == now.target.floor else later.values - low
+        above = np.inf if high == now.target.ceiling else high - later.values
+        return np.minimum(below, above) + np.zeros_like(later.values)
     scores = np.log(later.beliefs.astype(float) * np.array(now.target.class_weights or [1])[:, None] + 1e-40)
     # The 0.01 keeps a near tie from counting as a change.
     return scores[now.codes[0]] - np.delete(scores, now.codes[0], axis=0).max(axis=0) + 0.01

@@ -56,7 +56,8 @@ def fit(prepared: Prepared, validation: Validation, settings: Settings, run: Run
 
 def as_model(trained: Trained, dataset: Dataset, rng: Generator) -> Model:
     """The network with its background, not yet calibrated."""
-    background = fit_background(trained.encoding, dataset.facts, strata(dataset), dataset.individuals, rng)
+    classes = not dataset.targets[0].is_number
+    background = fit_background(trained.encoding, dataset.facts, strata(dataset), dataset.individuals, rng, classes)
     return Model(trained.encoding, trained.network, trained.targets, background)
 
 

@@ -14,6 +14,7 @@ from nnes.model.model import Model
 from nnes.model.outputs import Verdicts, interpret
 
 if TYPE_CHECKING:
+    from nnes.model.drift import Shift
     from nnes.model.facts import Cells
 
 MOST_NAMED = 8  # unknown attributes that one row's note lists by name
@@ -146,6 +147,13 @@ class Answers:
     def unfamiliar(self) -> Array:
         """(rows,): whether each looks like nothing that was learned."""
         return self.expert.background.unfamiliar(self.facts)
+
+    @cached_property
+    def drift(self) -> "list[Shift]":
+        """The columns that are distributed unlike the learned cases."""
+        from nnes.model.drift import find_drift  # late, because `ask` does not need it
+
+        return find_drift(self.expert, self.cells.by_column, self.cells.rejected)
 
     @property
     def notes(self) -> Array:

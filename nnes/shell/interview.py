@@ -56,6 +56,8 @@ class Interview:
     def _put(self, question: Question) -> str | None:
         """Put one question until it is dealt with. Gives "done" or "quit" if the user stops here."""
         menu, asked = Menu(question), len(self.talk.asked)
+        if self.talk.testing:
+            self.screen.say(("  The next question checks that this case is like those that I have learned.", "faint"))
         self.screen.draw(menu.view(asked + 1, COMMANDS))
         while len(self.talk.asked) == asked:
             try:

@@ -22,13 +22,21 @@ def why_view(talk: Consultation[Answer], attribute: str) -> Blocks:
 def conclusion_view(talk: Consultation[Answer]) -> Blocks:
     answer = talk.answer
     asked = f"After {count(len(talk.asked), 'question')}, of {len(answer.expert.attributes):,} attributes"
-    outlook = "further questions are unlikely to change the answer" if talk.risk else "the answer has settled"
-    if not talk.settled:
-        outlook = f"the chance that more facts would change the answer is {chance(talk.risk)}"
-    yield from (*reasons_view(answer.reasons), Gap(), Text((f"{asked}, {outlook}.", "faint")), *verdicts_view(answer))
+    yield from (*reasons_view(answer.reasons), Gap(), Text((f"{asked}, {_outlook(talk)}.", "faint")))
+    yield from verdicts_view(answer)
     if not talk.settled or answer.most_helpful in talk.asked:
         yield from most_helpful_view(answer)
     yield from map(Note, answer.notes)
+
+
+def _outlook(talk: Consultation[Answer]) -> str:
+    if talk.answer.unfamiliar:
+        return "the answer is in doubt"
+    if talk.testing:
+        return "the answer has not been fully checked"
+    if not talk.settled:
+        return f"the chance that more facts would change the answer is {chance(talk.risk)}"
+    return "further questions are unlikely to change the answer" if talk.risk else "the answer has settled"
 
 
 def whatif_view(before: Answer, after: Answer, changed: Iterable[str]) -> Blocks:

@@ -6,11 +6,11 @@ from typing import Any
 from nnes.errors import listing
 from nnes.explaining.neighbours import SimilarCase
 from nnes.explaining.reasons import CaseRule, Reasons, TargetReasons
-from nnes.explaining.rule_lists import RuleList, Rules
+from nnes.explaining.rule_lists import RISK_FACTOR, Rule, RuleList, Rules
 from nnes.model.conditions import Condition
 from nnes.model.model import Model
 from nnes.model.targets import Target
-from nnes.views.answers import headline, interval_text, verdict_text
+from nnes.views.answers import headline, interval_text, times_text, verdict_text
 from nnes.views.blocks import Bar, Bars, Block, Blocks, Gap, Heading, Row, Table, Text
 from nnes.views.formats import amount, chance, count, facts_text, identity, per_target, percent, value_text
 
@@ -25,8 +25,7 @@ def reasons_view(reasons: Reasons) -> Blocks:
         yield Text("No fact is known yet, so the answer is only what is usual.")
         return
     for grounds in reasons.per_target:
-        yield Heading(f"Why {grounds.verdict.target.name} is {verdict_text(expert, grounds.verdict)}")
-        yield _attributions(reasons, grounds)
+        yield from _attributions(reasons, grounds)
         yield Heading("A rule that covers this case")
         yield _case_rule(expert, grounds)
         yield Heading("The smallest change that alters the answer")
@@ -39,17 +38,26 @@ def reasons_view(reasons: Reasons) -> Blocks:
         yield Table(None, rows, inset=True) if rows else Text("None.", inset=True)
 
 
-def _attributions(reasons: Reasons, grounds: TargetReasons) -> Bars:
-    expert, target, sizes = reasons.answer.expert, grounds.verdict.target, list(grounds.pushes.values())
+def _attributions(reasons: Reasons, grounds: TargetReasons) -> Blocks:
+    expert, verdict, target = reasons.answer.expert, grounds.verdict, grounds.verdict.target
+    start, sizes = grounds.start, list(grounds.pushes.values())
+    claim, outcome = (
+        f"{target.name} is {verdict_text(expert, verdict)}",
+        "confidence" if target.labels else "the answer",
+    )
+    if (event := expert.rare_events.get(target.name)) and verdict.codes[0] == event.common:
+        start, sizes = 1 - start, [-size for size in sizes]  # what lowers the confidence raises the risk
+        claim, outcome = f"the risk of {event.name} is {chance(event.risks(verdict).item())}", "risk"
     labels = facts_text(expert, {name: reasons.answer.known[name] for name in grounds.pushes})
     if len(sizes) > MOST_BARS + 1:
         labels[MOST_BARS:], sizes[MOST_BARS:] = [f"{len(sizes) - MOST_BARS} other facts"], [sum(sizes[MOST_BARS:])]
-    end = grounds.start + sum(sizes)
+    end = start + sum(sizes)
     total = chance(end) if target.labels and end > 0.999 else _size(end, target)
-    return Bars(
-        Bar("with no facts", _size(grounds.start, target), grounds.start),
+    yield Heading(f"Why {claim}")
+    yield Bars(
+        Bar("with no facts", _size(start, target), start),
         [Bar(label, _signed(size, target), size) for label, size in zip(labels, sizes, strict=True)],
-        Bar("the answer" if target.is_number else "confidence", total, end),
+        Bar(outcome, total, end),
     )
 
 
@@ -124,8 +132,11 @@ def rules_view(expert: Model, rules: Rules) -> Blocks:
         yield Text(
             (f"{count(len(found.rules), 'rule')} for {target.name}.", "strong"), " The first that holds decides."
         )
+        if event := expert.rare_events.get(target.name):
+            yield Text(f"The usual risk of {event.name} is {chance(event.usual)}.")
         yield Table(["", "IF", "THEN", "cases", "agree"], list(_rule_rows(expert, found)), align="rllrr")
         within = f", to within {amount(target.margin, target, unit)}," * target.is_number
+        within += f", to within a factor of {RISK_FACTOR} or in being below the usual," * found.by_risk
         yield Text(f"They agree with the network{within} on ", (percent(found.agreement), "strong"), f" of {cases}.")
         if found.rmse is not None:
             yield Text(f"Their RMSE against it is {amount(found.rmse, target, unit)}.")
@@ -135,5 +146,14 @@ def _rule_rows(expert: Model, rule_list: RuleList) -> Iterator[Row]:
     for number, rule in enumerate(rule_list.rules, 1):
         conditions = _conditions(expert, rule.conditions) or ("otherwise" if number > 1 else "always")
         share, agreement = ("-" if each is None else f"{each:.0%}" for each in (rule.share, rule.agreement))
-        verdict = verdict_text(expert, rule.verdict)
+        verdict = _conclusion(expert, rule, rule_list.by_risk)
         yield (str(number), "faint"), conditions, (verdict, "good"), (share, "faint"), (agreement, "faint")
+
+
+def _conclusion(expert: Model, rule: Rule, by_risk: bool) -> str:
+    verdict, event = verdict_text(expert, rule.verdict), expert.rare_events.get(rule.verdict.target.name)
+    if event is None or (rule.risk is None and not by_risk):
+        return verdict
+    risk = event.risks(rule.verdict).item() if rule.risk is None else rule.risk
+    against = f"risk {chance(risk)}, {times_text(event, risk)} the usual"
+    return against if by_risk else f"{verdict} ({against})"
