@@ -54,6 +54,16 @@ def test_a_column_that_is_left_out_has_not_shifted(expert):
     assert shifted(expert, days(1, 200).drop("sky", "wind"), missing_ok=True) == []
 
 
+def test_a_few_new_subjects_are_no_shift():
+    def visits(seed, shops):
+        table = days(seed, shops).with_row_index("shop")[np.arange(shops).repeat(8)]
+        return table.with_columns(wind=days(seed + 100, 8 * shops)["wind"])
+
+    grouped = nnes.learn(visits(0, 150), method="linear", group="shop")
+    assert [seed for seed in range(1, 11) if shifted(grouped, visits(seed, 10))] == []
+    assert shifted(grouped, visits(1, 3).with_columns(FAHRENHEIT)) == ["temperature"]
+
+
 def test_batches_are_judged_together(expert):
     facts, check = expert.predict(days(1, 9000).sort("temperature")).facts, DriftCheck(expert)
     check.add(facts[:, :8000])
