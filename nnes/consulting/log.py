@@ -1,6 +1,7 @@
 """A CSV file of consultations. Once someone has filled in the right answers, it can be taught."""
 
 import csv
+import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,15 +10,17 @@ from pathlib import Path
 import polars as pl
 
 from nnes.cells import spell_number, tidy
-from nnes.errors import listing
+from nnes.errors import TableError, listing
 from nnes.files import FileError, Source, restrict
 from nnes.model.answer_columns import beside, free_name
 from nnes.model.answers import Inference
 from nnes.model.model import Model
 from nnes.tables.table import Table
+from nnes.tables.text import detect_encoding
 from nnes.tables.write import delimited
 
 UNKNOWN = "?"
+SAVE_AS_UTF8 = "Save it again as CSV UTF-8, or name a new file."
 
 
 @dataclass(frozen=True)
@@ -31,26 +34,45 @@ class Log:
         log = cls(Path(path).expanduser(), source)
         if log.path.suffix.lower() != ".csv" or not log.path.parent.is_dir():
             raise FileError(f"Cannot log to {path}. Give the name of a .csv file, in a folder that exists.")
-        log._columns(_row(Inference(expert, expert.parse({})), {}))
+        text, encoding = log._read()
+        row = _row(Inference(expert, expert.parse({})), {})
+        log._columns(text, row)
+        labels = [label for each in (*expert.attributes, *expert.targets) for label in each.labels]
+        log._check_letters("".join([*labels, expert.name]), encoding)
         return log
 
     def add(self, answer: Inference, checked: Mapping[str, str]) -> None:
         """Append a row in one write, so that concurrent rows do not mix. `checked` has the right answers by target."""
-        row = _row(answer, checked)
-        row = row.select(row.get_column(name, default=pl.Series(name, [None])) for name in self._columns(row))
-        header_and_row, row_alone = delimited([row, row], ",")
-        with self.path.open("a+b") as file:
+        row, (text, encoding) = _row(answer, checked), self._read()
+        row = row.select(row.get_column(name, default=pl.Series(name, [None])) for name in self._columns(text, row))
+        header_and_row, row_alone = (block.decode() for block in delimited([row, row], ","))
+        self._check_letters(header_and_row, encoding)
+        with self.path.open("a", encoding=encoding, newline="") as file:
             restrict(self.path, [self.source])
-            size = file.tell()
-            file.seek(max(0, size - 1))
-            file.write(b"\n" * (file.read() != b"\n") + row_alone if size else header_and_row)
+            line_end = "\n" if text and not text.endswith("\n") else ""
+            file.write(line_end + row_alone if text or file.tell() else header_and_row)
 
-    def _columns(self, row: pl.DataFrame) -> list[str]:
-        """The file's own columns, to which a user may have added; or the row's, for a new file."""
+    def _read(self) -> tuple[str, str]:
+        """The log so far, and its encoding, which a spreadsheet may have changed."""
         if not self.path.exists():
-            return row.columns
-        with self.path.open("r+", encoding="utf-8-sig", errors="replace", newline="") as file:  # it must be writable
-            columns = [tidy(name) for name in next(csv.reader(file), row.columns)]
+            return "", "utf-8"
+        with self.path.open("r+b") as file:  # it must be writable
+            content = file.read()
+        try:
+            encoding = "utf-8" if content.isascii() else detect_encoding(content, str(self.path))
+            return content.decode(encoding).removeprefix("\ufeff"), encoding
+        except (TableError, UnicodeError):
+            raise FileError(f"{self.path} is not text in one encoding. {SAVE_AS_UTF8}") from None
+
+    def _check_letters(self, text: str, encoding: str) -> None:
+        try:
+            text.encode(encoding)
+        except UnicodeEncodeError as error:
+            raise FileError(f"{self.path} is {encoding}, which has no '{text[error.start]}'. {SAVE_AS_UTF8}") from None
+
+    def _columns(self, text: str, row: pl.DataFrame) -> list[str]:
+        """The file's own columns, to which a user may have added; or the row's, for a new file."""
+        columns = [tidy(name) for name in next(csv.reader(io.StringIO(text, newline="")), row.columns)]
         ours = {tidy(name): name for name in row.columns}
         if lacking := [name for name in ours if name not in columns]:
             raise FileError(f"{self.path} is not this expert's log: it lacks {listing(lacking, 5)}. Name a new file.")

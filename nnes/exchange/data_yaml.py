@@ -1,6 +1,8 @@
 """YAML as data only. Exports and recipes are both read by `compose`, which obeys no tag and bounds its work."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import yaml
@@ -9,6 +11,7 @@ from nnes.exchange.plain import FormatError, require
 
 MOST_VALUES = 5_000_000
 DEEPEST = 32
+FLOAT = "tag:yaml.org,2002:float"
 
 
 class YamlSyntaxError(FormatError):
@@ -53,6 +56,13 @@ class _Constructor(yaml.constructor.SafeConstructor):
         require(len(keys) == len(node.value), f"a key from line {node.start_mark.line + 1} on is repeated or not text")
         return super().construct_mapping(node, deep)
 
+    def construct_sequence(self, node: yaml.SequenceNode, deep: bool = False) -> list[Any]:
+        """Nearly all of an export is lists of floats, which Python reads several times as fast as PyYAML does."""
+        if all(item.tag == FLOAT for item in node.value):
+            with suppress(ValueError):  # such as .inf
+                return [float(item.value) for item in node.value]
+        return super().construct_sequence(node, deep)
+
 
 class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
@@ -68,6 +78,19 @@ for _tag in ("timestamp", "merge", "value"):  # what JSON lacks stays text
     _Constructor.add_constructor(f"tag:yaml.org,2002:{_tag}", _Constructor.construct_yaml_str)  # type: ignore[type-var]
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """PyYAML keeps several objects for each value. None is garbage, yet the collector would search them repeatedly."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collection()
 def load(text: bytes) -> Any:
     node = compose(text)
     try:
@@ -76,6 +99,7 @@ def load(text: bytes) -> Any:
         raise FormatError(str(error)) from None
 
 
+@_without_collection()
 def dump(data: Any, stream: IO[str]) -> None:
     require(_count(data) <= MOST_VALUES, f"it has over {MOST_VALUES:,} values")
     yaml.dump(data, stream, _Dumper, default_flow_style=None, sort_keys=False, width=120, allow_unicode=True)
@@ -83,4 +107,4 @@ def dump(data: Any, stream: IO[str]) -> None:
 
 def _count(data: Any) -> int:
     parts = [*data, *data.values()] if isinstance(data, dict) else data if isinstance(data, list | tuple) else ()
-    return 1 + sum(map(_count, parts))
+    return 1 + len(parts) + sum(_count(part) - 1 for part in parts if not isinstance(part, float))
