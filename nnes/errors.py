@@ -2,12 +2,10 @@
 
 import difflib
 import importlib
-import re
 from collections.abc import Iterable
 from types import ModuleType
 
 MOST_LISTED = 20
-PASSWORD = re.compile(r"(?<=://)([^\s:/]*):\S*(?=@)|(?<=[?&])(\w*password=)[^\s&]*")
 
 
 class Error(Exception):
@@ -56,10 +54,6 @@ def choices(given: str, legal: Iterable[str], most: int = MOST_LISTED) -> str:
     nearest = difflib.get_close_matches(given.casefold(), by_fold, n=1, cutoff=0.5)
     guess = f"Did you mean '{by_fold[nearest[0]]}'? " if nearest else ""
     return f"{guess}Choose from: {listing(legal, most)}."
-
-
-def without_password(line: str) -> str:
-    return PASSWORD.sub(lambda found: found[1] or found[2] or "", line)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

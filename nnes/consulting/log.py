@@ -20,6 +20,7 @@ from nnes.tables.text import detect_encoding
 from nnes.tables.write import delimited
 
 UNKNOWN = "?"
+CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1259), 874, 932, 936, 949, 950)]  # of Excel's plain "CSV"
 SAVE_AS_UTF8 = "Save it again as CSV UTF-8, or name a new file."
 
 
@@ -34,16 +35,14 @@ class Log:
         log = cls(Path(path).expanduser(), source)
         if log.path.suffix.lower() != ".csv" or not log.path.parent.is_dir():
             raise FileError(f"Cannot log to {path}. Give the name of a .csv file, in a folder that exists.")
-        text, encoding = log._read()
-        row = _row(Inference(expert, expert.parse({})), {})
-        log._columns(text, row)
-        labels = [label for each in (*expert.attributes, *expert.targets) for label in each.labels]
-        log._check_letters("".join([*labels, expert.name]), encoding)
+        text, encoding = log._read(expert)
+        log._columns(text, _row(Inference(expert, expert.parse({})), {}))
+        log._check_letters("".join(_words(expert)), encoding)
         return log
 
     def add(self, answer: Inference, checked: Mapping[str, str]) -> None:
         """Append a row in one write, so that concurrent rows do not mix. `checked` has the right answers by target."""
-        row, (text, encoding) = _row(answer, checked), self._read()
+        row, (text, encoding) = _row(answer, checked), self._read(answer.expert)
         row = row.select(row.get_column(name, default=pl.Series(name, [None])) for name in self._columns(text, row))
         header_and_row, row_alone = (block.decode() for block in delimited([row, row], ","))
         self._check_letters(header_and_row, encoding)
@@ -52,14 +51,14 @@ class Log:
             line_end = "\n" if text and not text.endswith("\n") else ""
             file.write(line_end + row_alone if text or file.tell() else header_and_row)
 
-    def _read(self) -> tuple[str, str]:
+    def _read(self, expert: Model) -> tuple[str, str]:
         """The log so far, and its encoding, which a spreadsheet may have changed."""
         if not self.path.exists():
             return "", "utf-8"
         with self.path.open("r+b") as file:  # it must be writable
             content = file.read()
         try:
-            encoding = "utf-8" if content.isascii() else detect_encoding(content, str(self.path))
+            encoding = _encoding(content, _words(expert), str(self.path))
             return content.decode(encoding).removeprefix("\ufeff"), encoding
         except (TableError, UnicodeError):
             raise FileError(f"{self.path} is not text in one encoding. {SAVE_AS_UTF8}") from None
@@ -78,6 +77,27 @@ class Log:
             raise FileError(f"{self.path} is not this expert's log: it lacks {listing(lacking, 5)}. Name a new file.")
         # A column that the user added gets a placeholder name, and so an empty cell.
         return [ours.pop(name, f"{place} of the user's") for place, name in enumerate(columns)]
+
+
+def _words(expert: Model) -> list[str]:
+    """The expert's names and labels that depend on an encoding."""
+    words = (word for each in (*expert.attributes, *expert.targets) for word in (each.name, *each.labels))
+    return [word for word in (expert.name, *words) if not word.isascii()]
+
+
+def _encoding(content: bytes, words: list[str], origin: str) -> str:
+    """A guess is unsure on a short file, so it yields to an encoding in which the expert's own words are found."""
+    guess = "utf-8" if content.isascii() else detect_encoding(content, origin)
+    if guess.startswith("utf"):
+        return guess
+
+    def evidence(encoding: str) -> tuple[int, int]:
+        """How many words are found; and among code pages that find the same ones, how many could be written."""
+        text = content.decode(encoding, "replace")
+        found = sum(word in text for word in words)
+        return found, found and sum(word.encode(encoding, "replace").decode(encoding) == word for word in words)
+
+    return max([guess, *CODE_PAGES], key=evidence)
 
 
 def _row(answer: Inference, checked: Mapping[str, str]) -> pl.DataFrame:
