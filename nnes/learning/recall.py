@@ -56,7 +56,7 @@ def carried_over(held_out: Verdicts, final: Verdicts) -> Target:
         return target
     code = target.labels.index(target.recall[0])
     needed = _log_weights_needed(np.log(final.beliefs.astype(float) + 1 / MOST_WEIGHT), code)
-    raised = _weights(target, code, needed[max(0, np.count_nonzero(held_out.codes == code) - 1)])
+    raised = _weights(target, code, needed[max(0, int(np.sum(held_out.codes == code)) - 1)])
     return replace(target, class_weights=max(raised, target.class_weights))
 
 
