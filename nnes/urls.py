@@ -18,7 +18,7 @@ POSTGRESQL = ("postgresql", "postgres")
 
 _HOST = r"(\[[^\]/@]*\]|[^\[\]:/?@,]*)(?::(\d*))?"
 _ADDRESS = re.compile(  # all that comes before the query; people type passwords with @, / and ? left bare
-    r"(?P<scheme>[\w+]+)://(?:(?P<user>[^:/]*)(?::(?P<password>.*))?@)?"
+    r"(?P<scheme>[\w+]+)://(?>(?P<user>[^:/]*)(?::(?P<password>.*))?@|)"  # to the last @, even if no host follows
     rf"(?P<hosts>{_HOST}(?:,{_HOST})*)(?:/(?P<database>[^?]*))?",
     re.DOTALL,
 )

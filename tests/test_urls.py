@@ -54,7 +54,7 @@ def test_any_password_is_read_whole_and_never_shown(password, escaped):
     assert "Z" not in without_password(f'list --kb "{url}"')
 
 
-@pytest.mark.parametrize("rest", ["me:hush@hush@db:port/plant", "db:port/plant?password=hush@hush:hush"])
+@pytest.mark.parametrize("rest", ["me:hush@hush/hush@db:port/plant", "db:port/plant?password=hush@hush:hush"])
 def test_a_mistyped_url_is_refused_and_keeps_its_secret(rest):
     with pytest.raises(UsageError, match="must look like"):
         parse_url(f"postgresql://{rest}")

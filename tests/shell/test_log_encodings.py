@@ -1,5 +1,6 @@
 """A log that a spreadsheet has saved again."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,6 @@ import pytest
 import nnes
 from nnes.consulting.log import Log
 from nnes.files import FileError
-from nnes.tables.read import read_table
 
 
 def saved_again(labels, encoding):
@@ -23,7 +23,7 @@ def test_a_row_is_added_in_the_files_own_encoding(encoding):
     expert = saved_again(labels, encoding)
     Log.checked("log.csv", expert, None).add(expert.ask({"x": 9.5}), {})
     assert "\ufeff" not in Path("log.csv").read_text(encoding)
-    assert read_table("log.csv").frame["y_predicted"].to_list() == labels
+    assert [row["y_predicted"] for row in csv.DictReader(Path("log.csv").read_text(encoding).splitlines())] == labels
 
 
 def test_an_encoding_that_lacks_a_label_is_refused_before_any_question():
