@@ -39,8 +39,8 @@ def acquire(
         trained = found.trained
         progress("Scoring held-out answers", 1)
         held_out = HeldOut(dataset, found.splits, trained)
-        exchangeable = not (validation.group or validation.timeline)
-        targets, scores = held_out.targets(exchangeable), held_out.scores(found.linear)
+        targets = held_out.targets_for_later_cases() if validation.timeline else held_out.targets(not validation.group)
+        scores = held_out.scores(found.linear)
         background = as_model(trained, dataset, rng).background
     record = _record(prepared, settings, validation, trained, scores, time.time() - started)
     return Expert(

@@ -4,6 +4,7 @@ So no later case informs the scaling, the search or the ensemble that it is test
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,12 +13,16 @@ from nnes.errors import TableError
 from nnes.learning.preparation import Prepared, prepare
 from nnes.metrics.scores import trivial_beliefs
 from nnes.model.model import Model
-from nnes.model.outputs import Verdicts, interpret
+from nnes.model.outputs import COVERAGE, Verdicts, interpret
 from nnes.model.targets import Target
 from nnes.training.dataset import Dataset, Splits
 from nnes.training.stage import Stage
 
 UNSEEN = 1e-4  # the least probability of a class, so that one which first appears later has a finite output
+# A block's cases share one drift, so three blocks are only three observations of it. This is how much wider Student's
+# 90% interval is, with three degrees of freedom, than the normal one.
+FEW_BLOCKS = 2.353 / 1.645
+FURTHER_AHEAD = 2**0.5  # how much further a random walk strays in two blocks' time than in one
 
 Learner = Callable[[Dataset, Array, Stage], Sequence[Model]]  # from earlier cases and their indices; uncalibrated
 
@@ -50,3 +55,17 @@ def _as_outputs(answers: Verdicts, target: Target) -> Array:
     beliefs = np.zeros((target.width, answers.beliefs.shape[1]))
     beliefs[np.array([target.finder.find(label) for label in answers.target.labels])] = answers.beliefs
     return np.log(beliefs.clip(UNSEEN))
+
+
+def widened_for_drift(held_out: Verdicts, truth: Array, blocks: Splits) -> Target:
+    """A value's target, with intervals that would have held in the worst block, and that allow for a worse one.
+
+    They reach equally far each way, since the next period may drift in the other direction.
+    """
+    target = held_out.target
+    if not target.margin:
+        return target
+    target = replace(target, bands=tuple((value, max(reach), max(reach)) for value, *reach in target.bands))
+    misses = abs(truth - held_out.values) / np.maximum(target.reach(held_out.values)[0], 1e-6 * target.margin)
+    worst = max(np.quantile(misses[test], COVERAGE) for test in blocks.test[:, blocks.tested] if test.any())
+    return replace(target, margin=float(target.margin * worst * FEW_BLOCKS * FURTHER_AHEAD))

@@ -8,6 +8,7 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import listing
+from nnes.learning.backtest import widened_for_drift
 from nnes.learning.calibration import calibrated
 from nnes.learning.recall import carried_over
 from nnes.metrics.scores import Score, score_beside, trivial_beliefs
@@ -55,6 +56,13 @@ class HeldOut:
         return tuple(
             self._narrowed(ours, final, truth) if exchangeable and ours.target.is_number else carried_over(ours, final)
             for ours, final, truth in zip(self.verdicts, fitted, self.truth, strict=True)
+        )
+
+    def targets_for_later_cases(self) -> tuple[Target, ...]:
+        """The same, where the splits are blocks of later cases."""
+        return tuple(
+            widened_for_drift(ours, truth, self.splits) if target.is_number else target
+            for target, ours, truth in zip(self.targets(exchangeable=False), self.verdicts, self.truth, strict=True)
         )
 
     def _narrowed(self, held_out: Verdicts, fitted: Verdicts, truth: Array) -> Target:
