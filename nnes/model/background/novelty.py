@@ -86,7 +86,8 @@ class Novelty:
 
     def unfamiliar(self, facts: Array) -> Array:
         """(cases,): whether the known facts fit no component."""
-        return self.misfit.least(facts) > self._limit(self._known(facts))
+        limit = self._limit(self._known(facts)) if np.isnan(facts).any() else self.limits[-1]
+        return self.misfit.least(facts) > limit
 
     def power(self, facts: Array) -> Array:
         """(attributes,): the chance that one more fact would make a case unfamiliar, if it were of a new class.
