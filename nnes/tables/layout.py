@@ -87,7 +87,7 @@ class _FirstRows:
         rows, places = self.rows, self.places
         # A remark may be wider than the table, and then names nothing with its last cells.
         used = [any(column) for column in zip(*rows[(top + len(rows)) // 2 :], strict=True)]
-        within = [[cell * is_used for cell, is_used in zip(row, used, strict=True)] for row in rows]
+        within: list[Row] = [[cell * is_used for cell, is_used in zip(row, used, strict=True)] for row in rows]
         lowest, first_case = header_rows(within, top, is_known)
         highest = lowest
         while highest and places[highest - 1] == places[highest] - 1 and _may_name_columns(rows[highest - 1]):
