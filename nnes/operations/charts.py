@@ -24,6 +24,7 @@ class Graph:
     y_label: str
     series: Sequence[Series]
     errors: bool = False  # whether the heights are errors, which may span orders of magnitude
+    x_ticks: Sequence[tuple[float, str]] = ()  # places and their labels, such as dates; round numbers by default
 
     @property
     def heights(self) -> Array:
@@ -54,8 +55,23 @@ class Confusion:
     def of(cls, title: str, score: Mapping[str, Any]) -> "Confusion":
         return cls(title, list(score["classes"]), np.array(score["confusion"]))
 
+    def mistakes(self, most: int) -> list[tuple[str, str, int]]:
+        """The commonest mistakes, each as the true class, the answer and the number of cases."""
+        wrong = self.counts - np.diag(self.counts.diagonal())
+        worst = np.argsort(-wrong, axis=None, kind="stable")[: min(most, np.count_nonzero(wrong))]
+        pairs = zip(*np.unravel_index(worst, wrong.shape), strict=True)
+        return [(self.labels[true], self.labels[said], wrong.item(true, said)) for true, said in pairs]
+
     def as_dict(self) -> dict[str, Any]:
         return {"title": self.title, "labels": self.labels, "confusion": self.counts.tolist()}
 
 
 Chart = Graph | Confusion
+
+
+def round_ticks(numbers: Array) -> Array:
+    """Three to seven multiples of 1, 2 or 5 times a power of ten, within the numbers' range."""
+    low, high = float(numbers.min()), float(numbers.max())
+    least = max((high - low) / 6 or 1, 1 if numbers.dtype.kind == "i" else 0)
+    step = next(step for factor in (1, 2, 5, 10) if (step := factor * 10 ** np.floor(np.log10(least))) >= least)
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0

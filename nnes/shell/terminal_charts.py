@@ -8,10 +8,10 @@ import numpy as np
 import rich.text
 from rich.console import Console
 
-from nnes.arrays import Array, spaced
+from nnes.arrays import spaced
 from nnes.cells import excerpt
 from nnes.model.columns import plain
-from nnes.operations.charts import Chart, Confusion, Graph
+from nnes.operations.charts import Chart, Confusion, Graph, round_ticks
 from nnes.views.blocks import Block, Blocks, Heading, Part, Row, Table
 
 WIDEST, HEIGHT = 100, 17
@@ -54,11 +54,9 @@ def _cell(count: int, right: bool) -> Part:
 
 
 def _mistakes(chart: Confusion) -> Blocks:
-    wrong = chart.counts - np.diag(chart.counts.diagonal())
-    worst = np.argsort(-wrong, axis=None, kind="stable")[: min(MOST_MISTAKES, np.count_nonzero(wrong))]
-    yield Heading(chart.title, f"{'the commonest' if len(worst) else 'no'} mistakes")
-    pairs = zip(*np.unravel_index(worst, wrong.shape), strict=True)
-    if rows := [[chart.labels[true], chart.labels[said], f"{wrong[true, said]:,}"] for true, said in pairs]:
+    rows = [[true, said, f"{count:,}"] for true, said, count in chart.mistakes(MOST_MISTAKES)]
+    yield Heading(chart.title, f"{'the commonest' if rows else 'no'} mistakes")
+    if rows:
         yield Table(["true class", "answer", "cases"], rows, align="llr")
 
 
@@ -97,15 +95,7 @@ def _mark_axes(figure: Any, graph: Graph) -> None:
     """Left to itself, plotext would mark odd numbers, and stretch an axis to zero."""
     places = np.concatenate([each.x for each in graph.series])
     for axis, numbers, log_ticks in [("x", places, []), ("y", graph.heights, graph.log_ticks)]:
-        scale, ticks = np.log10 if log_ticks else np.asarray, log_ticks or _round_ticks(numbers)
+        scale, ticks = np.log10 if log_ticks else np.asarray, log_ticks or round_ticks(numbers)
         figure.ruler(axis).ticks(scale(ticks).tolist(), [plain(tick, 10) for tick in ticks])
         if np.ptp(numbers):
             figure.ruler(axis).lim(*scale([numbers.min(), numbers.max()]).tolist())
-
-
-def _round_ticks(numbers: Array) -> Array:
-    """Three to seven multiples of 1, 2 or 5 times a power of ten, within the numbers' range."""
-    low, high = float(numbers.min()), float(numbers.max())
-    least = max((high - low) / 6 or 1, 1 if numbers.dtype.kind == "i" else 0)
-    step = next(step for factor in (1, 2, 5, 10) if (step := factor * 10 ** np.floor(np.log10(least))) >= least)
-    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0

@@ -1,0 +1,1 @@
+"""Blocks as HTML, for the server's pages, the report and notebooks."""
