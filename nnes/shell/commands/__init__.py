@@ -13,6 +13,7 @@ TOPICS = {
         "whatif": "consulting",
         "rules": "rules",
     },
+    "Serve": {"serve": "serving"},
     "Evaluate": {"evaluate": "evaluating", "compare": "evaluating", "plot": "plotting"},
     "Manage": {
         **dict.fromkeys(["list", "show", "versions"], "browsing"),
