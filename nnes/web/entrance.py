@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from nnes.views.html.elements import stylesheet
 from nnes.web.guard import NEEDS_LINK
 from nnes.web.links import Role
 from nnes.web.pages import redirect
@@ -19,6 +20,11 @@ async def enter(request: Request, site: ThisSite, token: str = "") -> Response:
     if role is None:
         raise HTTPException(401, NEEDS_LINK)
     return admit(site, role, redirect(HOMES[role]))
+
+
+@router.get("/static/site.css")
+async def site_stylesheet() -> Response:
+    return Response(stylesheet(), media_type="text/css")
 
 
 def admit(site: Site, role: Role, response: Response) -> Response:

@@ -54,7 +54,7 @@ class Guard:
             _check_size(int(request.headers.get("content-length", 0)), limit)
         except HTTPException as error:
             return await refusal(request, error.status_code, error.detail)(scope, receive, send)
-        await self.app(scope, _limited(receive, limit), send)
+        return await self.app(scope, _limited(receive, limit), send)
 
     def _role(self, request: Request) -> Role | None:
         """The API takes no cookie, so another site's page has nothing to borrow there."""

@@ -7,6 +7,8 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 
+from nnes.views.html.rendering import render
+from nnes.views.html.settings import for_page
 from nnes.web.site import slug
 
 FOLDER = Path(__file__).parent
@@ -21,7 +23,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters["slug"] = slug
+templates.filters |= {"slug": slug, "blocks": render, "for_page": for_page}
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
