@@ -1,10 +1,12 @@
 """How nnes uses a machine's cores."""
 
+import multiprocessing
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -14,10 +16,26 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _controller = cache(ThreadpoolController)
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
+_most_cores: ContextVar[int | None] = ContextVar("most_cores", default=None)
+
+
+def allowed_cores() -> int:
+    """All, unless limited. A worker process of multiprocessing, joblib or Dask has one: its peers have the rest."""
+    return min(CORES, _most_cores.get() or (1 if multiprocessing.parent_process() else CORES))
+
+
+@contextmanager
+def cores_limited_to(count: int | None) -> Iterator[None]:
+    """For this thread's work within the block. None keeps the present limit."""
+    token = _most_cores.set(count or _most_cores.get())
+    try:
+        yield
+    finally:
+        _most_cores.reset(token)
 
 
 @contextmanager

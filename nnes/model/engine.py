@@ -15,6 +15,7 @@ from nnes.model.targets import Target
 CACHE_FLOATS = 400_000
 SMALLEST_CHUNK, LARGEST_CHUNK = 512, 16_384
 CHUNKS_PER_THREAD = 8  # fewer do not repay the cost of starting a thread
+MOST_THREADS = 4  # more would only wait for the interpreter lock
 MOST_SPARE = 4  # sets of buffers kept for reuse
 SMALL_OFFSET = 4.0  # a scaled origin up to this size can be folded into a float32 threshold without losing digits
 
@@ -34,10 +35,10 @@ class Engine:
         cases = len(facts[0])
         if cases <= self.chunk:
             return self._believe_chunk(facts, 0, cases)
-        from nnes.threads import CORES, side_by_side  # late, because a single answer never needs it
+        from nnes.threads import allowed_cores, side_by_side  # late, because a single answer never needs it
 
         beliefs = np.empty((self.network.shape.outputs, cases), self.network.weights.dtype)
-        threads = min(CORES, 1 + cases // self.chunk // CHUNKS_PER_THREAD)
+        threads = min(allowed_cores(), MOST_THREADS, 1 + cases // self.chunk // CHUNKS_PER_THREAD)
         size = self.chunk * min(threads, 2)  # with longer chunks, threads wait less for the interpreter lock
 
         def fill(thread: int) -> None:

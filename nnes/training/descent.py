@@ -11,6 +11,9 @@ from nnes.training.adam import Adam
 from nnes.training.examples import Examples
 from nnes.training.gradient import Gradient
 
+DROPOUT = 0.15  # the share of the inputs that is hidden in each step
+MASKS = 4  # batches' worth of dropout masks, drawn once and reused at random offsets
+
 
 def batches(cases: int, size: int, rng: Generator) -> Iterator[Array]:
     """Endless batches of one size, through the cases in a new order each time."""
@@ -25,25 +28,47 @@ def cosine_schedule(rate: float, done: float) -> float:
     return rate * min(1, 0.1 + done * 20) * (1 + float(np.cos(np.pi * done))) / 2
 
 
+def _dropout_masks(cases: int, inputs: int, rng: Generator) -> Array:
+    """(cases, inputs + 1): factors with a mean of 1. Inputs are centred, so a hidden one stands at its mean."""
+    masks = (rng.random((cases, inputs + 1), np.float32) >= DROPOUT) / np.float32(1 - DROPOUT)
+    masks[:, -1] = 1
+    return masks
+
+
 class Descent:
     """All members share each batch, so that a layer is one matrix product. A member's held-out cases get no weight."""
 
     def __init__(
-        self, network: Network, examples: Examples, seen: Array, batch: int, rng: Generator, epoch: Array | None = None
+        self,
+        network: Network,
+        examples: Examples,
+        seen: Array,
+        batch: int,
+        rng: Generator,
+        epoch: Array | None = None,
+        dropout: bool = False,
+        robust: bool = False,
     ) -> None:
-        """`seen` (members, cases) marks the cases that each member trains on. `epoch` lists an epoch's cases."""
+        """`seen` (members, cases) marks the cases that each member trains on. `epoch` lists an epoch's cases.
+
+        With `robust`, value outputs follow the Huber loss.
+        """
         self.examples, self.batch = examples, min(batch, len(examples))
         self.seen = seen[:, None]
         self.share = (1 / self.batch / seen.mean(axis=1)).astype(np.float32)[:, None, None]
         epoch = np.arange(len(examples)) if epoch is None else epoch
         self.batches = map(epoch.take, batches(len(epoch), self.batch, rng))
-        self.gradient = Gradient(network, examples.cost, self.batch)
+        self.gradient = Gradient(network, examples.cost, self.batch, examples.value_outputs if robust else ())
+        self.rng, self._masks = rng, _dropout_masks(MASKS * self.batch, network.shape.inputs, rng) if dropout else None
         self.adam = Adam(network.weights)
 
     def next_gradient(self) -> Array:
         """The gradient (members, size) of each member's mean cost on the next batch."""
         cases = next(self.batches)
         inputs, self._desired = self.examples.take(cases)
+        if self._masks is not None:
+            start = self.rng.integers(len(self._masks) - self.batch)
+            inputs *= self._masks[start : start + self.batch].T
         return self.gradient(inputs, self._desired, self.seen.take(cases, axis=2) * self.share)
 
     def cost(self) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -57,9 +58,17 @@ class Examples:
         by_target = list(zip(self.targets, spans(self.targets), strict=True))
         self.cost = Likelihood(tuple(span for target, span in by_target if target.labels))
         self.value_outputs = [span.start for target, span in by_target if target.is_number]
-        self.means = encoding.encode(self.facts[:, spaced(len(self), MOST_CACHED // 10 // encoding.size)]).mean(axis=1)
-        self.means[-1] = 0
-        self._cache = self._encode_all() if len(self) * (encoding.size + self.outputs) <= MOST_CACHED else None
+
+    @cached_property
+    def means(self) -> Array:
+        """(inputs + 1,). The sample is the same for any encoding, so weights can pass from one to another."""
+        sample = spaced(len(self), 4 * CHUNK)
+        sums = sum(self.encoding.encode(self.facts.take(chunk, axis=1)).sum(axis=1) for chunk in chunks(sample))
+        return np.append(np.divide(sums, len(sample))[:-1], np.float32(0))
+
+    @cached_property
+    def _cache(self) -> tuple[Array, Array] | None:
+        return self._encode_all() if len(self) * (self.encoding.size + self.outputs) <= MOST_CACHED else None
 
     def __len__(self) -> int:
         return self.facts.shape[1]

@@ -1,5 +1,6 @@
 """Costs, and the one gradient that every kind of backpropagation follows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.network import ACTIVATIONS, Network, PassBuffers, softmax
+
+HUBER = 2.0  # mean absolute errors, beyond which an error of a robust output counts as no larger
 
 
 class Cost(Protocol):
@@ -67,8 +70,9 @@ class Likelihood:
 class Gradient:
     """Backpropagation for every member of a network at once. Each call overwrites the last one's result."""
 
-    def __init__(self, network: Network, cost: Cost, cases: int) -> None:
-        self.network, self.cost = network, cost
+    def __init__(self, network: Network, cost: Cost, cases: int, robust: Sequence[int] = ()) -> None:
+        """`robust` lists the outputs whose largest errors are clipped, as in the Huber loss."""
+        self.network, self.cost, self.robust = network, cost, robust
         self.signals = PassBuffers(network, cases)  # after a call, `signals.outputs` holds that pass's outputs
         self._flat = np.empty_like(network.weights)
         self._layers = network.shape.split(self._flat)
@@ -80,6 +84,8 @@ class Gradient:
         outputs = self.network.forward(inputs, signals)
         delta = self.cost.derivative(outputs, desired)
         delta *= shares
+        for output in self.robust:
+            _clip_outliers(delta[:, output])
         if shape.output_activation != "identity":
             delta *= ACTIVATIONS[shape.output_activation].slope(outputs)
         if shape.shortcut:
@@ -91,3 +97,9 @@ class Gradient:
             delta *= ACTIVATIONS[shape.activation].slope(signals.hidden[depth])
         np.matmul(delta, inputs.mT, out=self._layers[0])
         return self._flat
+
+
+def _clip_outliers(errors: Array) -> None:
+    """In place, on (members, cases). A member's held-out cases are zero here, and do not count."""
+    limit = HUBER * abs(errors).sum(axis=1, keepdims=True) / ((errors != 0).sum(axis=1, keepdims=True) + 1)
+    errors.clip(-limit, limit, out=errors)

@@ -6,9 +6,10 @@ Each job carries its own seed, so the results are the same wherever it runs.
 import logging
 import multiprocessing
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -16,13 +17,14 @@ from typing import Any, TypeVar
 from nnes.errors import Error, UsageError, import_extra
 from nnes.options import TEXT, option, updated
 from nnes.progress import Progress, silent
-from nnes.threads import one_thread
+from nnes.threads import cores_limited_to, one_thread
 from nnes.training.parsers import whole
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 CONNECT_TIMEOUT = 10  # seconds for a scheduler to answer, and again for its first worker to join
+MOST_ON_WINDOWS = 61  # processes in one pool
 
 
 class WorkerError(Error):
@@ -31,18 +33,28 @@ class WorkerError(Error):
 
 @dataclass(frozen=True)
 class Workers:
-    jobs: int = option(1, whole(1, 1024), "Local processes to share the folds and runs among")
-    scheduler: str | None = option(None, TEXT, "A Dask scheduler's address, to share them among its workers")
+    jobs: int | None = option(None, whole(1, 1024), "Cores to use: by default all, for one fold or run at a time")
+    scheduler: str | None = option(None, TEXT, "A Dask scheduler's address, to share the work among its workers")
 
 
-def workers(jobs: Any = None, scheduler: str | None = None) -> AbstractContextManager[Executor | None]:
-    """An executor for `jobs` local processes or for a Dask cluster; None where this process is to do the work."""
+@contextmanager
+def workers(jobs: Any = None, scheduler: str | None = None) -> Iterator[Executor | None]:
+    """An executor for `jobs` local processes or for a Dask cluster; None where this process is to do the work.
+
+    Within the block, this process's own work uses at most `jobs` cores.
+    """
     asked = updated(Workers(), {"jobs": jobs, "scheduler": scheduler})
-    if asked.scheduler and asked.jobs > 1:
+    several = asked.jobs if asked.jobs and asked.jobs > 1 else 0
+    if asked.scheduler and several:
         raise UsageError("Give `jobs=` or `scheduler=`, not both: a cluster has its own number of workers.")
-    if asked.scheduler:
-        return _cluster(asked.scheduler)
-    return _local_processes(asked.jobs) if asked.jobs > 1 else nullcontext()
+    pool = _cluster(asked.scheduler) if asked.scheduler else _local_processes(several) if several else nullcontext()
+    with cores_limited_to(asked.jobs), pool as executor:
+        yield executor
+
+
+def cluster_of(executor: Executor | None) -> Executor | None:
+    """The executor, unless it is only local processes, which start too slowly for tasks of a fraction of a second."""
+    return None if isinstance(executor, ProcessPoolExecutor) else executor
 
 
 def run_all(
@@ -53,7 +65,7 @@ def run_all(
     stage: str = "Training",
 ) -> list[Result]:
     """Each job's result, in the jobs' order. For an executor, the function and the jobs must be picklable."""
-    call = partial(_on_one_thread, function)
+    call = partial(_on_one_thread, function, None if executor is None else 1)
     if executor is None:
         results = []
         for done, job in enumerate(jobs):
@@ -71,8 +83,8 @@ def run_all(
     return [future.result() for future in futures]
 
 
-def _on_one_thread(function: Callable[[Job], Result], job: Job) -> Result:
-    with one_thread():
+def _on_one_thread(function: Callable[[Job], Result], cores: int | None, job: Job) -> Result:
+    with one_thread(), cores_limited_to(cores):
         return function(job)
 
 
@@ -80,6 +92,7 @@ def _on_one_thread(function: Callable[[Job], Result], job: Job) -> Result:
 def _local_processes(count: int) -> Iterator[Executor]:
     # Spawned, because polars does not survive a fork. The workers ignore Ctrl-C, which this process handles.
     spawn, ignore_ctrl_c = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
+    count = min(count, MOST_ON_WINDOWS) if sys.platform == "win32" else count
     with ProcessPoolExecutor(count, spawn, signal.signal, ignore_ctrl_c) as pool:
         try:
             yield pool

@@ -34,14 +34,14 @@ def test_a_merged_ensemble_gives_the_sum_of_its_members(seed):
 def test_a_grown_network_starts_as_its_mother(seed):
     rng = np.random.default_rng(seed)
     mother, inputs, old = network(rng, 4, [6]), probes(rng, 7), rng.permutation(7) < 4
-    child = deepened(with_inputs(mother, old))
+    child = deepened(with_inputs(mother, old, np.ones_like(old)))
     assert str(child.shape) == "7-6-6-3"
     np.testing.assert_allclose(child.forward(inputs), mother.forward(inputs[np.append(old, True)]), atol=1e-5)
 
 
 def test_pruning_drops_copied_neurons_and_unused_inputs(seed):
     rng = np.random.default_rng(seed)
-    member = with_inputs(network(rng, 4, [5]), np.arange(6) < 4)
+    member = with_inputs(network(rng, 4, [5]), np.arange(6) < 4, np.ones(6, bool))
     whole, inputs = summed([member] * 3), probes(rng, 6)
     cut = pruned(whole, inputs, lambda cut: abs(cut.forward(inputs) - whole.forward(inputs)).max() / 1e-3)
     assert cut.shape.hidden[0] <= 5

@@ -7,6 +7,7 @@ import pytest
 
 import nnes
 from nnes.training.search import genomes
+from nnes.training.search.features import Inputs
 from nnes.training.search.genomes import GENES, HIGHEST, LOWEST, Genome, children
 from nnes.training.search.plan import EFFORTS
 
@@ -16,9 +17,9 @@ MIDDLE = (LOWEST + HIGHEST) / 2
 
 def breed(genes, costs, count=2000, seed=0):
     """Each parent's layer has its own number of neurons, from 0 up, by which its children can be told."""
-    parents = [Genome((index,), False, np.array(own)) for index, own in enumerate(genes)]
+    parents = [Genome((index,), Inputs(), np.array(own)) for index, own in enumerate(genes)]
     fixed_structure = replace(PLAN, hidden=(1,))
-    born = children(parents, np.array(costs, float), count, fixed_structure, False, np.random.default_rng(seed))
+    born = children(parents, np.array(costs, float), count, fixed_structure, Inputs(), np.random.default_rng(seed))
     return np.array([child.hidden[0] for child in born]), np.array([child.genes for child in born])
 
 
@@ -47,12 +48,12 @@ def test_mutation_moves_most_genes_within_their_bounds():
     assert ((genes >= LOWEST) & (genes <= HIGHEST)).all()
 
 
-def test_three_children_in_ten_grow():
-    parent = Genome((32,), False, MIDDLE)
-    born = children([parent], np.ones(1), 2000, PLAN, True, np.random.default_rng(0))
-    structures = [(child.hidden, child.binned) for child in born]
+def test_four_children_in_ten_change_their_structure():
+    parent = Genome((32,), Inputs(), MIDDLE)
+    born = children([parent], np.ones(1), 2000, PLAN, Inputs(bins=True), np.random.default_rng(0))
+    structures = [(child.hidden, child.inputs.bins) for child in born]
     assert set(structures) == {((32,), False), ((32,), True), ((32, 32), False), ((64,), False)}
-    assert structures.count(((32,), False)) / 2000 == pytest.approx(0.7, abs=0.03)
+    assert structures.count(((32,), False)) / 2000 == pytest.approx(0.6, abs=0.03)
 
 
 @pytest.fixture(scope="module")

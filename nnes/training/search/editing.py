@@ -25,21 +25,18 @@ def random_network(shape: Shape, members: int, spread: Array, rng: Generator) ->
     return network
 
 
-def with_inputs(network: Network, old: Array) -> Network:
-    """More inputs, all ignored. `old` (new inputs,) marks where the present ones go."""
+def with_inputs(network: Network, old: Array, new: Array) -> Network:
+    """With the inputs that `new` marks among all, in place of those that `old` marks. It ignores any that it gains."""
     layers = list(network.layers)
     for index in network.shape.readers:
-        layers[index] = np.zeros((*layers[index].shape[:2], len(old) + 1), np.float32)
-        layers[index][..., np.append(old, True)] = network.layers[index]
+        layers[index] = np.zeros((*layers[index].shape[:2], new.sum() + 1), np.float32)
+        layers[index][..., np.append(old[new], True)] = network.layers[index][..., np.append(new[old], True)]
     return assemble(layers, len(network.shape.hidden))
 
 
 def keeping_inputs(network: Network, kept: Array) -> Network:
     """Without the inputs that `kept` (inputs,) leaves out, as if they were zero."""
-    layers = list(network.layers)
-    for index in network.shape.readers:
-        layers[index] = layers[index][..., np.append(kept, True)]
-    return assemble(layers, len(network.shape.hidden))
+    return with_inputs(network, np.ones_like(kept), kept)
 
 
 def deepened(network: Network) -> Network:

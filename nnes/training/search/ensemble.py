@@ -7,7 +7,6 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.network import Network
-from nnes.training.dataset import Splits
 from nnes.training.search.features import Features
 from nnes.training.search.genomes import Genome
 from nnes.training.search.plan import Plan
@@ -28,16 +27,17 @@ class Candidate:
 
 
 class EnsembleSelection:
-    def __init__(self, features: Features, splits: Splits, plan: Plan) -> None:
-        self.features, self.splits, self.plan = features, splits, plan
-        self.cost, self.desired = features.full.cost, features.full.desired(splits.tested)
+    def __init__(self, features: Features, plan: Plan) -> None:
+        self.features, self.plan = features, plan
+        self.cost, self.desired = features.plain.cost, features.plain.desired(features.splits.tested)
 
     def error(self, outputs: Array) -> float:
         return float(self.cost.brier(outputs, self.desired))
 
     def score(self, genome: Genome) -> Candidate:
         assert genome.network is not None
-        outputs = self.features.examples(genome.binned).held_out(genome.network, self.splits)
+        examples = self.features.examples(self.features.columns(genome.inputs))
+        outputs = examples.held_out(genome.network, self.features.splits)
         sharpness = np.ones((len(outputs), 1), np.float32)
         for span in () if self.plan.truth_table else self.cost.classes:
             sharpness[span] = best_sharpness(outputs[span], self.desired[span])

@@ -1,64 +1,71 @@
 """The default learner's genetic algorithm. BP trains every genome, and held-out cases give its fitness."""
 
 import math
-import time
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.random import Generator
 
 from nnes.arrays import Array
-from nnes.progress import Progress, silent
-from nnes.training.dataset import Dataset, Splits
+from nnes.model.conjunctions import Conjunction
+from nnes.training.search.boosting import Found, conjunctions_by_split
 from nnes.training.search.ensemble import Candidate, EnsembleSelection
-from nnes.training.search.features import Features
-from nnes.training.search.genomes import Genome, children, initial_population, random_genomes
-from nnes.training.search.plan import Plan
+from nnes.training.search.genomes import Genome, children, conjunction_readers, initial_population, random_genomes
 from nnes.training.search.trainer import Trainer
 from nnes.training.stage import Stage
-
-
-@dataclass(frozen=True, eq=False)
-class Island:
-    """One independent search, which may run in another process."""
-
-    dataset: Dataset
-    splits: Splits
-    plan: Plan
-    seed: tuple[int, int]
-    seconds: float
 
 
 @dataclass(frozen=True, eq=False)
 class Evolved:
     candidates: list[Candidate]  # the genomes of every generation
     history: Array  # (generations, 2): the population's best and mean cost
-    epochs: float
+    clear: set[Conjunction]  # those of the last split that are beyond chance
 
 
-def evolve(island: Island, progress: Progress = silent, features: Features | None = None) -> Evolved:
-    """Each generation, train and score the new genomes, keep the best so far, and breed from those."""
-    plan, splits, rng = island.plan, island.splits, np.random.default_rng(island.seed)
-    stage, features = Stage(progress, time.time() + island.seconds), features or Features(island.dataset, plan.bins)
-    trainer, selection = Trainer(features, plan, rng), EnsembleSelection(features, splits, plan)
+def evolve(trainer: Trainer, stage: Stage) -> Evolved:
+    """Each generation, train and score the new genomes, keep the best so far, and breed from those.
+
+    Conjunctions are evolved after the first generation, and are added to the trainer's features.
+    """
+    plan = trainer.plan
+    ends = np.arange(2, plan.generations + 2) / (plan.generations + 1)  # the first generation takes twice as long
     candidates: list[Candidate] = []
-    history, genomes = [], initial_population(plan, features.has_bins, rng)
-    for done in range(plan.generations):
-        part = stage.part(done / plan.generations, (done + 1) / plan.generations, f"Generation {done + 1}", 1)
-        candidates += map(selection.score, trainer.train(genomes, splits.train, plan.steps, part))
+    found: Found = {}
+    history, genomes = [], initial_population(plan, trainer.features.offered, trainer.rng)
+    for number, (start, end) in enumerate(zip([0, *ends], ends, strict=False), 1):
+        part = stage.part(start, end, f"Generation {number}", 1)
+        trained = trainer.train(genomes, plan.steps, part)
+        candidates += map(EnsembleSelection(trainer.features, plan).score, trained)
         population = sorted(candidates, key=lambda each: each.cost)[: plan.population]
         history.append((population[0].cost, np.mean([each.cost for each in population])))
-        if stage.is_late():
+        if stage.is_late() or number == plan.generations:
             break
-        genomes = _offspring(population, plan, features.has_bins, rng)
-    return Evolved(candidates, np.array(history), trainer.epochs)
+        genomes = []
+        if number == 1 and (found := _add_conjunctions(trainer, candidates, stage.part(end, end, part.name, 1))):
+            genomes = conjunction_readers(plan, trainer.features.offered)
+        genomes += _offspring(population, trainer)
+    return Evolved(candidates, np.array(history), {each for each, clear in found.items() if clear})
 
 
-def _offspring(parents: list[Candidate], plan: Plan, has_bins: bool, rng: Generator) -> list[Genome]:
+def _add_conjunctions(trainer: Trainer, candidates: list[Candidate], stage: Stage) -> Found:
+    """Evolve conjunctions on a linear genome's errors. Gives the last split's, which the finished network may read."""
+    linear = [each for each in candidates if not each.genome.hidden]
+    if not trainer.plan.conjunction_rounds or not linear:
+        return {}
+    # With bins, it has already explained what each attribute does alone.
+    base = min(linear, key=lambda each: (not each.genome.inputs.bins, each.cost)).genome
+    found = conjunctions_by_split(trainer.features, base, trainer.plan, trainer.rng, stage)
+    if found[-1]:
+        trainer.features = trainer.features.with_conjunctions(found)
+    return found[-1]
+
+
+def _offspring(parents: list[Candidate], trainer: Trainer) -> list[Genome]:
+    plan, offered, rng = trainer.plan, trainer.features.offered, trainer.rng
     count = math.ceil(plan.population / 2)
-    if plan.search == "none":
-        return initial_population(plan, has_bins, rng)[:count]
+    if plan.search == "evolve":
+        costs = np.array([each.cost for each in parents])
+        return children([each.genome for each in parents], costs, count, plan, offered, rng)
+    count = math.ceil(count * plan.child_steps)  # these start from nothing, so fewer take the same number of steps
     if plan.search == "random":
-        return random_genomes(plan, has_bins, count, rng)
-    costs = np.array([each.cost for each in parents])
-    return children([each.genome for each in parents], costs, count, plan, has_bins, rng)
+        return random_genomes(plan, offered, count, rng)
+    return initial_population(plan, offered, rng)[:count]

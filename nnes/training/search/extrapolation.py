@@ -28,7 +28,8 @@ def with_linear_extrapolation(
     if not beyond or not outputs:
         return encoding, network
     ramps, weights = zip(*beyond, strict=True)
-    network = with_inputs(network, np.arange(len(ramps) + encoding.size) >= len(ramps))
+    old = np.arange(len(ramps) + encoding.size) >= len(ramps)
+    network = with_inputs(network, old, np.ones_like(old))
     shape, layers = network.shape, network.layers
     if shape.hidden and not shape.shortcut:
         layers = [*layers, np.zeros((1, shape.outputs, shape.inputs + 1), np.float32)]

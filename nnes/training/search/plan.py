@@ -8,12 +8,14 @@ import numpy as np
 from nnes.options import declared, values
 from nnes.training.dataset import Dataset
 from nnes.training.search.settings import Search
-from nnes.training.truth_tables import is_truth_table
+from nnes.training.truth_tables import must_fit_every_case
 
 SMALL = 2000  # cases; a longer table gets wider networks and more steps, and fewer genomes
 FINE_TUNE_FROM = 2 * SMALL  # cases; on a longer table, the search trains briefly and only the best genomes go on
 MOST_BIN_INPUTS = 320
 PLAIN_INPUTS = 150  # a table with more inputs gets fewer genomes
+WIDE = 100  # attributes
+MOST_CONJUNCTION_OUTPUTS = 20  # with more classes, a few conjunctions cannot help many of them
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,9 @@ class Plan:
     distillation_steps: int  # for a heavily pruned network to learn the whole one's answers
     fine_tuning_steps: int = 0  # further BP for the selected genomes, on a long table
     penalty_scale: float = 1.0  # on weight decay and sparsity, which a long table needs less of
-    islands: int = 1  # independent searches, whose genomes all enter ensemble selection
+    child_steps: float = 0.5  # a child's share of the steps, since it starts from its mother's weights
+    conjunction_rounds: int = 0  # searches for conjunctions, each on the errors that the last one left
+    wide: bool = False  # whether a genome may read only the most telling attributes
     bins: int = 8
     batch: int = 128
     learning_rate: float = 0.02
@@ -40,9 +44,13 @@ class Plan:
 
 
 EFFORTS = {
-    "quick": Plan(population=3, generations=2, members=2, steps=80, width=24, distillation_steps=0),
-    "normal": Plan(population=12, generations=2, members=6, steps=200, width=32, distillation_steps=250),
-    "thorough": Plan(population=14, generations=3, members=12, steps=250, width=32, distillation_steps=1000, islands=3),
+    "quick": Plan(population=3, generations=2, members=2, steps=80, width=24, distillation_steps=0, child_steps=1),
+    "normal": Plan(
+        population=8, generations=3, members=6, steps=200, width=32, distillation_steps=250, conjunction_rounds=8
+    ),
+    "thorough": Plan(
+        population=14, generations=6, members=16, steps=300, width=32, distillation_steps=1000, conjunction_rounds=16
+    ),
 }
 
 
@@ -66,8 +74,11 @@ def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
         width=int(np.clip(8 * round(max(plan.width * length**0.5, outputs) / 8), plan.width, 3 * plan.width)),
         bins=bins if bins >= 3 else 0,
         batch=plan.batch * (2 if length > 4 else 1),
+        wide=len(dataset.attributes) >= WIDE and settings.search != "none",
     )
-    if is_truth_table(dataset):
-        plan = replace(plan, truth_table=True, population=1, generations=1, members=3, steps=300, width=32, islands=1)
+    if plan.wide or outputs > MOST_CONJUNCTION_OUTPUTS or settings.hidden is not None or settings.search == "none":
+        plan = replace(plan, conjunction_rounds=0)
+    if must_fit_every_case(dataset):
+        plan = replace(plan, truth_table=True, population=1, generations=1, members=3, steps=300, width=32, wide=False)
     given = {name: getattr(settings, name) for name, value in values(settings).items() if value is not None}
     return replace(replace(plan, members=1) if "hidden" in given else plan, **given)
