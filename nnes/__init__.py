@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from nnes import forks  # noqa: F401  (it notes this process, in order to know a forked one)
+from nnes.display import Displayed
 from nnes.errors import Error
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from nnes.operations.teaching import reword_and_store, teach_and_store
     from nnes.teaching.teach import teach
     from nnes.training.published.functions import maximise, minimise
+    from nnes.views.html.report_file import write_report
 
 __all__ = [
     "Answer",
@@ -45,6 +47,7 @@ __all__ = [
     "show",
     "teach",
     "teach_and_store",
+    "write_report",
 ]
 
 # Each name is imported on first use, so that answering never loads what only learning needs.
@@ -68,6 +71,7 @@ _HOMES = {
     "show": "operations.browsing",
     "teach": "teaching.teach",
     "teach_and_store": "operations.teaching",
+    "write_report": "views.html.report_file",
 }
 
 
@@ -75,3 +79,12 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'nnes' has no attribute '{name}'")
     return getattr(importlib.import_module(f"nnes.{_HOMES[name]}"), name)
+
+
+def _notebook_html(thing: object) -> str:
+    from nnes.views.html.notebook import notebook_html
+
+    return notebook_html(thing)
+
+
+Displayed.renderer = _notebook_html

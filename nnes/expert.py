@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from nnes.display import Displayed
 from nnes.model.answers import Answers, Inference
 from nnes.model.model import Model
 from nnes.progress import Progress, silent
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from nnes.explaining.rule_lists import Rules
 
 
-class Answer(Inference):
+class Answer(Inference, Displayed):
     """The answer to one case."""
 
     expert: "Expert"
@@ -40,7 +41,7 @@ class Answer(Inference):
         return super().as_dict() | {"most_helpful": self.most_helpful}
 
 
-class Expert(Model):
+class Expert(Model, Displayed):
     """An expert never changes, and threads may share one."""
 
     def ask(self, facts: Mapping[str, Any] | None = None) -> Answer:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.display import Displayed
 from nnes.explaining.attributions import pushes
 from nnes.explaining.counterfactuals import CounterfactualSearch
 from nnes.explaining.neighbours import Neighbours, SimilarCase
@@ -58,7 +59,7 @@ class TargetReasons:
 
 
 @dataclass(eq=False, repr=False)
-class Reasons:
+class Reasons(Displayed):
     """With several targets, `start`, `pushes`, `rule` and `change` are keyed by target."""
 
     answer: Inference

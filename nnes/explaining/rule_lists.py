@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.display import Displayed
 from nnes.errors import UsageError
 from nnes.explaining.covering import Covering
 from nnes.explaining.rule_search import RuleSearch, bitset, sample_facts
@@ -60,10 +61,11 @@ class RuleList:
 
 
 @dataclass(frozen=True, eq=False)
-class Rules:
+class Rules(Displayed):
     lists: tuple[RuleList, ...]  # one for each target
     tested: int  # cases that were held out from the search for rules
     imagined: bool  # whether those were synthetic, because the expert has no cases
+    expert: Model
 
     def beliefs(self, facts: Array) -> Array:
         """Facts (attributes, cases) to the rules' beliefs (outputs, cases)."""
@@ -96,7 +98,7 @@ def extract(expert: Model, most: int, progress: Progress) -> Rules:
         conclude = _mean_beliefs if _by_risk(event) or on_sample.target.is_number else _votes
         answers = conclude(on_sample, _first_matches(bodies, facts), len(bodies))
         lists.append(_scored(bodies, answers, _first_matches(bodies, cases), on_cases, tested, event))
-    return Rules(tuple(lists), tested, expert.cases is None)
+    return Rules(tuple(lists), tested, expert.cases is None, expert)
 
 
 def _by_risk(event: RareEvent | None) -> bool:

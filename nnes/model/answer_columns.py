@@ -2,16 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import Protocol
 
 import numpy as np
 import polars as pl
 
-from nnes.model.answers import Answers
+from nnes.arrays import Array
 from nnes.model.outputs import Verdicts
 from nnes.tables.table import Table
 
 
-def answered(table: Table, answers: Answers, probabilities: bool = False) -> pl.DataFrame:
+class Answered(Protocol):
+    """What is read of `nnes.Answers`, which itself uses this module."""
+
+    verdicts: list[Verdicts]
+
+    @property
+    def coded_notes(self) -> tuple[list[str], Array]: ...
+
+
+def answer_frame(answers: Answered, probabilities: bool = False) -> pl.DataFrame:
+    """The columns that `answered` adds, by themselves."""
+    return answered(Table(pl.DataFrame(height=answers.verdicts[0].beliefs.shape[1])), answers, probabilities)
+
+
+def answered(table: Table, answers: Answered, probabilities: bool = False) -> pl.DataFrame:
     """Every row and column as it came, then each target's answer with its confidence or interval, then `note`.
 
     With `probabilities`, a column for each class comes before the note.

@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.display import Displayed
 from nnes.model.cautions import cautions
 from nnes.model.columns import named
 from nnes.model.model import Model
 from nnes.model.outputs import Verdicts, interpret
 
 if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
     from nnes.model.drift import Shift
     from nnes.model.facts import Cells
 
@@ -113,7 +117,7 @@ def ranking(verdict: Verdicts) -> dict[str, float] | None:
     return dict(sorted(pairs, key=lambda pair: -pair[1])) or None
 
 
-class Answers:
+class Answers(Displayed):
     """The answers to a table, as NumPy arrays with a row for each of its rows."""
 
     def __init__(self, expert: Model, cells: "Cells", beliefs: Array, variance: Array | None) -> None:
@@ -182,6 +186,18 @@ class Answers:
         yield np.flatnonzero(many), f"More than {MOST_NAMED} facts are unknown."
         for index in np.flatnonzero(unknown.any(axis=1)).tolist():
             yield np.flatnonzero(unknown[index] & ~many), f"{attributes[index].name} is unknown."
+
+    def to_polars(self, probabilities: bool = False) -> "pl.DataFrame":
+        """The columns that `predict` adds to a table. With `probabilities`, also one for each class."""
+        from nnes.model.answer_columns import answer_frame
+
+        return answer_frame(self, probabilities)
+
+    def to_pandas(self, probabilities: bool = False) -> "pd.DataFrame":
+        """Likewise, with the rows numbered from 0."""
+        import pandas as pd
+
+        return pd.DataFrame({column.name: column.to_numpy() for column in self.to_polars(probabilities)})
 
     def __len__(self) -> int:
         return self.cells.rows

@@ -14,7 +14,7 @@ TOPICS = {
         "rules": "rules",
     },
     "Serve": {"serve": "serving"},
-    "Evaluate": {"evaluate": "evaluating", "compare": "evaluating", "plot": "plotting"},
+    "Evaluate": {"evaluate": "evaluating", "compare": "evaluating", "plot": "plotting", "report": "reporting"},
     "Manage": {
         **dict.fromkeys(["list", "show", "versions"], "browsing"),
         "diff": "diffing",

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from markupsafe import Markup, escape
 
-Content: TypeAlias = "str | Iterable[Content]"
+Content: TypeAlias = str | Iterable["Content"]
 
 
 def tag(name: str, /, *content: Content, **attributes: str | float | None) -> Markup:

@@ -1,6 +1,6 @@
 """A graph of lines and points, as SVG."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -14,7 +14,7 @@ from nnes.views.html.elements import tag
 
 WIDTH, HEIGHT = 400, 270
 TOP, RIGHT, BOTTOM = 10, WIDTH - 18, HEIGHT - 46
-LETTER = 7.5  # about the width of a digit
+LETTER = 8.5  # about the width of a digit
 MOST_POINTS = 600
 MOST_MARKED = 12  # a line of so few points shows each
 LOOKS = 6  # pairs of a colour and a dash in the stylesheet
@@ -39,8 +39,10 @@ class Axis:
         return self.start + (0.02 + 0.96 * share) * (self.end - self.start)
 
 
-def draw_graph(graph: Graph) -> Markup:
+def draw_graph(graph: Graph, reach: Sequence[float] = ()) -> Markup:
+    """`reach` holds further heights to make room for, so that several graphs can share a scale."""
     places, heights = np.concatenate([each.x for each in graph.series]), graph.heights
+    heights = np.append(heights, reach) if reach else heights
     levels = _labelled(graph.log_ticks or round_ticks(heights).tolist())
     left = 28 + LETTER * max((len(text) for _, text in levels), default=0)
     x = Axis(places.min(), places.max(), left, RIGHT)

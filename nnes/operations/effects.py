@@ -1,0 +1,65 @@
+"""How the answer moves with one fact, averaged over synthetic cases (partial dependence). No stored case is read."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from nnes.arrays import Array
+from nnes.exchange.contents import RARE
+from nnes.expert import Expert
+from nnes.model.columns import Attribute
+from nnes.model.outputs import Verdicts
+from nnes.model.targets import Target
+
+CASES = 256
+STEPS = 20  # along a number
+MIDDLE = (0.05, 0.95)  # of a number's cases; beyond these quantiles a curve would rest on very few
+MOST_VALUES = 8  # of a category
+MOST_CLASSES = 4
+MOST_EFFECTS = 12
+
+
+class Effect(NamedTuple):
+    attribute: Attribute
+    target: Target
+    facts: Array  # (steps,): numbers, or indices of labels
+    answers: dict[str, Array]  # each (steps,): the probability by class, most moved first; or the value, by target
+
+
+def effects(expert: Expert) -> Iterator[Effect]:
+    """Those of the most important attributes, on each target."""
+    sample = expert.background.sample(CASES)
+    usual = expert.judge(sample)
+    for index in expert.most_important()[: max(1, MOST_EFFECTS // len(expert.targets))]:
+        attribute = expert.encoding.attributes[index]
+        steps = _steps(attribute, sample[index], expert.record.rows)
+        if len(steps) > 1:
+            facts = np.tile(sample, len(steps))
+            facts[index] = steps.repeat(CASES)
+            for verdicts, before in zip(expert.judge(facts), usual, strict=True):
+                yield Effect(attribute, verdicts.target, steps, _mean_answers(verdicts, before))
+
+
+def _steps(attribute: Attribute, drawn: Array, rows: int) -> Array:
+    """The facts to try. A rare label is left out, since it may point to someone."""
+    values, counts = np.unique(drawn[np.isfinite(drawn)], return_counts=True)
+    if not attribute.is_number:
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_VALUES])
+        return values[commonest[counts[commonest] * rows >= RARE * CASES]]
+    if len(values) <= STEPS:
+        return values
+    low, high = np.quantile(values.repeat(counts), MIDDLE)
+    return np.linspace(low, high, STEPS)
+
+
+def _mean_answers(verdicts: Verdicts, usual: Verdicts) -> dict[str, Array]:
+    target = verdicts.target
+    if target.is_number:
+        return {target.name: verdicts.values.reshape(-1, CASES).mean(axis=1)}
+    chances = verdicts.beliefs.reshape(target.width, -1, CASES).mean(axis=2)
+    if target.width == 2:  # one curve is the other upside down, so keep the rarer class
+        shown = [int(usual.beliefs.sum(axis=1).argmin())]
+    else:
+        shown = np.argsort(-np.ptp(chances, axis=1), kind="stable")[:MOST_CLASSES].tolist()
+    return {target.labels[code]: chances[code] for code in shown}
