@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +39,15 @@ class Splits:
         return np.flatnonzero(self.test.any(axis=0))
 
 
+class Monotone(NamedTuple):
+    """More of an attribute never lowers (`sign` 1), or never raises (-1), a value or the chance of one class."""
+
+    attribute: int  # for a category, "more" is a later label
+    target: int
+    label: int | None  # None for a value
+    sign: int
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Solved cases as numbers. Nothing in them is unknown."""
@@ -48,6 +57,7 @@ class Dataset:
     facts: Array  # (attributes, cases)
     truth: Array  # (targets, cases): values, and indices of labels
     subjects: Array | None = None  # (cases,): equal for the cases of one subject, where a column names them
+    monotone: tuple[Monotone, ...] = ()
 
     def __len__(self) -> int:
         return self.facts.shape[1]

@@ -8,6 +8,7 @@ from nnes.model.network import Network, Shape
 from nnes.training.dataset import Dataset, Splits, Trained
 from nnes.training.descent import Descent, cosine_schedule
 from nnes.training.examples import Examples, chunks, numbers_of, standard_ramp
+from nnes.training.monotone import MonotoneWeights, steps_between_labels
 
 MOST_CASES = 50_000  # more would hardly change a linear fit
 MOST_SOLVED = 1200  # inputs; with more, gradient descent is cheaper than solving the equations
@@ -16,12 +17,13 @@ MOST_SOLVED = 1200  # inputs; with more, gradient descent is cheaper than solvin
 def train_linear(dataset: Dataset, splits: Splits) -> Trained:
     samples = enumerate(map(numbers_of, dataset.attributes, dataset.facts))
     ramps = tuple(standard_ramp(index, numbers) for index, numbers in samples if len(numbers))
+    ramps += tuple(steps_between_labels(dataset))
     examples = Examples(dataset, Encoding(dataset.attributes, ramps, one_hot(dataset.attributes)))
     seen = np.vstack([splits.train, np.ones(len(dataset), bool)])  # the last member trains on all the cases
     shape = Shape(examples.encoding.size, (), examples.outputs)
     network = Network(shape, np.zeros((len(seen), shape.size), np.float32))
-    if not fit_least_squares(network, examples, seen):
-        _descend(network, examples, seen)
+    if dataset.monotone or not fit_least_squares(network, examples, seen):
+        _descend(network, examples, seen, MonotoneWeights(network, dataset, examples.encoding))
     held_out = examples.held_out(Network(shape, network.weights[:-1]), splits)
     final = examples.uncentred(Network(shape, network.weights[-1:]))
     return Trained(examples.encoding, examples.targets, final, held_out)
@@ -46,10 +48,11 @@ def fit_least_squares(network: Network, examples: Examples, seen: Array) -> bool
     return True
 
 
-def _descend(network: Network, examples: Examples, seen: Array) -> None:
+def _descend(network: Network, examples: Examples, seen: Array, monotone: MonotoneWeights) -> None:
     descent = Descent(network, examples, seen, 256, np.random.default_rng(0))
     steps = int(np.clip(len(examples) / 20, 60, 500))
     for step in range(steps):
         gradient = descent.next_gradient()
         gradient += network.weights / len(examples)  # a standard normal prior on each weight
         descent.adam.step(gradient, cosine_schedule(0.3, step / steps))
+        monotone.project()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from nnes.arrays import Array
-from nnes.errors import TrainingError
+from nnes.errors import TrainingError, UsageError
 from nnes.model.network import Network, Shape
 from nnes.training.dataset import Dataset, Run, Splits, Trained, refuse_divergence
 from nnes.training.examples import held_out_outputs
@@ -100,6 +100,8 @@ def laplace_within(limit: float, size: tuple[int, int], rng: Generator) -> Array
 
 def train_published(dataset: Dataset, splits: Splits, method: str, settings: Published, run: Run) -> Trained:
     """Train the expert's network on all the cases, then one for each split, to see how it fares on new ones."""
+    if dataset.monotone:
+        raise UsageError("The published methods cannot keep to `raises` or `lowers`. Use the default learner.")
     encoding = scaled_encoding(dataset, settings)
     targets = tuple(scaled_target(target, settings) for target in dataset.targets)
     shape = _shape(encoding.size, sum(target.width for target in targets), len(dataset), settings)

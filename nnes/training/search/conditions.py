@@ -63,7 +63,8 @@ def _implies(one: Condition, other: Condition) -> bool:
 
 def condition_families(dataset: Dataset) -> list[list[Condition]]:
     """Each family is one test on one attribute, with its thresholds or labels in order. The targets play no part."""
-    return [family for index in range(len(dataset.attributes)) for family in _families(dataset, index) if family]
+    free = sorted(set(range(len(dataset.attributes))) - {effect.attribute for effect in dataset.monotone})
+    return [family for index in free for family in _families(dataset, index) if family]
 
 
 def _families(dataset: Dataset, index: int) -> Iterator[list[Condition]]:

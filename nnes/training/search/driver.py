@@ -60,6 +60,7 @@ def _pruned(network: Network, ensemble: Ensemble, trainer: Trainer, stage: Stage
     if trainer.plan.hidden is not None:
         return network, every
     steps = trainer.plan.distillation_steps if stage.seconds_left() > 1 else 0
+    steps *= not trainer.features.dataset.monotone  # a student would not keep the weights' signs
     for smaller, kept in compressed(network, ensemble.examples, ensemble.held_out_error, steps, trainer.rng, stage):
         if ensemble.is_matched_by(with_inputs(smaller, kept, every)):
             return smaller, kept

@@ -22,6 +22,8 @@ def random_network(shape: Shape, members: int, spread: Array, rng: Generator) ->
     network.layers[0] *= spread if shape.hidden else 0
     for layer in network.layers[1:]:
         layer /= np.sqrt(layer.shape[2])
+    if shape.shortcut:
+        network.layers[-1][:] = 0
     return network
 
 
@@ -41,26 +43,26 @@ def keeping_inputs(network: Network, kept: Array) -> Network:
 
 def deepened(network: Network) -> Network:
     """The same function with one more hidden layer: an identity, since relu(relu(x)) = relu(x)."""
-    *hidden, output = network.layers
-    units = network.shape.hidden[-1]
-    passing = np.broadcast_to(np.eye(units, units + 1), (len(output), units, units + 1))
-    return assemble([*hidden, passing, output], len(hidden) + 1)
+    depth, units = len(network.shape.hidden), network.shape.hidden[-1]
+    passing = np.broadcast_to(np.eye(units, units + 1), (len(network.weights), units, units + 1))
+    return assemble([*network.layers[:depth], passing, *network.layers[depth:]], depth + 1)
 
 
 def scaled(network: Network, factors: Array | float) -> Network:
     """The outputs multiplied by `factors` (outputs, 1)."""
-    *hidden, output = network.layers
-    return assemble([*hidden, output * factors], len(hidden))
+    depth = len(network.shape.hidden)
+    return assemble([*network.layers[:depth], *(layer * factors for layer in network.layers[depth:])], depth)
 
 
 def summed(networks: Sequence[Network]) -> Network:
     """One network that gives the sum of these. Hidden layers are concatenated; linear networks become a shortcut."""
     depth = max(len(network.shape.hidden) for network in networks)
-    linear = [network.layers[0] for network in networks if not network.shape.hidden]
+    linear = [each.layers[-1] for each in networks if each.shape.shortcut or not each.shape.hidden]
     shortcut = [np.sum(linear, axis=0)] if linear else []
     if not depth:
         return assemble(shortcut, 0)
-    first, *middle, last = zip(*(_to_depth(each, depth).layers for each in networks if each.shape.hidden), strict=True)
+    layered = [_to_depth(each, depth).layers[: depth + 1] for each in networks if each.shape.hidden]
+    first, *middle, last = zip(*layered, strict=True)
     output = _diagonal(last).reshape(len(last[0]), len(last), last[0].shape[1], -1).sum(axis=1)
     return assemble([np.concatenate(first, axis=1), *map(_diagonal, middle), output, *shortcut], depth)
 

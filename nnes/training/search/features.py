@@ -17,6 +17,7 @@ from nnes.model.inputs import UNBOUNDED, Encoding, Ramp, one_hot
 from nnes.model.rounding import rounded_quantiles
 from nnes.training.dataset import Dataset, Splits
 from nnes.training.examples import Examples, cases_on_scale, numbers_of, standard_ramp
+from nnes.training.monotone import steps_between_labels
 from nnes.training.search.ranking import attribute_ranks
 
 OUTLIER = 4.0  # standard deviations at which a number is clipped, where all the targets are classes
@@ -91,6 +92,7 @@ class Features:
 def make_features(dataset: Dataset, splits: Splits, bins: int, wide: bool) -> Features:
     samples = [(index, numbers_of(each, dataset.facts[index])) for index, each in enumerate(dataset.attributes)]
     scaled = [_clipped(dataset, index, numbers) for index, numbers in samples if len(numbers)]
+    scaled += steps_between_labels(dataset)
     numbers = [index for index, each in enumerate(dataset.attributes) if each.is_number and bins >= 2]
     binned = [ramp for index in numbers for ramp in _bins(dataset, index, bins)]
     encoding = Encoding(dataset.attributes, (*scaled, *binned), one_hot(dataset.attributes))

@@ -31,7 +31,8 @@ class Penalties:
         self.groups = groups + (groups.max() + 1) * np.arange(len(genes))[:, None]
         self._scratch, self._mask = strength, None if allowed.all() else np.ones_like(strength)
         if self._mask is not None:
-            network.shape.split(self._mask)[0][..., :-1] = allowed[:, None]
+            for index in network.shape.readers:
+                network.shape.split(self._mask)[index][..., :-1] = allowed[:, None]
         self.mask()
 
     def mask(self) -> None:

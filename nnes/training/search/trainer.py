@@ -14,6 +14,7 @@ from nnes.model.network import Network, Shape
 from nnes.training.dataset import refuse_divergence
 from nnes.training.descent import Descent, cosine_schedule
 from nnes.training.linear import fit_least_squares
+from nnes.training.monotone import MonotoneWeights
 from nnes.training.parallel import map_on_cores
 from nnes.training.search.editing import deepened, random_network, scaled, summed, with_inputs
 from nnes.training.search.features import Features
@@ -102,7 +103,12 @@ def _train(features: Features, plan: Plan, group: Group, stage: Stage) -> Descen
     network = Network(_shape(features, first), weights)
     seen = np.ones((len(weights), len(features.dataset)), bool) if group.final else features.splits.train[group.splits]
     result = Descended(network)
-    if any(first.inputs) or first.robust or not fit_least_squares(network, features.plain, seen):
+    if (
+        any(first.inputs)
+        or first.robust
+        or features.dataset.monotone
+        or not fit_least_squares(network, features.plain, seen)
+    ):
         with np.errstate(all="ignore"):  # divergence has an error of its own
             result = _descend(features, plan, group, network, seen, stage)
     refuse_divergence(weights)
@@ -121,7 +127,7 @@ def _descend(features: Features, plan: Plan, group: Group, network: Network, see
     peak_rates = genes[:, -1:] * plan.learning_rate * factor
     epoch = None if plan.truth_table else features.oversampled
     descent = Descent(network, examples, seen, plan.batch, group.rng, epoch, first.dropout, first.robust)
-    curve = []
+    monotone, curve = MonotoneWeights(network, features.dataset, examples.encoding), []
     for step, done in enumerate(_shares_done(steps, stage.seconds_left())):
         rates = peak_rates * cosine_schedule(1, done)
         descent.adam.step(penalties.added_to(descent.next_gradient()), rates)
@@ -129,6 +135,7 @@ def _descend(features: Features, plan: Plan, group: Group, network: Network, see
         if step % SHRINK_EVERY == 0:
             refuse_divergence(network.weights[:, -1])  # one threshold, before decay can hide its growth
             penalties.shrink(SHRINK_EVERY * rates)
+        monotone.project()
         if step % (1 + steps // CURVE_POINTS) == 0:
             curve.append((done, descent.cost() if group.final else 0))
             stage.report(done)
@@ -146,7 +153,8 @@ def _steps(group: Group, plan: Plan) -> int:
 
 def _shape(features: Features, genome: Genome) -> Shape:
     outputs = sum(target.width for target in features.dataset.targets)
-    return Shape(int(features.columns(genome.inputs).sum()), genome.hidden, outputs)
+    shortcut = bool(genome.hidden and features.dataset.monotone)
+    return Shape(int(features.columns(genome.inputs).sum()), genome.hidden, outputs, shortcut=shortcut)
 
 
 def _first_weights(features: Features, genome: Genome, members: int, group: Group) -> Array:
