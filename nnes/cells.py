@@ -6,23 +6,38 @@ import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-SHEET_ERRORS = frozenset({"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"})
-GAPS = frozenset({"", "?"}) | SHEET_ERRORS
+# A spreadsheet's errors, in any language: #DIV/0!, #¿NOMBRE?, #Н/Д, and the few that have no punctuation.
+SHEET_ERROR = re.compile(
+    r"#[¡¿]?[^\W\d_a-z][^\sa-z]{1,20}[!?]|#[^\W\d]/[^\W\d]|#{3,}|Err:\d{3}|"
+    r"#(?:NV|YOK|BRAK|HIÁNYZIK|NENÍ_K_DISPOZICI|NEDOSTUPNÝ|GETTING_DATA|DIV/0)"
+)
+GAPS = frozenset({"", "?"})
 # Among numbers these are gaps too. Among categories they may be meant: NA is a region, and None a severity.
 NULLS = frozenset({"na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "\\n"})
-NUMBER_GAPS = NULLS.union(
-    map(str.casefold, GAPS), ("none", "nil", "missing", "unknown", "-", "--", "---", "–", "—", ".", "..")
-)
+NUMBER_GAPS = NULLS.union(GAPS, ("#n/a", "none", "nil", "missing", "unknown", "-", "--", "---", "–", "—", ".", ".."))
 EXCERPT = 40
+TRUTHS = tuple(  # each word for true, with its word for false
+    tuple(pair.split("/"))
+    for pair in re.findall(
+        r"\S+",
+        "true/false yes/no 1/0 t/f y/n on/off ✓/✗ wahr/falsch ja/nein ja/nee ja/nej waar/onwaar vrai/faux oui/non "
+        "verdadero/falso verdadeiro/falso vero/falso sí/no sì/no si/no sim/não prawda/fałsz tak/nie sant/falskt "
+        "tosi/epätosi doğru/yanlış evet/hayır истина/ложь да/нет 是/否 真/假 はい/いいえ 예/아니오 có/không نعم/لا",
+    )
+)
+_TRUTH_OF = {word: word == pair[0] for pair in TRUTHS for word in pair}
 
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₫₹₩₽₺₪฿元円đ]|USD|EUR|GBP|CHF|CNY|JPY|INR|VND)"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥\u20a0-\u20c0฿元円đ]|USD|EUR|GBP|CHF|CNY|JPY|INR|VND)"
+CURRENCY = re.compile(_CURRENCY)
 _FORMATTED_NUMBER = re.compile(
     rf"(?P<before>[-+]?) ?(?:{_CURRENCY} ?)?(?P<after>[-+]?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)"
     rf"(?P<exponent>[eE][-+]?\d{{1,4}})? ?(?:(?P<percent>%)|{_CURRENCY})?"
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\u00ad"))
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
-_TYPOGRAPHY = {**_INVISIBLE, **_FULL_WIDTH, **str.maketrans("−–’￥\u00a0\u2009\u202f", "--'¥   ")}
+_DIRECTIONS = dict.fromkeys([0x061C, *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
+_MARKS = str.maketrans("−–‐‑’￥\u00a0\u2009\u202f\u3000\u066b\u066c\u060c\u066a", "----'¥    .',%")
+_TYPOGRAPHY = {**_INVISIBLE, **_DIRECTIONS, **_FULL_WIDTH, **_MARKS}
 # Thousands come in threes, or in India in twos before the last three.
 _WHOLE = r"(?P<whole>\d*|[1-9]\d{0,2}(?P<group>[G' ])\d{3}(?:(?P=group)\d{3})*|[1-9]\d?(?:[G]\d\d)+[G]\d{3})"
 _DIGITS = {
@@ -40,7 +55,7 @@ def parse_number(text: str, decimal: str | None = None) -> float | None:
                 return plain
         except ValueError:
             pass
-    if text.strip().casefold() in NUMBER_GAPS:
+    if is_number_gap(text):
         return None
     by_mark = readings(text)
     if len(set(by_mark.values())) == 1:
@@ -58,7 +73,7 @@ def why_no_number(text: str) -> str:
 
 def readings(text: str) -> dict[str, float]:
     """The finite number that a text spells under each decimal mark that it fits."""
-    text = (text if text.isascii() else text.translate(_TYPOGRAPHY)).strip()
+    text = in_ascii(text)
     if text.startswith("(") and text.endswith(")"):  # accounting notation for a negative number
         text = "-" + text[1:-1]
     elif text.endswith("-") and re.search(r"[.,]\d+-$", text):  # a trailing minus; 2- alone may be a grade
@@ -74,6 +89,14 @@ def readings(text: str) -> dict[str, float]:
             whole = re.sub(r"\D", "", digits["whole"])
             by_mark[mark] = float(f"{sign}{whole}.{digits['part'] or 0}e{exponent}")
     return {mark: value for mark, value in by_mark.items() if math.isfinite(value)}
+
+
+def in_ascii(text: str) -> str:
+    """A number's text with the digits and marks of any script as their ASCII equivalents."""
+    if not text.isascii():
+        text = re.sub(r"\d", lambda digit: str(int(digit[0])), text.translate(_TYPOGRAPHY))
+        text = re.sub(r"(?<=\d)·(?=\d)", ".", text)
+    return text.strip()
 
 
 def is_infinite(text: str) -> bool:
@@ -108,7 +131,28 @@ def spell_number(number: object) -> str:
 
 def is_gap(text: str) -> bool:
     """Whether a category's cell is a missing value."""
-    return tidy(text) in GAPS
+    text = tidy(text)
+    return text in GAPS or bool(SHEET_ERROR.fullmatch(text))
+
+
+def is_number_gap(text: str) -> bool:
+    """Whether a cell among numbers is a missing value."""
+    return text.strip().casefold() in NUMBER_GAPS or bool(SHEET_ERROR.fullmatch(text.strip().upper()))
+
+
+def as_truth(text: str) -> bool | None:
+    """What a spelling of true or false means. None for any other text."""
+    return _TRUTH_OF.get(fold(text).removesuffix(".0"))
+
+
+def are_truths(labels: Iterable[str]) -> bool:
+    """Whether labels spell true and false and nothing else. In T, F, N the N has no Y, so it is a third value."""
+    words = {fold(label) for label in labels if not is_gap(label)}
+    if {as_truth(word) for word in words} != {True, False}:
+        return False
+    paired = {word for pair in TRUTHS if words.issuperset(pair) for word in pair}
+    initials = {word[0] for word in words if len(word) > 1}
+    return bool(paired) and all(word in paired | initials for word in words if len(word) == 1 and word.isalpha())
 
 
 def tidy(text: str) -> str:
@@ -171,6 +215,8 @@ class Labels:
             by_key = self._by(key)
             if (loose := key(text)) is not None and loose in by_key:
                 return by_key[loose]
+        if (truth := as_truth(text)) is not None and are_truths(self.labels):
+            return self._by(as_truth)[truth]
         return self._exact.get("") if fold(text) in NULLS and are_numbers(self.labels) else None
 
     def _by(self, key: Callable[[str], Hashable]) -> dict[Hashable, int | None]:

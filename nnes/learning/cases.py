@@ -16,7 +16,7 @@ Typed = tuple[Column, Array]  # a column and its cells (cases,), coded as facts 
 
 @dataclass(frozen=True, eq=False)
 class TypedCases:
-    """Each column holds its type and conventions, such as its decimal mark. An expert learned from it keeps them."""
+    """Each column holds its type and conventions, such as its notation. An expert learned from it keeps them."""
 
     columns: tuple[Column, ...]  # the attributes, then the targets
     cells: Array  # (columns, cases). Teaching allows UNKNOWN here, and imputes it before learning
@@ -59,6 +59,17 @@ class TypedCases:
         """(others, cases): the cells as another expert's columns code them. A value that those lack is unknown."""
         by_name = {column.name: (column, row) for column, row in self}
         return np.array([_recoded(*by_name[other.name], other) for other in others])
+
+
+def with_blanks(column: Column, row: Array, cases: Array) -> Typed:
+    """The column and its cells, with those of some cases blank."""
+    if not len(cases):
+        return column, row
+    if column.labels and "" not in column.labels:
+        column = replace(column, labels=(*column.labels, ""))
+    row = row.copy()
+    row[cases] = column.labels.index("") if column.labels else BLANK
+    return column, row
 
 
 def _recoded(column: Column, row: Array, other: Column) -> Array:

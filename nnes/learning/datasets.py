@@ -10,8 +10,9 @@ from nnes.arrays import Array
 from nnes.cells import Labels
 from nnes.errors import TableError, listing
 from nnes.learning.cases import Typed
-from nnes.learning.screening import MOST_VALUES
-from nnes.model.columns import BLANK, LARGEST, Attribute, Column
+from nnes.learning.screening import MOST_VALUES, are_enough_blanks
+from nnes.model.columns import BLANK, LARGEST, UNKNOWN, Attribute, Column
+from nnes.model.imputation import with_gaps_imputed
 from nnes.model.rounding import centre_and_scale, rounded_range
 from nnes.model.targets import Target
 from nnes.tables.columns import Categories
@@ -21,10 +22,12 @@ AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 
 def build_dataset(typed: Sequence[Typed], subjects: Array | None) -> Dataset:
-    """`typed` has the attributes, then the targets."""
+    """`typed` has the attributes, then the targets. Blanks that are too few to learn from are imputed."""
+    typed = [_without_rare_blanks(column, row) for column, row in typed]
     attributes = [_fitted(column, row) for column, row in typed if isinstance(column, Attribute)]
     targets = [_untrained(column) for column, _ in typed if isinstance(column, Target)]
     facts, truth = np.split(np.array([row for _, row in typed], float), [len(attributes)])
+    facts = with_gaps_imputed(attributes, facts, targets, truth)
     dataset = Dataset(tuple(attributes), tuple(targets), facts, truth, subjects)
     return replace(
         dataset,
@@ -49,9 +52,18 @@ def _in_order(column: Categories, order: Sequence[str]) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
+def _without_rare_blanks(column: Column, row: Array) -> Typed:
+    """Blanks that are too few to be a value become unknown."""
+    blank = BLANK if column.is_number else len(column.labels) - 1 if column.labels[-1] == "" else UNKNOWN
+    gaps = row == blank
+    if not gaps.any() or are_enough_blanks(gaps, bool(column.notation.stand_ins)):
+        return column, row
+    return replace(column, labels=column.labels[:-1]), np.where(gaps, UNKNOWN, row)
+
+
 def _fitted(attribute: Attribute, row: Array) -> Attribute:
     if attribute.is_number:
-        blank = bool(row.max() == BLANK)
+        blank = bool((row == BLANK).any())
         return replace(attribute, blank=blank, typical=centre_and_scale(row[row != BLANK])[0] if blank else 0.0)
     blank = "" in attribute.labels
     if (count := len(attribute.labels) - blank) > MOST_VALUES:

@@ -5,15 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnes.arrays import Array
 from nnes.cells import Labels
 from nnes.errors import TableError, UsageError, choices, listing
 from nnes.learning.cases import Typed
+from nnes.learning.codes import is_coded_attribute, why_classes
 from nnes.learning.datasets import with_labels
+from nnes.learning.extremes import extreme_notes, without_stand_ins
 from nnes.learning.screening import (
     CONSTANT,
     IDENTIFIES_SUBJECT,
     MOST_VALUES,
     Parsed,
+    cells_of,
+    has_rare_blanks,
     identifying,
     is_constant,
     parsed_if_possible,
@@ -23,11 +28,9 @@ from nnes.model.columns import BLANK, LARGEST, Attribute, Column
 from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings
+from nnes.tables.categories import GAP, categorise
 from nnes.tables.columns import Categories, Numbers, type_column
 from nnes.tables.table import Table
-
-FEW_CLASSES = 10  # up to this many different whole numbers are classes
-AMOUNTS_SPAN = 1000  # whole numbers this far apart look more like amounts than codes
 
 
 def column_named(table: Table, name: str) -> str:
@@ -55,18 +58,38 @@ def with_exact_names(recipe: Recipe, table: Table) -> Recipe:
     return replace(recipe, target=target, ignore=ignore, **renamed)  # type: ignore[arg-type]
 
 
+def solved_rows(table: Table, recipe: Recipe, task: str | None) -> tuple[Table, list[Parsed], list[str]]:
+    """The rows that have every target, the targets' columns in those rows, and a note on any other rows."""
+    columns = [target_column(table, name, recipe.types.get(name), task) for name in recipe.target]
+    unsolved = np.isnan([cells_of(column) for column in columns]).any(axis=0)
+    if not (count := int(unsolved.sum())):
+        return table, columns, extreme_notes(table, columns)
+    solved = table.take(~unsolved)
+    columns = [_in_rows(column, ~unsolved, solved) for column in columns]
+    note = f"Left out {count:,} row{'s' * (count > 1)} with a blank target, from {table.place(int(unsolved.argmax()))}."
+    return solved, columns, [note, *extreme_notes(solved, columns)]
+
+
+def _in_rows(column: Parsed, kept: Array, solved: Table) -> Parsed:
+    if isinstance(column, Numbers):
+        return replace(column, values=column.values[kept])
+    return replace(categorise(solved, column.name), notes=column.notes)
+
+
 def target_column(table: Table, name: str, kind: str | None, task: str | None) -> Parsed:
     kind = {"class": "category", "value": "number", None: kind}[task]
     column = type_column(table, name, kind)
-    if kind is None and isinstance(column, Numbers) and not (column.values % 1).any():
-        distinct = len(np.unique(column.values))
-        # Among amounts, copies of a row count once. Otherwise a few people's salaries would become the classes.
-        cases = table.frame.n_unique() if np.ptp(column.values) >= AMOUNTS_SPAN else table.rows
-        if distinct <= min(FEW_CLASSES, cases // 2):
-            column = type_column(table, name, "category")
-            note = f"{name} has only {distinct} whole numbers, so they are classes. For a quantity: `task='value'`."
-            column = replace(column, notes=(*column.notes, note))
-    return column
+    if isinstance(column, Categories):
+        return column
+    readings = without_stand_ins(table, column)
+    if kind is not None or not (reason := why_classes(table, readings)):
+        return readings
+    # Among classes, 99 may well be "other". A negative stand-in is still no answer.
+    unsolved = np.isnan(readings.values) & ~(column.values > 0)
+    classes = categorise(table, name)
+    notes = readings.notes if (column.values[unsolved] < 0).any() else classes.notes
+    note = f"{name} {reason}, so they are classes. For a quantity: `task='value'`."
+    return replace(classes, codes=np.where(unsolved, GAP, classes.codes), notes=(*notes, note))
 
 
 def attribute_columns(
@@ -79,7 +102,7 @@ def attribute_columns(
     aside = parsed_if_possible(table, [name for name in ignored if name not in recipe.target])
     for name in candidates:
         kind = "category" if name in recipe.orders else recipe.types.get(name)
-        column = type_column(table, name, kind)
+        column = _attribute_column(table, name, kind)
         # A column whose type is given is kept. So is a lone column of 1, 2, 3..., which is the x of a curve.
         wanted = kind is not None or (len(candidates) == 1 and isinstance(column, Numbers))
         reason = CONSTANT if is_constant(column) else None if wanted else why_useless(column)
@@ -89,7 +112,26 @@ def attribute_columns(
     kept = {*recipe.types, *recipe.orders}.difference(ignored)
     identifiers = [column for column in identifying(columns, aside, targets) if column.name not in kept]
     ignored = {column.name: IDENTIFIES_SUBJECT for column in identifiers} | ignored
-    return [column for column in columns if column.name not in ignored], ignored, identifiers
+    return _with_notes(table, [column for column in columns if column.name not in ignored]), ignored, identifiers
+
+
+def _attribute_column(table: Table, name: str, kind: str | None) -> Parsed:
+    column = type_column(table, name, kind)
+    if isinstance(column, Categories):
+        return column
+    if kind is None and is_coded_attribute(column):
+        codes = categorise(table, name)
+        note = f"Read '{name}' as categories, going by its name. If not, give `types={ {name: 'number'}!r}`."
+        return replace(codes, notes=(*codes.notes, note))
+    return without_stand_ins(table, column)
+
+
+def _with_notes(table: Table, columns: Sequence[Parsed]) -> list[Parsed]:
+    """The last column also carries the notes that are about several, so that a wide table gets one of each."""
+    notes = extreme_notes(table, columns)
+    if rare := [column.name for column in columns if has_rare_blanks(column)]:
+        notes.append(f"The gaps in {listing(rare, 5)} are too few to learn from, so they count as unknown.")
+    return [*columns[:-1], *(replace(last, notes=(*last.notes, *notes)) for last in columns[-1:])]
 
 
 def _ignored_on_request(table: Table, recipe: Recipe, settings: Settings) -> dict[str, str]:
@@ -110,7 +152,7 @@ def as_typed(table: Table, parsed: Parsed, recipe: Recipe) -> Typed:
             f"{table.origin}, {table.place(row)}: {name} is {parsed.values[row]:g}, and numbers go up to "
             f"{LARGEST:g}. Correct the cell, or empty it."
         )
-    return replace(column, decimal=parsed.decimal), np.where(np.isnan(parsed.values), BLANK, parsed.values)
+    return replace(column, notation=parsed.notation), np.where(np.isnan(parsed.values), BLANK, parsed.values)
 
 
 def check_targets(targets: Iterable[Typed]) -> None:

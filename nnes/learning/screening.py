@@ -10,13 +10,23 @@ from nnes.arrays import Array
 from nnes.errors import TableError
 from nnes.learning.cases import Typed
 from nnes.model.columns import Column
-from nnes.model.subjects import subject_columns
+from nnes.model.subjects import subject_columns, words_of
 from nnes.model.targets import Target
-from nnes.tables.columns import Categories, Numbers, looks_like_dates, type_column
+from nnes.tables import units
+from nnes.tables.columns import MOST_LEVELS, Categories, Numbers, looks_like_dates, type_column
+from nnes.tables.notation import RATIO
 from nnes.tables.table import Table
 
 MOST_VALUES = 1000  # of one category
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|num|number|key|index|serial|row|#)\.?$|^id[\W_])|[a-z]I[Dd]$")
+ROW_NAME = re.compile(r"^(x|n|column \d+|unnamed.*|rownames)?$|\b(obs|observation|case|sample|record|run|trial|item)$")
+MEASURE_NAME = re.compile(
+    r"\b(temp|press|dos[ei]|concentr|speed|veloc|dist|depth|height|length|width|diam|weight|mass|load|angle|volt|"
+    r"current|power|freq|humid|altitud|thick|percent|(age|ph|rpm|size|hours|minutes|seconds|days|weeks|years)\b)"
+)
+# Blanks are a value from ENOUGH_BLANKS on. In a small table a share of the cases will do, down to FEWEST_BLANKS.
+ENOUGH_BLANKS, BLANK_SHARE, FEWEST_BLANKS = 20, 0.1, 4
+COMMON_STAND_INS = 0.25  # as a share of the cases
 CONSTANT = "the same in every case"
 IDENTIFIES_SUBJECT = "it identifies the subject of a few rows each"
 MOST_SUBJECTS = 0.9  # as a share of the rows; with more, hardly any subject has a second row
@@ -24,8 +34,26 @@ MOST_SUBJECTS = 0.9  # as a share of the rows; with more, hardly any subject has
 Parsed = Numbers | Categories  # a table's column, read but not yet given a role
 
 
+def are_enough_blanks(gaps: Array, has_stand_ins: bool) -> bool:
+    """Whether blanks (cases,) are many enough to be learned as a value of their own.
+
+    A stand-in such as -999 means unknown, unless it is so common that it must be a state, such as "never serviced".
+    """
+    count, cases = np.count_nonzero(gaps), len(gaps)
+    if has_stand_ins and count <= COMMON_STAND_INS * cases:
+        return False
+    return bool(count >= min(ENOUGH_BLANKS, max(FEWEST_BLANKS, BLANK_SHARE * cases), cases / 2))
+
+
+def has_rare_blanks(column: Parsed) -> bool:
+    gaps = np.isnan(cells_of(column))
+    has_stand_ins = isinstance(column, Numbers) and bool(column.notation.stand_ins)
+    return bool(gaps.any()) and not are_enough_blanks(gaps, has_stand_ins)
+
+
 def is_constant(column: Parsed) -> bool:
-    cells = column.codes if isinstance(column, Categories) else np.nan_to_num(column.values, nan=np.inf)
+    cells = cells_of(column)
+    cells = cells[~np.isnan(cells)] if has_rare_blanks(column) else np.nan_to_num(cells, nan=np.inf)
     return bool((cells == cells[0]).all())
 
 
@@ -33,7 +61,7 @@ def why_useless(column: Parsed) -> str | None:
     """Why a column says nothing about a new case, if it does not."""
     if isinstance(column, Numbers):
         return "an id: it only numbers the rows" if _numbers_the_rows(column) else None
-    if looks_like_dates(column):
+    if looks_like_dates(column) and not _are_few_times(column):
         return "a date"
     counts = np.bincount(column.codes[column.codes >= 0])
     once = np.count_nonzero(counts == 1)
@@ -50,7 +78,19 @@ def _numbers_the_rows(column: Numbers) -> bool:
     if not steps.all():
         return False
     unbroken = len(values) >= 8 and (steps == 1).all()
-    return bool(ID_NAME.search(column.name) or (unbroken and (values.min() <= 1 or (abs(np.diff(values)) == 1).all())))
+    if ID_NAME.search(column.name) or not unbroken:
+        return bool(ID_NAME.search(column.name))
+    if MEASURE_NAME.search(words_of(column.name)) or units.known(column.notation.unit):
+        return False
+    # Rows are numbered from 0 or 1, or as serial numbers. A short series from 20, say, is a setting that was stepped.
+    in_order = (abs(np.diff(values)) == 1).all()
+    is_serial = values.min() >= 100 or len(values) > 100 or bool(ROW_NAME.search(words_of(column.name)))
+    return bool(values.min() in (0, 1) or (in_order and is_serial))
+
+
+def _are_few_times(column: Categories) -> bool:
+    """Whether labels such as 1:10 or 06:00 are a few ratios or shifts, rather than the times of the rows."""
+    return len(column.labels) <= min(MOST_LEVELS, len(column.codes) // 2) and all(map(RATIO.fullmatch, column.labels))
 
 
 def parsed_if_possible(table: Table, names: Iterable[str]) -> list[Parsed]:

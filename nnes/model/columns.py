@@ -5,17 +5,19 @@ Facts are passed as float64 arrays (attributes, cases): a number as itself, a ca
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from nnes.cells import Labels, is_gap, parse_number, spell, spell_number
+from nnes.arrays import Array
+from nnes.cells import Labels, is_gap, spell, spell_number
 from nnes.errors import FactError, choices
+from nnes.tables.notation import Notation
 
 UNKNOWN = math.nan
-BLANK = math.inf  # a number left blank, where the cases had blanks; a category's blank is the label ""
+BLANK = math.inf  # a number left blank, where the cases had enough blanks; a category's blank is the label ""
 LARGEST = 1e30  # networks compute in float32
 NUMBERS = (float, int)
 ANY_VALUE = "(any value)"  # the only label of an attribute whose real labels an export withheld
@@ -32,7 +34,7 @@ class Column:
     labels: tuple[str, ...] = ()  # none for a number
     low: float = 0.0  # the learned range of a number
     high: float = 0.0
-    decimal: str = "."  # the decimal mark that the cases were written with
+    notation: Notation = field(default_factory=Notation)  # how the cases' numbers were written
 
     @property
     def is_number(self) -> bool:
@@ -47,7 +49,7 @@ class Column:
         if self.labels:
             return self.labels[int(fact)]
         text = "" if fact == BLANK else plain(fact, 10)
-        return text.replace(".", self.decimal)
+        return text.replace(".", self.notation.decimal)
 
     def value(self, fact: float) -> str | float:
         """A known fact as `ask` takes it: a label, a number, or "" for a blank."""
@@ -61,7 +63,7 @@ class Column:
     def parse(self, given: Any) -> float:
         """A typed or Python value as a fact. None and NaN are unknown."""
         if not self.labels and isinstance(given, NUMBERS) and -LARGEST <= given <= LARGEST:
-            return given
+            return self._meant(given)
         if given is None or (isinstance(given, float | np.floating) and given != given):
             return UNKNOWN
         text = given if isinstance(given, str) else spell(given) if self.labels else spell_number(given)
@@ -77,15 +79,31 @@ class Column:
 
     def _parse_number(self, text: str) -> float:
         try:
-            number = parse_number(text, self.decimal)
+            number = self.notation.read(text, self.notation.decimal)
         except ValueError as error:
             span = f"{plain(self.low)} to {plain(self.high)}"
             raise FactError(f"{self.name} needs a number, such as {span}. '{text}' {error}.") from None
         if number is None:
             return self.gap
-        if abs(number) > LARGEST:
+        if abs(number) > LARGEST and number not in self.notation.stand_ins:
             raise FactError(f"{self.name}={text} is too large: numbers go up to {LARGEST:g}.")
-        return number
+        return self._meant(number)
+
+    def meant(self, numbers: Array) -> Array:
+        """Numbers as facts: a stand-in is a gap, and 12 is 12% where the cases had percentages of about that size."""
+        if self.takes_numbers_as_given:
+            return numbers
+        divisor = self.notation.divisor
+        beyond_doubt = max(1, self.high * (2 if divisor == 100 else 20))
+        scaled = np.where(numbers > beyond_doubt, numbers / divisor, numbers)
+        return np.where(np.isin(numbers, self.notation.stand_ins), self.gap, scaled)
+
+    @cached_property
+    def takes_numbers_as_given(self) -> bool:
+        return self.notation.divisor == 1 and not self.notation.stand_ins
+
+    def _meant(self, number: float) -> float:
+        return number if self.takes_numbers_as_given else self.meant(np.array([number], float)).item()
 
 
 def named(columns: Iterable[Column], facts: Iterable[float]) -> dict[str, Any]:
@@ -106,7 +124,7 @@ class _AnyLabel(Labels):
 
 @dataclass(frozen=True)
 class Attribute(Column):
-    blank: bool = False  # the cases had blanks, so blank is one of its values
+    blank: bool = False  # the cases had enough blanks to learn from, so blank is one of its values
     typical: float = 0.0  # the input for a blank number; a separate input flags the blank
     ordered: bool = False  # its labels run from least to most
 

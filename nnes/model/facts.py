@@ -63,10 +63,12 @@ def _read(table: Table, name: str | None, column: Column) -> tuple[Array, dict[i
         complete = codes.min(initial=0) >= 0
         return codes if complete else np.where(codes < 0, UNKNOWN, codes), unseen, complete
     floats = table.floats(name)
-    numbers, rejected = read_numbers(table, name, column.decimal) if floats is None else (floats, {})
-    if np.vdot(numbers, numbers) <= LARGEST**2:  # one quick pass rules out gaps and huge numbers alike
+    numbers, rejected = read_numbers(table, name, column.notation) if floats is None else (floats, {})
+    # One quick pass rules out gaps and huge numbers alike.
+    if column.takes_numbers_as_given and np.vdot(numbers, numbers) <= LARGEST**2:
         return numbers, rejected, True
-    rejected |= {row: f"{numbers[row]:g}" for row in np.flatnonzero(abs(numbers) > LARGEST).tolist()}
-    facts = np.where(np.isnan(numbers), column.gap, numbers)
+    huge = (abs(numbers) > LARGEST) & ~np.isin(numbers, column.notation.stand_ins)
+    rejected |= {row: f"{numbers[row]:g}" for row in np.flatnonzero(huge).tolist()}
+    facts = np.where(np.isnan(numbers), column.gap, column.meant(numbers))
     facts[list(rejected)] = UNKNOWN
     return facts, rejected, not np.isnan(facts).any()

@@ -9,6 +9,7 @@ from nnes.arrays import Array
 from nnes.cells import spell
 from nnes.model.columns import Attribute
 from nnes.model.facts import read_facts
+from nnes.model.imputation import with_gaps_imputed
 from nnes.model.targets import Target
 from nnes.tables.table import Table
 
@@ -18,8 +19,9 @@ class SolvedCases:
         self, table: Table, attributes: Sequence[Attribute], targets: Sequence[Target], ignored: Collection[str]
     ) -> None:
         self.table, self._ignored = table, ignored
-        self.facts = read_facts(table, attributes)  # (attributes, cases)
+        self.given = read_facts(table, attributes)  # (attributes, cases), unknown where a rare blank was left
         self.truth = read_facts(table, targets)  # (targets, cases)
+        self.facts = with_gaps_imputed(attributes, self.given, targets, self.truth)
 
     def __len__(self) -> int:
         return self.table.rows

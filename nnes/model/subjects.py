@@ -59,7 +59,7 @@ def _filled(column: Column, row: Array) -> Array:
 
 
 def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index: int) -> bool:
-    column, name = columns[index], _words(columns[index].name)
+    column, name = columns[index], words_of(columns[index].name)
     personal = bool(PERSON_NAME.search(name) or (column.labels and PERSON_IF_TEXT.search(name)))
     named = personal or bool(ID_NAME.search(name))
     if RECURRING_NAME.search(name) or (not named and _is_prose(column.labels)):
@@ -92,7 +92,7 @@ def _is_record_key(columns: Sequence[Column], constant: Sequence[int]) -> bool:
     return len(constant) == len(columns) - 1 and sum(columns[other].is_number for other in constant) >= 2
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """`PatientID`, `patient_id` and `Patient id.` are all "patient id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no")
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +35,8 @@ def categorise(table: Table, name: str) -> Categories:
         return _free_text(name, column)
     different, rows = distinct(column)
     texts = different.to_list()
-    groups = _spellings(texts, np.bincount(rows, minlength=len(texts)).tolist())
+    declared = table.column(name).dtype == pl.Enum
+    groups = _spellings(texts, np.bincount(rows, minlength=len(texts)).tolist(), declared)
     labels = sorted(groups, key=_natural_order)
     code_of = {text: code for code, label in enumerate(labels) for text in groups[label]}
     codes = np.array([code_of.get(text, GAP) for text in texts], dtype=np.int32).take(rows)
@@ -43,7 +45,7 @@ def categorise(table: Table, name: str) -> Categories:
 
 def _free_text(name: str, texts: pl.Series) -> Categories:
     texts = texts.str.strip_chars()
-    texts = texts.set(texts.is_in(list(cells.GAPS)), None)
+    texts = texts.set(texts.is_in(list(cells.GAPS)) | texts.str.contains(f"^(?:{cells.SHEET_ERROR.pattern})$"), None)
     codes = (texts.rank("dense").cast(pl.Int32) - 1).fill_null(GAP).to_numpy()
     count = int(codes.max()) + 1
     limits.check(f"Column '{name}'", count, limits.MOST_LABELS, "different values", "Leave it out with `ignore=`.")
@@ -52,11 +54,15 @@ def _free_text(name: str, texts: pl.Series) -> Categories:
     return Categories(name, tuple(texts.gather(examples[:-1]).to_list()), codes)
 
 
-def _spellings(texts: list[str], counts: list[int]) -> dict[str, list[str]]:
-    """Each label, in its commonest spelling, with all the texts that stand for it."""
+def _spellings(texts: list[str], counts: list[int], declared: bool) -> dict[str, list[str]]:
+    """Each label, in its commonest spelling, with all the texts that stand for it. Declared values stay apart."""
     gaps = cells.NULLS if cells.are_numbers(text for text in texts if cells.fold(text) not in cells.NULLS) else ()
     filled = {t: n for t, n in zip(texts, counts, strict=True) if not cells.is_gap(t) and cells.fold(t) not in gaps}
-    key = cells.tidy if _case_matters(list(filled)) else cells.fold
+    key: Callable[[str], Hashable] = cells.fold
+    if declared or _case_matters(list(filled)):
+        key = cells.tidy
+    elif cells.are_truths(filled):
+        key = cells.as_truth
     groups = defaultdict(list)
     for text in sorted(filled, key=lambda text: (-filled[text], text != cells.tidy(text), text)):
         groups[key(text)].append(text)

@@ -12,7 +12,7 @@ from nnes.cells import Labels
 from nnes.errors import RecipeError, UsageError, choices, listing
 from nnes.expert import Expert
 from nnes.learning.acquire import acquire
-from nnes.learning.cases import TypedCases
+from nnes.learning.cases import TypedCases, with_blanks
 from nnes.model.outputs import Verdicts, interpret
 from nnes.model.record import CasesInMemory
 from nnes.progress import Progress, silent
@@ -87,6 +87,7 @@ def _learn_again(expert: Expert, cases: TypedCases, progress: Progress) -> Exper
     record = expert.record
     recipe = Recipe(name=expert.name, about=expert.about, wording=expert.wording, settings=record.given)
     aside = _with_dates_filled(cases.aside, record.given.get("order_by"))
+    cases = _with_stored_blanks(expert, cases)
     learned = acquire(replace(imputed(cases), aside=aside), recipe, progress)
     stored = learned.require_cases("Teaching")
     filled = {column.name: np.flatnonzero(np.isnan(row)) for column, row in cases if np.isnan(row).any()}
@@ -95,6 +96,15 @@ def _learn_again(expert: Expert, cases: TypedCases, progress: Progress) -> Exper
         record=replace(learned.record, ignored={**learned.record.ignored, **record.ignored}),  # the original reasons
         cases=CasesInMemory(stored.table(), stored.held_out(), filled),
     )
+
+
+def _with_stored_blanks(expert: Expert, cases: TypedCases) -> TypedCases:
+    """A rare blank reads as unknown, but its stored case keeps it, unless teaching has supplied the fact."""
+    typed, filled = list(cases), expert.require_cases("Teaching").filled()
+    for index, attribute in enumerate(expert.attributes):
+        unknown = np.flatnonzero(np.isnan(cases.cells[index, : len(expert.solved)]))
+        typed[index] = with_blanks(*typed[index], np.setdiff1d(unknown, filled.get(attribute.name, [])))
+    return replace(cases, columns=tuple(column for column, _ in typed), cells=np.array([row for _, row in typed]))
 
 
 def _with_dates_filled(aside: Mapping[str, pl.Series], order_by: str | None) -> Mapping[str, pl.Series]:
