@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-# A spreadsheet's errors, in any language: #DIV/0!, #¿NOMBRE?, #Н/Д, and the few that have no punctuation.
+# A spreadsheet's errors, in any language: #DIV/0!, #¿NOMBRE?, #N/D, and the few that have no punctuation.
 SHEET_ERROR = re.compile(
     r"#[¡¿]?[^\W\d_a-z][^\sa-z]{1,20}[!?]|#[^\W\d]/[^\W\d]|#{3,}|Err:\d{3}|"
     r"#(?:NV|YOK|BRAK|HIÁNYZIK|NENÍ_K_DISPOZICI|NEDOSTUPNÝ|GETTING_DATA|DIV/0)"

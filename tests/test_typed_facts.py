@@ -17,6 +17,14 @@ STYLES = {
     "spaced": lambda x: f"{x:,.2f}".replace(",", " "),
     "money": lambda x: f"€{x:,.0f}",
     "percent": lambda x: f"{x / 1000:.3f}%",
+    "weighed": lambda x: f"{x:,.1f} kg" if x % 4 > 1 else f"{x * 1000:,.1f} g",
+    "degrees": lambda x: f"{x / 100:.1f}℃",
+    "limited": lambda x: f"{x / 1000:.2f}" if x > 1000 else f"<{1:.1f}",
+    "duration": lambda x: f"{x // 100:.0f}:{int(x) % 60:02}:00",
+    "points (%)": lambda x: f"{x / 100:.1f}" + "%" * int(x % 4 > 2),
+    "devanagari": lambda x: f"{x:,.1f}".translate(str.maketrans("0123456789", "०१२३४५६७८९")),
+    "stand-in": lambda x: f"{x / 100:.1f}" if x > 500 else "-999",
+    "errors": lambda x: f"{x:.1f}" if x > 300 else "#WERT!",
     "bracketed": lambda x: f"({x:,.0f})",
     "with gaps": lambda x: f"{x:,.0f}" if x % 4 > 1 else ["", "NA", "?"][int(x) % 3],
 }
@@ -45,7 +53,8 @@ def test_any_cell_of_a_learned_table_typed_gives_its_rows_answer(seed, european,
     typed = [expert.ask({name: cell for name, cell in row.items() if name != "y"}) for row in rows]
     answers = expert.predict("cases.csv")
     np.testing.assert_array_equal(np.hstack([each.facts for each in typed]), answers.facts)
-    np.testing.assert_array_equal(answers.facts, expert.solved.facts)
+    np.testing.assert_array_equal(answers.facts, expert.solved.given)
+    assert [each.name for each in expert.attributes if each.is_number] == list(STYLES)
     np.testing.assert_allclose([each.value for each in typed], answers.values, rtol=1e-4)
 
 

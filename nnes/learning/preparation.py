@@ -10,14 +10,13 @@ from nnes.learning import roles
 from nnes.learning.cases import Typed, TypedCases, as_series
 from nnes.learning.datasets import build_dataset, with_labels
 from nnes.learning.leaks import leak_notes
-from nnes.learning.screening import CONSTANT, Parsed, cells_of, identifying, parsed_if_possible, subjects_of
+from nnes.learning.screening import CONSTANT, Parsed, identifying, parsed_if_possible, subjects_of
 from nnes.learning.timeline import Timeline, find_timeline
 from nnes.model.columns import Attribute
 from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import resolve
 from nnes.tables.categories import categorise
-from nnes.tables.columns import type_column
 from nnes.tables.table import Table
 from nnes.training.dataset import Dataset
 
@@ -56,8 +55,8 @@ def prepare(source: Table | TypedCases, recipe: Recipe) -> Prepared:
 
 def _from_table(table: Table, recipe: Recipe) -> Prepared:
     recipe, settings = roles.with_exact_names(recipe, table), resolve(recipe.settings)
-    solved, notes = _solved_rows(table, recipe)
-    answers = [roles.target_column(solved, name, recipe.types.get(name), settings.task) for name in recipe.target]
+    solved, answers, notes = roles.solved_rows(table, recipe, settings.task)
+    _check_enough_cases(table.origin, solved.rows, recipe.target)
     targets = [roles.as_typed(solved, column, recipe) for column in answers]
     roles.check_targets(targets)
     columns, ignored, identifiers = roles.attribute_columns(solved, recipe, settings, targets)
@@ -96,18 +95,6 @@ def _assemble(
     timeline = find_timeline(table, tuple(target.name for target in dataset.targets))
     notes = tuple(dict.fromkeys([*notes, *leak_notes(dataset, recipe, timeline)]))
     return Prepared(table, dataset, ignored, notes, recipe, subject, timeline, typed[: len(dataset.attributes)])
-
-
-def _solved_rows(table: Table, recipe: Recipe) -> tuple[Table, list[str]]:
-    """The rows that have every target, and a note on any others."""
-    cells = [cells_of(type_column(table, name, recipe.types.get(name))) for name in recipe.target]
-    unsolved = np.isnan(cells).any(axis=0)
-    count = int(unsolved.sum())
-    _check_enough_cases(table.origin, table.rows - count, recipe.target)
-    if not count:
-        return table, []
-    note = f"Left out {count:,} row{'s' * (count > 1)} with a blank target, from {table.place(int(unsolved.argmax()))}."
-    return table.take(np.flatnonzero(~unsolved)), [note]
 
 
 def _check_enough_cases(origin: str, count: int, targets: Iterable[str]) -> None:

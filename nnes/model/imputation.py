@@ -1,4 +1,4 @@
-"""Hot-deck imputation of the few gaps in solved cases: each is copied from the case that is nearest where it matters."""
+"""Hot-deck imputation of the few gaps in solved cases: each is copied from the nearest case that has the fact."""
 
 from collections.abc import Sequence
 

@@ -13,6 +13,7 @@ from nnes.errors import RecipeError, UsageError, choices, listing
 from nnes.expert import Expert
 from nnes.learning.acquire import acquire
 from nnes.learning.cases import TypedCases, with_blanks
+from nnes.model.drift import Shift
 from nnes.model.outputs import Verdicts, interpret
 from nnes.model.record import CasesInMemory
 from nnes.progress import Progress, silent
@@ -22,6 +23,7 @@ from nnes.tables.table import Table
 from nnes.teaching.batch import Batch, origins, read_batch, stored_cases
 from nnes.teaching.imputation import imputed
 from nnes.teaching.merge import merge_as_new, merge_by_facts, merge_by_key
+from nnes.teaching.shifts import taught_drift, taught_drift_notes
 
 MOST_WRONG = 10  # mistakes that are listed
 
@@ -44,6 +46,7 @@ class Taught:
     before: Performance
     after: Performance
     notes: list[str] = field(default_factory=list)
+    drift: list[Shift] = field(default_factory=list)  # the columns in which the new cases are unlike the old
 
 
 def teach(
@@ -61,14 +64,15 @@ def teach(
         merged = merge_by_key(stored, batch, key)
     else:
         merged = merge_as_new(stored, batch) if append else merge_by_facts(stored, batch, origins(expert))
-    notes, learned = [*batch.notes, *merged.notes], expert
+    drift = taught_drift(expert, stored, merged.taught)
+    notes, learned = [*batch.notes, *merged.notes, *taught_drift_notes(expert, drift)], expert
     if merged.added or merged.changed:
         learned = _learn_again(expert, merged.cases, progress)
         notes += [*_notes(expert, stored, merged.cases, merged.taught), *learned.record.notes]
         learned = replace(learned, record=replace(learned.record, notes=tuple(notes)))
     before, after = (_performance(each, merged.taught, batch) for each in (expert, learned))
     unchanged = len(merged.taught) - merged.added - merged.changed
-    return Taught(learned, merged.added, merged.changed, unchanged, before, after, notes)
+    return Taught(learned, merged.added, merged.changed, unchanged, before, after, notes, drift)
 
 
 def reword(expert: Expert, recipe: Recipe) -> Expert:

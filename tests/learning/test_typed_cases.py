@@ -11,6 +11,7 @@ from nnes.learning.sources import gather
 from nnes.model.columns import BLANK, Attribute
 from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
+from nnes.tables.notation import Notation
 from nnes.tables.table import Table
 
 LINEAR = Recipe(settings={"method": "linear"})
@@ -25,9 +26,9 @@ class Measured(Attribute):
 
 def made_up_cases():
     columns = (
-        Measured("depth", decimal=",", instrument="sonar"),
+        Measured("depth", notation=Notation(","), instrument="sonar"),
         Attribute("size", ("small", "medium", "large"), ordered=True),
-        Target("yield", decimal=","),
+        Target("yield", notation=Notation(",")),
     )
     depth = np.arange(20) / 4
     cells = np.array([[*depth[:-1], BLANK], np.arange(20) % 3, 2 * depth])
@@ -44,7 +45,7 @@ def test_typed_cases_give_the_same_expert_as_their_table():
 def test_conventions_survive_learning_and_teaching():
     taught = nnes.teach(acquire(made_up_cases(), LINEAR), [{"depth": "9,5", "size": "large", "yield": 19}]).expert
     depth = taught.attributes[0]
-    assert (depth.instrument, depth.decimal, taught.targets[0].decimal) == ("sonar", ",", ",")
+    assert (depth.instrument, depth.notation.decimal, taught.targets[0].notation.decimal) == ("sonar", ",", ",")
     assert depth.high > acquire(made_up_cases(), LINEAR).attributes[0].high
 
 

@@ -9,6 +9,7 @@ from nnes.cells import Labels
 from nnes.errors import TableError
 from nnes.tables.columns import Numbers, looks_like_dates, read_codes, read_numbers, sort_keys, type_column
 from nnes.tables.dates import date_readings
+from nnes.tables.notation import Notation
 from nnes.tables.read import read_table
 from nnes.tables.timestamps import parse_timestamp
 
@@ -83,14 +84,13 @@ def test_spellings_are_merged_with_a_note():
         ([*MEASURED, "12..5"], r"'x', row 201 .* '12\.\.5' is not a number.*types={'x': 'category'}"),
         (["1", "2", "3"] * 70 + ["l"], "row 211"),
         (["1.5", "2.5", "3.1", "about 4"], "row 4"),
-        (MEASURED + ["<0.01"] * 300, "row 201"),
         (["1,234", "5,678"], r"'x'.* could be 1\.234 or 1234.*`decimal="),
         (["1,234", "0,5", "0.5"], "`decimal="),
         (["1", "inf"], "row 2.* finite"),
         ([1.0, float("inf")], "row 2.* finite"),
         ([f"{number}{'-' * (number % 2)}" for number in range(200)], "row 2.* '1-' is not a number"),
         (["12%", "13"], "row 2.* no % sign"),
-        ([f"{number} kg" for number in MEASURED], "unit"),
+        ([f"{number} {unit}" for number in MEASURED for unit in ("kg", "m")], "unit"),
     ],
 )
 def test_typos_among_numbers_are_errors(cells, message):
@@ -104,7 +104,7 @@ def test_other_columns_settle_the_decimal_mark(read, typed):
     assert typed(read('a,b\n1.563,"2,5"\n')) == {"a": [1.563], "b": [2.5]}
     assert typed(read_table({"a": ["1.200"], "b": ["1.234,5"]})) == {"a": [1200], "b": [1234.5]}
     assert "read 1.234 as 1234" in type_column(read("b;c\n0,66;1.234\n"), "c").notes[0]
-    assert type_column(read("a;b\n3;0,66\n"), "a").decimal == ","
+    assert type_column(read("a;b\n3;0,66\n"), "a").notation.decimal == ","
 
 
 def test_a_type_can_be_given():
@@ -196,7 +196,7 @@ def test_reading_numbers_for_an_expert(read):
     ],
 )
 def test_the_learned_mark_settles_only_what_the_table_cannot(content, learned, value, read):
-    assert read_numbers(read(content), "x", learned)[0].tolist() == [value]
+    assert read_numbers(read(content), "x", Notation(learned))[0].tolist() == [value]
 
 
 WORDS = ["b", "A ", None, "c", "a", "?"]

@@ -109,7 +109,7 @@ def test_values_keep_their_decimal_mark_and_their_order_in_time():
     expert = nnes.learn("flow.csv", order_by="day", effort="quick")
     taught = teach(expert, [{"rain": "3,25", "flow": 6.75}])
     assert cases(taught.expert).row(-1) == ("2026-01-28", 3.25, 6.75)
-    assert taught.expert.attributes[0].decimal == expert.attributes[0].decimal == ","
+    assert taught.expert.attributes[0].notation.decimal == expert.attributes[0].notation.decimal == ","
 
 
 @pytest.mark.parametrize(
