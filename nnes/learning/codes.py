@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.learning.screening import cells_of, parsed_if_possible
+from nnes.learning.screening import MEASURE_NAME, cells_of, parsed_if_possible
 from nnes.model.subjects import words_of
 from nnes.tables.columns import Numbers
 from nnes.tables.table import Table
@@ -40,7 +40,8 @@ def why_classes(table: Table, target: Numbers) -> str | None:
         return None
     if _is_named(CLASS_NAME, target.name):
         return "is named as codes are, and its whole numbers repeat"
-    if FEW_CLASSES < distinct <= MOST_CODES and _order_means_nothing(table, target):
+    numbered = values.min() in (0, 1) and np.ptp(values) < distinct and not _is_named(MEASURE_NAME, target.name)
+    if numbered and FEW_CLASSES < distinct <= MOST_CODES and _order_means_nothing(table, target):
         return "has whole numbers whose order means nothing to the other columns"
     return None
 

@@ -61,7 +61,7 @@ def with_exact_names(recipe: Recipe, table: Table) -> Recipe:
 def solved_rows(table: Table, recipe: Recipe, task: str | None) -> tuple[Table, list[Parsed], list[str]]:
     """The rows that have every target, the targets' columns in those rows, and a note on any other rows."""
     columns = [target_column(table, name, recipe.types.get(name), task) for name in recipe.target]
-    unsolved = np.isnan([cells_of(column) for column in columns]).any(axis=0)
+    unsolved = np.asarray(np.isnan([cells_of(column) for column in columns]).any(axis=0))
     if not (count := int(unsolved.sum())):
         return table, columns, extreme_notes(table, columns)
     solved = table.take(~unsolved)

@@ -48,7 +48,9 @@ def is_dressed(notation: Notation) -> bool:
 
 
 def _with_colons(name: str, texts: Sequence[str], native: bool) -> Notation:
-    """Ratios, durations, or else times of day, which are no numbers."""
+    """Ratios, durations, or else dates and times of day, which are no numbers."""
+    if all(re.fullmatch(r"(1[89]|20)\d\d:\d\d?", text) for text in texts):  # a year, and its quarter or month
+        return Notation()
     clocks = [clock for clock in map(CLOCK.fullmatch, texts) if clock]
     named = native or bool(DURATION_NAME.search(name))
     if all(map(RATIO.fullmatch, texts)) and not named and (RATIO_NAME.search(name) or len(clocks) < 0.9 * len(texts)):

@@ -15,7 +15,7 @@ class Unit(NamedTuple):
 
 _PREFIXES = {"n": 1e-9, "μ": 1e-6, "u": 1e-6, "m": 1e-3, "c": 1e-2, "d": 0.1, "": 1, "h": 100, "k": 1e3}
 _LARGE_PREFIXES = {"M": 1e6, "G": 1e9}  # not for grams, metres or litres, where Mg is a slip for mg
-_SIZES = {
+_SIZES: dict[str, dict[str, float]] = {
     "g": {
         "mcg": 1e-6,
         "gram": 1,

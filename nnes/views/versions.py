@@ -19,7 +19,8 @@ MOST_FACTS = 6
 def taught_data(old: Expert, taught: Taught) -> dict[str, Any]:
     heading = identity(taught.expert) | {"taught_from": old.version, "rows": taught.expert.record.rows}
     counts = {"added": taught.added, "changed": taught.changed, "unchanged": taught.unchanged}
-    return heading | counts | {"before": asdict(taught.before), "after": asdict(taught.after), "notes": taught.notes}
+    performance = {"before": asdict(taught.before), "after": asdict(taught.after)}
+    return heading | counts | performance | {"drift": list(map(asdict, taught.drift)), "notes": taught.notes}
 
 
 def taught_view(old: Expert, taught: Taught) -> Blocks:
