@@ -29,7 +29,7 @@ class Answer(Inference, Displayed):
         from nnes.consulting.lookahead import Lookahead
 
         lookahead = Lookahead(self)
-        return self.expert.attributes[lookahead.most_informative()].name if lookahead.risk else None
+        return lookahead.subjects[lookahead.most_informative()].name if lookahead.risk else None
 
     @cached_property
     def reasons(self) -> "Reasons":
@@ -49,7 +49,7 @@ class Expert(Model, Displayed):
         facts, ignored = facts or {}, self.record.ignored
         aside = [name for name in ignored if name in facts] if ignored else ()  # so that a whole row can be given
         known = self.parse({name: facts[name] for name in facts if name not in aside} if aside else facts)
-        return Answer(self, known, aside)
+        return Answer(self, known, aside, self.layout.cells(facts))
 
     def predict(self, table: Any, *, missing_ok: bool = False, **reading: Any) -> Answers:
         """Answer each row of a file, frame or dict of columns. `missing_ok` counts absent columns as unknown."""
@@ -58,7 +58,7 @@ class Expert(Model, Displayed):
 
         table = self.read(table, **reading)
         with one_thread():
-            cells = Cells(table, self.attributes, missing_ok)
+            cells = Cells(table, self.features, missing_ok)
             beliefs, variance = (self.believe(cells.by_column), None) if cells.complete else self.reason(cells.facts)
         return Answers(self, cells, beliefs, variance)
 
@@ -80,5 +80,6 @@ class Expert(Model, Displayed):
 
     def importance(self) -> dict[str, float]:
         """Each attribute's share of the influence on the answers, most important first."""
-        shares = zip((attribute.name for attribute in self.attributes), self.influence.tolist(), strict=True)
+        totals = self.layout.totals(self.influence).tolist()
+        shares = zip((attribute.name for attribute in self.attributes), totals, strict=True)
         return dict(sorted(shares, key=lambda pair: -pair[1]))

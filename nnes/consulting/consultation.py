@@ -8,11 +8,16 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from nnes.consulting.lookahead import Lookahead
+from nnes.consulting.questions import Question, question_about
 from nnes.errors import FactError
 from nnes.explaining.thresholds import rounded
 from nnes.model.answers import Inference
 from nnes.model.columns import BLANK
 from nnes.model.conditions import Condition
+from nnes.model.kinds.compound import column_of
+from nnes.model.kinds.layout import Told, merged
+
+__all__ = ["Consultation", "LikelyReply", "Question"]
 
 SETTLED = 0.01  # the risk of a changed answer at which to stop asking
 SETTLED_SHARE = 0.1  # or this share of the risk with no fact known, if that is less
@@ -23,17 +28,6 @@ REPLY_SAMPLES = 512
 NUMBER_REPLIES, CATEGORY_REPLIES = 5, 10  # the most that `why` shows
 
 Answer = TypeVar("Answer", bound=Inference)
-
-
-@dataclass(frozen=True)
-class Question:
-    attribute: str
-    text: str  # in the recipe's words, or else the attribute's name
-    unit: str
-    choices: tuple[str, ...]  # a category's values, where "" is blank; none for a number
-    range: tuple[float, float] | None  # of a number, as learned
-    blank: bool  # whether "" is a reply
-    meanings: Mapping[str, str]  # of some of the choices
 
 
 @dataclass(frozen=True)
@@ -50,9 +44,10 @@ class Consultation(Generic[Answer]):
         """`start` is the answer with no facts. Every later answer is of its type."""
         self.expert = expert = start.expert
         self._start = start
-        self._costs = np.array([max(expert.words(each.name).cost, LEAST_COST) for each in expert.attributes])
-        self._given = self._parsed(facts or {})  # by attribute, in the order told; NaN where the user does not know
-        self._replies: list[tuple[int, float]] = []
+        self._costs = np.array([expert.words(column_of(each).name).cost for each in expert.features]).clip(LEAST_COST)
+        self._given = expert.told(facts or {}, noticed=True)  # NaN where the user does not know
+        self._given_names = [expert.attribute(name).name for name in facts or {}]
+        self._replies: list[tuple[str, Told]] = []
         self._tests: list[bool] = []  # for each reply, whether it tested a conclusion
         self._update()
 
@@ -69,7 +64,7 @@ class Consultation(Generic[Answer]):
     @property
     def asked(self) -> list[str]:
         """The attributes replied to so far, in order. Facts given at the start are not among them."""
-        return [self.expert.attributes[index].name for index, _ in self._replies]
+        return [name for name, _ in self._replies]
 
     @property
     def settled(self) -> bool:
@@ -84,7 +79,7 @@ class Consultation(Generic[Answer]):
     @property
     def _concluded(self) -> bool:
         """Whether more facts are unlikely to change the answer. It never is before anything has been asked or told."""
-        begun = self._given or self._replies or not self._lookahead.open.any()
+        begun = self._given_names or self._replies or not self._lookahead.open.any()
         return bool(begun) and self.risk <= self._tolerance
 
     @cached_property
@@ -95,7 +90,7 @@ class Consultation(Generic[Answer]):
     def next_question(self) -> Question | None:
         """The most informative question for its cost, then any test of the conclusion, and then None."""
         index = self._next_test() if self._concluded else self._lookahead.most_informative(self._costs)
-        return None if index is None else self.question(self.expert.attributes[index].name)
+        return None if index is None else question_about(self.expert, self._lookahead.subjects[index])
 
     def _next_test(self) -> int | None:
         """The attribute that is likeliest to expose a case of a new class, if it is worth its cost."""
@@ -106,31 +101,36 @@ class Consultation(Generic[Answer]):
         return int(worth.argmax()) if worth.max() >= LEAST_POWER else None
 
     def question(self, attribute: str) -> Question:
-        column = self.expert.attributes[self.expert.index(attribute)]
-        words, span = self.expert.words(column.name), (column.low, column.high) if column.is_number else None
-        text = words.question or f"{column.name}?"
-        return Question(column.name, text, words.unit, column.labels, span, column.blank, words.meanings)
+        return question_about(self.expert, self.expert.attribute(attribute))
 
     def tell(self, attribute: str, reply: Any) -> None:
         """Give a fact, or None for one that cannot be found out. A reply that is refused changes nothing."""
-        ((index, fact),) = self._parsed({attribute: reply}).items()
-        self._tests.append(bool(self._lookahead.open[index]) and self.testing)
-        self._replies.append((index, fact))
+        told = self.expert.told({attribute: reply}, noticed=True)
+        self._tests.append(bool(self._lookahead.open[list(told.facts)].any()) and self.testing)
+        self._replies.append((self.expert.attribute(attribute).name, told))
         self._update()
 
     def back(self) -> str:
         """Take back the last reply, and name its attribute."""
         if not self._replies:
             raise FactError("There is no reply to take back.")
-        index, _ = self._replies.pop()
+        name, _ = self._replies.pop()
         self._tests.pop()
         self._update()
-        return self.expert.attributes[index].name
+        return name
 
     def why(self, attribute: str) -> list[LikelyReply]:
-        """What a fact would decide: its likely replies, and the answer after each."""
-        index = self.expert.index(attribute)
-        column, answer = self.expert.attributes[index], self.answer
+        """What a fact would decide: its likely replies, and the answer after each.
+
+        A compound column is represented by its most informative feature, if it has one that a person can judge.
+        """
+        layout = self.expert.layout
+        if not (
+            rows := [row for row in layout.rows(self.expert.attribute(attribute)) if layout.having("readable")[row]]
+        ):
+            return []
+        index = max(rows, key=lambda row: self._lookahead.gains[row]) if len(rows) > 1 else rows[0]
+        column, answer = self.expert.features[index], self.answer
         return [
             LikelyReply(Condition(index, column, "=", fact), chance, answer.with_facts({index: fact}))
             for fact, chance in _likely_facts(answer, index).items()
@@ -138,19 +138,15 @@ class Consultation(Generic[Answer]):
 
     def whatif(self, facts: Mapping[str, Any]) -> Answer:
         """The answer if some facts were different. The consultation stays as it is."""
-        return self.answer.with_facts(self._parsed(facts))
+        return self.answer.with_facts(*self.expert.told(facts))
 
     def as_dict(self) -> dict[str, Any]:
         return self.answer.as_dict() | {"facts": self.answer.known, "asked": self.asked, "risk": self.risk}
 
-    def _parsed(self, facts: Mapping[str, Any]) -> dict[int, float]:
-        parsed = self.expert.parse(facts)[:, 0]
-        return {index: parsed[index] for index in map(self.expert.index, facts)}
-
     def _update(self) -> None:
-        told = self._given | dict(self._replies)
-        self._answer = self._start.with_facts(told) if told else self._start
-        self._lookahead = Lookahead(self._answer, tuple(index for index in told if np.isnan(told[index])))
+        told, names = merged([self._given, *(told for _, told in self._replies)]), (*self._given_names, *self.asked)
+        self._answer = self._start.with_facts(*told) if told.facts else self._start
+        self._lookahead = Lookahead(self._answer, self.expert.layout.given_up(told, names), names)
 
 
 def _likely_facts(answer: Inference, index: int) -> dict[float, float]:
@@ -159,7 +155,7 @@ def _likely_facts(answer: Inference, index: int) -> dict[float, float]:
     others[index] = np.nan
     row = expert.background.draw(others, REPLY_SAMPLES)[index, 0]
     row = row[~np.isnan(row)]  # an attribute that the network does not read is never drawn
-    if expert.attributes[index].is_number and (filled := row != BLANK).any():
+    if expert.features[index].is_number and (filled := row != BLANK).any():
         typical = rounded(expert, index, np.quantile(row[filled], (np.arange(NUMBER_REPLIES) + 0.5) / NUMBER_REPLIES))
         row[filled] = typical[abs(row[filled] - typical[:, None]).argmin(axis=0)]
     facts, counts = np.unique(row, return_counts=True)

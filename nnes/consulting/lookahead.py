@@ -7,6 +7,8 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.answers import Inference
+from nnes.model.columns import Attribute
+from nnes.model.kinds.compound import Compound
 from nnes.model.outputs import Verdicts
 from nnes.model.rare_events import RareEvent
 
@@ -21,12 +23,19 @@ USUAL_SHARE = 0.5  # and it moves by this share of the usual risk
 @dataclass(frozen=True, eq=False)
 class Lookahead:
     answer: Inference
-    skipped: tuple[int, ...] = ()  # the attributes that will stay unknown
+    skipped: tuple[int, ...] = ()  # the features that will stay unknown
+    told: tuple[str, ...] = ()  # the names of what has been replied to
+
+    @cached_property
+    def subjects(self) -> list[Attribute]:
+        """What to ask for, so as to learn each feature."""
+        return self.answer.expert.layout.subjects(self.answer.facts, self.told)
 
     @cached_property
     def open(self) -> Array:
         """(attributes,): the facts that could still be found out, and that the network reads."""
         askable = np.isnan(self.answer.facts[:, 0]) & self.answer.expert.encoding.used
+        askable &= self.answer.expert.layout.having("askable") | [isinstance(each, Compound) for each in self.subjects]
         askable[list(self.skipped)] = False
         return askable
 
@@ -64,8 +73,12 @@ class Lookahead:
         return gains / (outputs.var(axis=1).sum() * outputs.shape[1] or 1)
 
     def most_informative(self, costs: Array | float = 1.0) -> int:
-        """The index of the open attribute with the highest gain for its cost."""
-        worth = (self.gains.clip(0) + 1e-4) / costs  # if every gain is 0, the cheapest wins
+        """The index of the open feature with the highest gain for its cost. One question may give several."""
+        gains, layout = self.gains.clip(0), self.answer.expert.layout
+        for column in layout.compounds:
+            if self.subjects[(rows := layout.rows(column)).start] is column:
+                gains[rows] = gains[rows].sum()
+        worth = (gains + 1e-4) / costs  # if every gain is 0, the cheapest wins
         return int(np.where(self.open, worth, -1).argmax())
 
 

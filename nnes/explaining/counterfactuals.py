@@ -52,14 +52,14 @@ class CounterfactualSearch:
         return sorted(sizes, key=sizes.__getitem__)
 
     def _choices(self, index: int) -> Array:
-        attribute = self.answer.expert.attributes[index]
+        attribute = self.answer.expert.features[index]
         ends = [attribute.low, attribute.high] * attribute.is_number
         facts = np.append(candidate_values(self.answer.expert, index, self.sample[index]), ends)
         return facts[facts != self.answer.facts[index, 0]]
 
     def _sizes(self, index: int, facts: Array) -> Array:
         """Each move's size: the change in percentile rank, or 1 for an unordered label. A blank costs most."""
-        attribute, original, row = self.answer.expert.attributes[index], self.answer.facts[index, 0], self.sample[index]
+        attribute, original, row = self.answer.expert.features[index], self.answer.facts[index, 0], self.sample[index]
         ranks = np.sort(row).searchsorted(np.append(facts, original)) / len(row)
         sizes = abs(ranks[:-1] - ranks[-1]) if attribute.is_number or attribute.ordered else np.ones(len(facts))
         return np.where(facts == blank_of(attribute), 3, sizes + np.isnan(original))
@@ -68,7 +68,7 @@ class CounterfactualSearch:
         """Shorten each move as much as possible, while the answer stays altered."""
         for index in list(made):
             original, steps = self.answer.facts[index, 0], []
-            if self.answer.expert.attributes[index].is_number and np.isfinite([original, made[index]]).all():
+            if self.answer.expert.features[index].is_number and np.isfinite([original, made[index]]).all():
                 steps = rounded(self.answer.expert, index, np.linspace(original, made[index], LINE_STEPS)).tolist()
             made.update(
                 [next(self._altering(made, [(index, fact) for fact in [original, *steps]]), (index, made[index]))]

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from nnes.arrays import Array
 from nnes.model.columns import BLANK, Column, named
+from nnes.model.kinds.compound import Feature
 from nnes.model.model import Model
 from nnes.model.outputs import desired_outputs
 
@@ -54,26 +55,29 @@ class Neighbours:
         return [self._describe(case, 1 - float(distances[case]), facts[:, 0], spans) for case in nearest]
 
     def _distances(self, facts: Array, stored: Array, spans: Sequence[float]) -> Array:
-        return gower_distances(self.expert.attributes, facts, stored, spans, self._weights)
+        return gower_distances(self.expert.features, facts, stored, spans, self._weights)
 
     def _spans(self, stored: Array) -> list[float]:
         return [
             0
             if attribute.labels and (attribute.blank or not attribute.ordered)
             else FAR * np.append(row[row != BLANK][:MOST_COMPARED], attribute.low).std() or 1
-            for attribute, row in zip(self.expert.attributes, stored, strict=True)
+            for attribute, row in zip(self.expert.features, stored, strict=True)
         ]
 
     def _describe(self, case: int, similarity: float, given: Array, spans: Sequence[float]) -> SimilarCase:
         expert, solved = self.expert, self.expert.solved
         facts = solved.facts[:, case]
         sizes = {
-            index: self._weights[index]
-            * _differences(expert.attributes[index], given[index], facts[index], spans[index])
+            index: self._weights[index] * _differences(expert.features[index], given[index], facts[index], spans[index])
             for index in np.flatnonzero(~np.isnan(given) & (given != facts)).tolist()
         }
-        order = sorted(sizes, key=lambda index: -sizes[index])
-        differences = named([expert.attributes[index] for index in order], facts[order])
+        differences: dict[str, Any] = {}
+        for index in sorted(sizes, key=lambda index: -sizes[index]):
+            if isinstance(feature := expert.features[index], Feature):
+                differences[feature.source.name] = solved.table.column(feature.source.name)[case]
+            else:
+                differences |= named([feature], [facts[index]])
         targets = named(expert.targets, solved.truth[:, case])
         return SimilarCase(case + 1, similarity, targets, differences, solved.notes(case))
 

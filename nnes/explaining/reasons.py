@@ -11,6 +11,7 @@ from nnes.arrays import Array
 from nnes.display import Displayed
 from nnes.explaining.attributions import pushes
 from nnes.explaining.counterfactuals import CounterfactualSearch
+from nnes.explaining.details import details
 from nnes.explaining.neighbours import Neighbours, SimilarCase
 from nnes.explaining.rule_lists import agrees
 from nnes.explaining.rule_search import SAMPLE_SIZE, RuleSearch, bitset, sample_facts
@@ -18,6 +19,7 @@ from nnes.explaining.thresholds import conditions_on
 from nnes.model.answers import Inference, by_target
 from nnes.model.columns import named
 from nnes.model.conditions import Condition, all_hold
+from nnes.model.kinds.compound import column_of
 from nnes.model.outputs import Verdicts, spans
 
 SMOOTHING = 0.002  # of the m-estimate; low, since precision matters more than coverage in a rule for one case
@@ -42,6 +44,7 @@ class CaseRule:
 class Change:
     facts: dict[str, Any]  # the new values of those that change
     answer: Inference
+    before: dict[str, Any]  # their values as they are, where known
 
     def as_dict(self) -> dict[str, Any]:
         return {"facts": self.facts, "value": self.answer.value, "confidence": self.answer.confidence}
@@ -54,13 +57,14 @@ class TargetReasons:
     verdict: Verdicts
     start: float  # with no fact known
     pushes: dict[str, float]  # by known attribute, strongest first
+    details: dict[str, dict[str, float]]  # a compound column's push, by word, item or part
     rule: CaseRule
     change: Change | None  # None where none was found
 
 
 @dataclass(eq=False, repr=False)
 class Reasons(Displayed):
-    """With several targets, `start`, `pushes`, `rule` and `change` are keyed by target."""
+    """With several targets, `start`, `pushes`, `details`, `rule` and `change` are keyed by target."""
 
     answer: Inference
 
@@ -70,7 +74,7 @@ class Reasons(Displayed):
         target_reasons = []
         for place, span in enumerate(spans(self.answer.expert.targets)):
             verdict = self.answer.verdicts[place]
-            in_units = self._in_units(verdict, start[span], moves[:, span])
+            in_units = self._in_units(verdict, span.start + verdict.codes[0], start, moves)
             target_reasons.append(TargetReasons(verdict, *in_units, self._rule(place), self._change(place)))
         return target_reasons
 
@@ -81,6 +85,10 @@ class Reasons(Displayed):
     @property
     def pushes(self) -> Any:
         return self._each(lambda target_reasons: target_reasons.pushes)
+
+    @property
+    def details(self) -> Any:
+        return self._each(lambda target_reasons: target_reasons.details)
 
     @property
     def rule(self) -> Any:
@@ -100,6 +108,7 @@ class Reasons(Displayed):
         return {
             "start": self.start,
             "pushes": self.pushes,
+            "details": self.details,
             "rule": self._each(lambda target_reasons: target_reasons.rule.as_dict()),
             "change": self._each(lambda target_reasons: target_reasons.change and target_reasons.change.as_dict()),
             "similar": None if self.similar is None else [asdict(case) for case in self.similar],
@@ -109,13 +118,19 @@ class Reasons(Displayed):
         target_reasons = {each.verdict.target.name: each for each in self.per_target}
         return by_target(self.answer.verdicts, lambda verdict: read(target_reasons[verdict.target.name]))
 
-    def _in_units(self, verdict: Verdicts, start: Array, moves: Array) -> tuple[float, dict[str, float]]:
-        """One target's start (outputs,) and pushes (attributes, outputs), as its confidence or its value."""
-        target, output = verdict.target, verdict.codes[0]
+    def _in_units(
+        self, verdict: Verdicts, output: int, start: Array, moves: Array
+    ) -> tuple[float, dict[str, float], dict[str, dict[str, float]]]:
+        """One output's start, pushes and details, as a confidence or a value. `moves` is (features, outputs)."""
+        target, features, known = verdict.target, self.answer.expert.features, self.answer.known
         origin, scale = (target.centre, target.scale) if target.is_number else (0, 1)
-        known = sorted(np.flatnonzero(self._known), key=lambda index: -abs(moves[index, output]))
-        pushed = {self.answer.expert.attributes[index].name: float(scale * moves[index, output]) for index in known}
-        return float(origin + scale * start[output]), pushed
+        pushed: dict[str, float] = {}
+        for index in np.flatnonzero(self._known):
+            column = column_of(features[index]).name
+            name = column if column in known else features[index].name
+            pushed[name] = pushed.get(name, 0) + float(scale * moves[index, output])
+        pushed = dict(sorted(pushed.items(), key=lambda pair: -abs(pair[1])))
+        return float(origin + scale * start[output]), pushed, details(self.answer, moves[:, output], output, scale)
 
     def _rule(self, place: int) -> CaseRule:
         expert, verdict, (facts, verdicts) = self.answer.expert, self.answer.verdicts[place], self._sample
@@ -135,13 +150,15 @@ class Reasons(Displayed):
     def _change(self, place: int) -> Change | None:
         """A counterfactual. It sets unknown facts too, but only if changing the known ones is not enough."""
         search = partial(CounterfactualSearch, self.answer, place, self._sample[0])
-        made = search(self._known).smallest()
+        changeable = self.answer.expert.layout.having("changeable")
+        made = search(self._known & changeable).smallest()
         if not made and not self._known.all():
-            made = search(np.ones_like(self._known)).smallest()
+            made = search(changeable).smallest()
         if not made:
             return None
-        attributes = [self.answer.expert.attributes[index] for index in made]
-        return Change(named(attributes, made.values()), self.answer.with_facts(made))
+        features = [self.answer.expert.features[index] for index in made]
+        before = named(features, self.answer.facts[list(made), 0])
+        return Change(named(features, made.values()), self.answer.with_facts(made), before)
 
     @property
     def _known(self) -> Array:

@@ -15,7 +15,7 @@ MOST_LABELS = 40  # tried for a category
 
 def rounded(expert: Model, index: int, numbers: Array) -> Array:
     """Round to about half the spacing of the bins, but no finer than the cases were; and clip to the learned range."""
-    attribute, background = expert.attributes[index], expert.background
+    attribute, background = expert.features[index], expert.background
     apart = np.diff(background.bins.centres[background.bins.along(index)])
     fine = np.median(apart) / 2 if len(apart) else (attribute.high - attribute.low) / 20
     step = max(fine, background.arrays["steps"][index]) if fine > 0 else 1
@@ -25,7 +25,7 @@ def rounded(expert: Model, index: int, numbers: Array) -> Array:
 
 def candidate_values(expert: Model, index: int, row: Array) -> Array:
     """From a sample `row` of one attribute's facts: the commonest labels, or rounded quantiles."""
-    attribute = expert.attributes[index]
+    attribute = expert.features[index]
     if attribute.labels:
         counts = np.bincount(row.astype(int), minlength=len(attribute.labels))
         return np.sort(np.argsort(-counts, kind="stable")[:MOST_LABELS]).astype(float)
@@ -36,7 +36,7 @@ def candidate_values(expert: Model, index: int, row: Array) -> Array:
 
 def conditions_on(expert: Model, index: int, row: Array) -> list[Condition]:
     """The conditions that a rule may set on an attribute, simplest first."""
-    attribute, facts = expert.attributes[index], candidate_values(expert, index, row).tolist()
+    attribute, facts = expert.features[index], candidate_values(expert, index, row).tolist()
     scale = [fact for fact in facts if fact != blank_of(attribute)]
     if attribute.is_number:
         tests = {"=": [BLANK] * attribute.blank, "<=": scale, ">": scale}

@@ -10,7 +10,6 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.display import Displayed
 from nnes.model.cautions import cautions
-from nnes.model.columns import named
 from nnes.model.model import Model
 from nnes.model.outputs import Verdicts, interpret
 
@@ -31,9 +30,14 @@ def by_target(verdicts: Sequence[Verdicts], read: Callable[[Verdicts], Any]) -> 
 class Inference:
     """One case's facts, and what follows from them. The base of `nnes.Answer`."""
 
-    def __init__(self, expert: Model, facts: Array, aside: Sequence[str] = ()) -> None:
-        """`facts` is (attributes, 1). `aside` names the columns that were given, but that the expert set aside."""
-        self.expert, self.facts, self.aside = expert, facts, aside
+    def __init__(
+        self, expert: Model, facts: Array, aside: Sequence[str] = (), cells: Mapping[str, str] | None = None
+    ) -> None:
+        """`facts` is (features, 1). `aside` names the columns that were given, but that the expert set aside.
+
+        `cells` has the text that was given for each compound column.
+        """
+        self.expert, self.facts, self.aside, self.cells = expert, facts, aside, cells or {}
         self.beliefs, self.variance = expert.reason(facts)  # (outputs, 1)
         self.verdicts = interpret(expert.targets, self.beliefs, self.variance)
 
@@ -68,25 +72,25 @@ class Inference:
 
     @property
     def unknown(self) -> list[str]:
-        return [self.expert.attributes[index].name for index in np.flatnonzero(np.isnan(self.facts))]
+        return [self.expert.attributes[index].name for index in np.flatnonzero(self.expert.layout.unknown(self.facts))]
 
     @property
     def known(self) -> dict[str, Any]:
         """The known facts by attribute, as `ask` takes them."""
-        return named(self.expert.attributes, self.facts[:, 0])
+        return self.expert.layout.known(self.facts[:, 0], self.cells)
 
     @cached_property
     def notes(self) -> list[str]:
         reasons = self.expert.record.ignored
         unused = [f"{name} plays no part: it was set aside ({reasons[name]})." for name in self.aside]
         found = cautions(self.expert, self.facts, self.verdicts, np.array([self.unfamiliar]))
-        return unused + [note for _, note in found]
+        return unused + self.expert.layout.notes(self.cells) + [note for _, note in found]
 
-    def with_facts(self, changed: Mapping[int, float]) -> Self:
-        """The answer after changing some facts, which are keyed by attribute index."""
+    def with_facts(self, changed: Mapping[int, float], cells: Mapping[str, str] | None = None) -> Self:
+        """The answer after changing some facts, which are keyed by row. They may come from some new `cells`."""
         facts = self.facts.copy()
         facts[list(changed), 0] = list(changed.values())
-        return type(self)(self.expert, facts)
+        return type(self)(self.expert, facts, (), {**self.cells, **(cells or {})})
 
     def as_dict(self) -> dict[str, Any]:
         fields = ("value", "confidence", "probabilities", "interval", "rare_event", "unfamiliar", "unknown", "notes")
@@ -126,7 +130,7 @@ class Answers(Displayed):
 
     @property
     def facts(self) -> Array:
-        """(attributes, rows)."""
+        """(features, rows)."""
         return self.cells.facts
 
     @property

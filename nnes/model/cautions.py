@@ -28,7 +28,7 @@ def _extrapolation(expert: Model, facts: Array, unfamiliar: Array) -> Iterator[t
     kinds = farthest * (len(facts) + 1) + counts  # cases of one kind share a note
     order = kinds.argsort(kind="stable")
     for alike in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(cases) else ():
-        outside = _outside(expert.attributes[farthest[alike[0]]], counts[alike[0]] - 1)
+        outside = _outside(expert.features[farthest[alike[0]]], counts[alike[0]] - 1)
         yield cases[alike], f"{outside}; the {figure} does not hold there."
     doubted = np.flatnonzero(unfamiliar)
     if expert.background.novelty:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.cells import Labels
 from nnes.errors import FactError, KnowledgeError, choices
 from nnes.model.background.distribution import MOST_DRAWS, Background
 from nnes.model.columns import UNKNOWN, Attribute
 from nnes.model.engine import Engine
 from nnes.model.inputs import Encoding, FactRows
+from nnes.model.kinds.layout import Layout, Told
 from nnes.model.network import Network
 from nnes.model.outputs import Verdicts, interpret
 from nnes.model.ranges import Ranges
@@ -48,7 +48,17 @@ class Model:
 
     @property
     def attributes(self) -> tuple[Attribute, ...]:
+        """The user's columns."""
+        return self.layout.columns
+
+    @property
+    def features(self) -> tuple[Attribute, ...]:
+        """The rows of facts: one for a number or a category, and several for a column of another kind."""
         return self.encoding.attributes
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.features)
 
     @property
     def classes(self) -> Any:
@@ -64,11 +74,11 @@ class Model:
 
     @cached_property
     def ranges(self) -> Ranges:
-        return Ranges(self.attributes, self.record.rows)
+        return Ranges(self.features, self.record.rows)
 
     @cached_property
     def influence(self) -> Array:
-        """(attributes,): permutation importance on synthetic cases, as shares of the total change in the beliefs."""
+        """(features,): permutation importance on synthetic cases, as shares of the total change in the beliefs."""
         used = np.flatnonzero(self.encoding.used)
         facts = self.background.sample(int(np.clip(IMPORTANCE_BUDGET // max(1, len(used)), 32, 1024)))
         beliefs, changes = self.believe(facts), np.zeros(len(facts))
@@ -80,8 +90,8 @@ class Model:
         return changes / (changes.sum() or 1)
 
     def most_important(self, among: Array | bool = True) -> list[int]:
-        """The indices of up to MOST_SEARCHED attributes marked in `among`, most important first."""
-        shares = self.influence * among
+        """The indices of up to MOST_SEARCHED readable features marked in `among`, most important first."""
+        shares = self.influence * among * self.layout.having("readable")
         return [index for index in np.argsort(-shares, kind="stable")[:MOST_SEARCHED].tolist() if shares[index]]
 
     @cached_property
@@ -89,7 +99,7 @@ class Model:
         from nnes.model.solved import SolvedCases
 
         table = self.require_cases("Reasoning from similar cases").table()
-        return SolvedCases(table, self.attributes, self.targets, self.record.ignored)
+        return SolvedCases(table, self.features, self.targets, self.record.ignored)
 
     def read(self, table: Any, **reading: Any) -> "Table":
         """Read a table that should have this expert's columns."""
@@ -109,10 +119,13 @@ class Model:
         return self.cases
 
     def index(self, name: str) -> int:
-        """The position of an attribute, however its name is typed."""
-        index = self._names.find(name)
-        if index is not None:
-            return index
+        """The row of a feature, or the first row of a column."""
+        return self.layout.rows(self.attribute(name)).start
+
+    def attribute(self, name: str) -> Attribute:
+        """A column or a feature, however its name is typed."""
+        if found := self.layout.find(name):
+            return found
         if any(target.name == name for target in self.targets):
             raise FactError(f"{name} is what this expert answers, so it cannot be a fact.")
         why = f" (it was set aside: {self.record.ignored[name]})" if name in self.record.ignored else ""
@@ -121,12 +134,22 @@ class Model:
         )
 
     def parse(self, facts: Mapping[str, Any]) -> Array:
-        """One case's values by name, to facts (attributes, 1)."""
+        """One case's values by name, to facts (features, 1)."""
         row, parsers = [UNKNOWN] * len(self.encoding.attributes), self._parsers
-        for name, given in facts.items():
-            index, parse = parsers.get(name) or parsers[self.attributes[self.index(name)].name]
-            row[index] = parse(given)
+        if facts.keys() <= parsers.keys():  # a shortcut for exact names of single features
+            for name, given in facts.items():
+                index, parse = parsers[name]
+                row[index] = parse(given)
+        else:
+            for index, fact in self.told(facts).facts.items():
+                row[index] = fact
         return np.array(row, float)[:, None]
+
+    def told(self, facts: Mapping[str, Any], noticed: bool = False) -> Told:
+        """Some values by name, to the rows that they give. With `noticed`, they are replies in an interview."""
+        for name in facts:
+            self.attribute(name)  # refuse a name that is not known
+        return self.layout.told(facts, noticed)
 
     def believe(self, facts: FactRows) -> Array:
         """The network's beliefs (outputs, cases), from facts (attributes, cases) in which all it reads is known."""
@@ -152,12 +175,8 @@ class Model:
         return Engine(self.encoding, self.network, self.targets)
 
     @cached_property
-    def _names(self) -> Labels:
-        return Labels([attribute.name for attribute in self.attributes])
-
-    @cached_property
     def _parsers(self) -> dict[str, tuple[int, Callable[[Any], float]]]:
-        return {each.name: (index, each.parse) for index, each in enumerate(self.attributes)}
+        return {each.name: (index, each.parse) for index, each in enumerate(self.features)}
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self.targets)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nnes.consulting.consultation import Consultation, Question
+from nnes.consulting.consultation import Consultation
+from nnes.consulting.questions import Question
 from nnes.errors import FactError, UsageError
 from nnes.expert import Answer
+from nnes.model.columns import named
 from nnes.shell.command import facts_of, work_out_reasons
-from nnes.shell.questions import BLANK, Menu
+from nnes.shell.questions import BLANK, NONE, Menu
 from nnes.shell.screen import Screen
 from nnes.shell.words import split
 from nnes.views.answers import leaders
@@ -96,7 +98,7 @@ class Interview:
     def _take(self, typed: str, menu: Menu) -> None:
         if not typed:
             raise FactError("Type a reply, or unknown if you cannot find it out.")
-        if "=" not in typed or menu.offers(typed):
+        if "=" not in typed or menu.offers(typed) or self._is_free_text(typed, menu.question):
             self.talk.tell(menu.question.attribute, menu.reply(typed))
             self._confirm(typed, menu.question)
             return
@@ -105,9 +107,22 @@ class Interview:
         for attribute, reply in facts.items():
             self.talk.tell(attribute, reply)
 
+    def _is_free_text(self, typed: str, question: Question) -> bool:
+        """Whether a reply with = in it is a sentence, rather than attr=value."""
+        return question.kind == "text" and not self.talk.expert.layout.find(typed.partition("=")[0].strip("'\" "))
+
     def _confirm(self, typed: str, question: Question) -> None:
         """A misread choice or a slipped decimal point is best caught at once."""
-        fact = self.talk.answer.known.get(question.attribute, "unknown")
+        layout, answer = self.talk.expert.layout, self.talk.answer
+        if question.hint:
+            given = {question.attribute: answer.cells[question.attribute]}
+            if question.kind == "list":
+                self.screen.say((f"  Taken as {given[question.attribute].rstrip('?;,| ') or NONE}.", "faint"))
+            for note in layout.notes(given):
+                self.screen.say((f"  {note}", "warning"))
+            return
+        attribute = self.talk.expert.attribute(question.attribute)
+        fact = named([attribute], answer.facts[layout.rows(attribute), 0]).get(attribute.name, "unknown")
         if isinstance(fact, str) and (taken := fact or BLANK) != typed:
             self.screen.say((f"  Taken as {taken}.", "faint"))
         elif question.range and isinstance(fact, float) and not question.range[0] <= fact <= question.range[1]:

@@ -11,12 +11,16 @@ from nnes.views.reasons import reasons_view
 
 
 def why_view(talk: Consultation[Answer], attribute: str) -> Blocks:
-    expert, about = talk.answer.expert, " about" * bool(talk.question(attribute).range)
+    expert, replies = talk.answer.expert, talk.why(attribute)
+    if not replies:
+        yield Text(f"Of what is still unknown, {attribute} is likely to tell the most.", inset=True)
+        return
+    name, about = replies[0].reply.attribute.name, " about" * replies[0].reply.attribute.is_number
     rows = [
-        (value_text(expert, attribute, each.reply.value), chance(each.chance), leaders(each.answer, most=2))
-        for each in talk.why(attribute)
+        (value_text(expert, name, each.reply.value), chance(each.chance), leaders(each.answer, most=2))
+        for each in replies
     ]
-    yield Table([f"  If {attribute} is{about}", "chance", "the answer would stand at"], rows, "lrl", inset=True)
+    yield Table([f"  If {name} is{about}", "chance", "the answer would stand at"], rows, "lrl", inset=True)
 
 
 def conclusion_view(talk: Consultation[Answer]) -> Blocks:
@@ -41,7 +45,7 @@ def _outlook(talk: Consultation[Answer]) -> str:
 
 def whatif_view(before: Answer, after: Answer, changed: Iterable[str]) -> Blocks:
     expert = before.expert
-    names = [expert.attributes[expert.index(name)].name for name in changed]
+    names = [expert.attribute(name).name for name in changed]
     yield Text(f"With {' and '.join(facts_text(expert, {name: after.known.get(name, 'unknown') for name in names}))}:")
     yield from verdicts_view(after)
     yield Text((f"Before, it was {'; '.join(headline(expert, each) for each in before.verdicts)}.", "faint"))

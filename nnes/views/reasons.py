@@ -1,8 +1,9 @@
 """The reasons for an answer, and an expert's rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from nnes.cells import excerpt
 from nnes.errors import listing
 from nnes.explaining.neighbours import SimilarCase
 from nnes.explaining.reasons import CaseRule, Reasons, TargetReasons
@@ -15,6 +16,7 @@ from nnes.views.blocks import Bar, Bars, Block, Blocks, Gap, Heading, Row, Table
 from nnes.views.formats import amount, chance, count, facts_text, identity, per_target, percent, value_text
 
 MOST_BARS = 8
+MOST_DETAILS = 6
 MOST_DIFFERENCES = 3
 TESTS = {"=": "is", "!=": "is not"}
 
@@ -40,15 +42,16 @@ def reasons_view(reasons: Reasons) -> Blocks:
 
 def _attributions(reasons: Reasons, grounds: TargetReasons) -> Blocks:
     expert, verdict, target = reasons.answer.expert, grounds.verdict, grounds.verdict.target
-    start, sizes = grounds.start, list(grounds.pushes.values())
+    start, sizes, sign = grounds.start, list(grounds.pushes.values()), 1
     claim, outcome = (
         f"{target.name} is {verdict_text(expert, verdict)}",
         "confidence" if target.labels else "the answer",
     )
     if (event := expert.rare_events.get(target.name)) and verdict.codes[0] == event.common:
-        start, sizes = 1 - start, [-size for size in sizes]  # what lowers the confidence raises the risk
+        start, sizes, sign = 1 - start, [-size for size in sizes], -1  # what lowers the confidence raises the risk
         claim, outcome = f"the risk of {event.name} is {chance(event.risks(verdict).item())}", "risk"
-    labels = facts_text(expert, {name: reasons.answer.known[name] for name in grounds.pushes})
+    known = _shortened(expert, reasons.answer.known)
+    labels = facts_text(expert, {name: known[name] for name in grounds.pushes})
     if len(sizes) > MOST_BARS + 1:
         labels[MOST_BARS:], sizes[MOST_BARS:] = [f"{len(sizes) - MOST_BARS} other facts"], [sum(sizes[MOST_BARS:])]
     end = start + sum(sizes)
@@ -59,6 +62,16 @@ def _attributions(reasons: Reasons, grounds: TargetReasons) -> Blocks:
         [Bar(label, _signed(size, target), size) for label, size in zip(labels, sizes, strict=True)],
         Bar(outcome, total, end),
     )
+    for name, details in grounds.details.items():
+        shown = [(excerpt(part), _signed(sign * size, target)) for part, size in list(details.items())[:MOST_DETAILS]]
+        if counted := [f"{part} {size}" for part, size in shown if size != _size(0, target)]:
+            yield Text((f"In {name}: ", "faint"), ", ".join(counted), inset=True)
+
+
+def _shortened(expert: Model, facts: Mapping[str, Any]) -> dict[str, Any]:
+    """A text or a list may be long. The ? of a list that is incomplete is left out."""
+    cells = {each.name: facts[each.name] for each in expert.layout.compounds if each.name in facts}
+    return {**facts, **{name: excerpt(cell.rstrip("?").rstrip(";,| ")) for name, cell in cells.items()}}
 
 
 def _size(number: float, target: Target) -> str:
@@ -99,7 +112,7 @@ def _support(rule: CaseRule) -> str:
 def _counterfactual(reasons: Reasons, grounds: TargetReasons) -> Block:
     if grounds.change is None:
         return Text("None was found within the learned ranges.", inset=True)
-    expert, known, facts = reasons.answer.expert, reasons.answer.known, grounds.change.facts
+    expert, known, facts = reasons.answer.expert, grounds.change.before, grounds.change.facts
     were = [f"not {value_text(expert, name, known[name])}" if name in known else "now unknown" for name in facts]
     moves = " and ".join(f"{move} ({was})" for move, was in zip(facts_text(expert, facts), were, strict=True))
     verdict = grounds.change.answer.verdicts[reasons.per_target.index(grounds)]
@@ -107,7 +120,7 @@ def _counterfactual(reasons: Reasons, grounds: TargetReasons) -> Block:
 
 
 def _similar_row(expert: Model, case: SimilarCase) -> Row:
-    others = listing(facts_text(expert, case.differences), MOST_DIFFERENCES)
+    others = listing(facts_text(expert, _shortened(expert, case.differences)), MOST_DIFFERENCES)
     remarks = [*facts_text(expert, case.notes, ": "), f"but with {others}" if others else "matches every known fact"]
     solved = ", ".join(value_text(expert, name, value) for name, value in case.targets.items())
     return (f"case {case.case}", "key"), solved, "; ".join(remarks)
