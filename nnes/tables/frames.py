@@ -3,6 +3,7 @@
 import datetime
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -112,7 +113,7 @@ def native_column(values: Sequence[object]) -> pl.Series:
 
 def _as_texts(values: Sequence[object]) -> pl.Series:
     """Mixed cells as text. Among numbers, a float is spelt so that its point cannot pass for a thousands mark."""
-    words = {value.strip().casefold() for value in values if isinstance(value, str)} - cells.NUMBER_GAPS
+    words = filterfalse(cells.is_number_gap, {value for value in values if isinstance(value, str)})
     spell = cells.spell_number if all(map(cells.readings, words)) else cells.spell
     texts = [
         spell(value) if isinstance(value, float) else value if value is None else cells.spell(value) for value in values

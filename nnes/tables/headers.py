@@ -41,11 +41,11 @@ class Evidence:
 def _vote(cell: str, below: list[str]) -> str | None:
     if cells.is_gap(cell):
         return "case"
-    filled = [other for other in below if other.casefold() not in cells.NUMBER_GAPS]
+    filled = [other for other in below if not cells.is_number_gap(other)]
     if cell in below or (is_number(cell) and (not filled or any(map(is_number, filled)))):
         return "case"
     if sum(map(is_number, filled[:JUDGED_CELLS])) * 2 > len(filled[:JUDGED_CELLS]):
-        return None if cell.casefold() in cells.NUMBER_GAPS or not re.search(r"[^\W\d]|[%$€£¥°]", cell) else "name"
+        return None if cells.is_number_gap(cell) or not re.search(r"[^\W\d]|[%$€£¥°]", cell) else "name"
     return "unique word" if len(set(filled)) * 2 <= len(filled) > 0 else None
 
 

@@ -64,7 +64,7 @@ def _columns(table: Table) -> tuple[list[str], list[str]]:
 
 
 def _is_numeric(column: pl.Series) -> bool:
-    texts = [text for text in map(cells.spell, column) if text.strip().casefold() not in cells.NUMBER_GAPS]
+    texts = [text for text in map(cells.spell, column) if not cells.is_number_gap(text)]
     return sum(bool(cells.readings(text)) for text in texts) * 2 > len(texts)
 
 
