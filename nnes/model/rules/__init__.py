@@ -1,0 +1,1 @@
+"""What a human expert wrote down: rules, formulas, and when a question makes sense."""
