@@ -37,6 +37,7 @@ class Rulebook:
         self._raise_flaws()
         self.order = self._sorted_names()  # each comes after all that it reads
         self.formulas = {name: self.formulas[name] for name in self.order if name in self.formulas}
+        self.computed = [index for index, each in enumerate(attributes) if each.name in self.formulas]
 
     def about(self, target: Target) -> list[Rule]:
         """The rules that conclude a class of a target, rule one out, or bound its value."""
@@ -48,9 +49,9 @@ class Rulebook:
 
     @cached_property
     def definitions(self) -> dict[Concluded, Test]:
-        """When each concluded fact has each of its values."""
+        """When each concluded fact has each of its values. A fact comes after those that it reads."""
         found: dict[Concluded, Test] = {}
-        for fact in self.concluded:
+        for fact in sorted(self.concluded, key=lambda each: self.order.index(each.name)):
             rules, no = self.concluding(fact.name), Concluded(fact.name, NO)
             for value in (Concluded(fact.name, label) for label in fact.labels):
                 by_default = [Not(AnyOf(tuple(each.condition for each in rules if each.conclusion != no)))]

@@ -32,8 +32,7 @@ class Solver:
             variable, _, threshold = self._normalised(atom)
             self._thresholds.setdefault(variable, set()).add(threshold)
         self._forms: dict[tuple[Test, bool], Form] = {}
-        ranks = {name: rank for rank, name in enumerate(book.order)}
-        for concluded in sorted(book.definitions, key=lambda each: ranks[each.name]):  # to keep the recursion shallow
+        for concluded in book.definitions:  # in order, to keep the recursion shallow
             self._form(concluded, True)
             self._form(concluded, False)
 
