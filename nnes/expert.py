@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from nnes.display import Displayed
 from nnes.model.answers import Answers, Inference
 from nnes.model.model import Model
+from nnes.model.outputs import interpret
 from nnes.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -25,11 +26,10 @@ class Answer(Inference, Displayed):
 
     @cached_property
     def most_helpful(self) -> str | None:
-        """The most informative unknown fact; None where none is likely to change the answer."""
+        """The unknown fact that an open rule needs, or else the most informative; None if none would help."""
         from nnes.consulting.lookahead import Lookahead
 
-        lookahead = Lookahead(self)
-        return lookahead.subjects[lookahead.most_informative()].name if lookahead.risk else None
+        return Lookahead(self).most_helpful()
 
     @cached_property
     def reasons(self) -> "Reasons":
@@ -59,8 +59,9 @@ class Expert(Model, Displayed):
         table = self.read(table, **reading)
         with one_thread():
             cells = Cells(table, self.features, missing_ok)
-            beliefs, variance = (self.believe(cells.by_column), None) if cells.complete else self.reason(cells.facts)
-        return Answers(self, cells, beliefs, variance)
+            uncopied = cells.complete and not self.written
+            verdicts = interpret(self.targets, self.believe(cells.by_column)) if uncopied else self.judge(cells.facts)
+        return Answers(self, cells, verdicts)
 
     def consult(self, facts: Mapping[str, Any] | None = None) -> "Consultation[Answer]":
         """Start an interview, from any facts that are known already."""

@@ -1,9 +1,10 @@
-"""The interview: ask for the most informative fact until more are unlikely to change the answer, then test that."""
+"""The interview: close the open rules, ask for the most informative facts until the answer settles, then test it."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -12,10 +13,13 @@ from nnes.consulting.questions import Question, question_about
 from nnes.errors import FactError
 from nnes.explaining.thresholds import rounded
 from nnes.model.answers import Inference
+from nnes.model.cautions import rests_on_cases
 from nnes.model.columns import BLANK
 from nnes.model.conditions import Condition
-from nnes.model.kinds.compound import column_of
 from nnes.model.kinds.layout import Told, merged
+
+if TYPE_CHECKING:
+    from nnes.model.rules.conclusions import Rule
 
 __all__ = ["Consultation", "LikelyReply", "Question"]
 
@@ -23,7 +27,6 @@ SETTLED = 0.01  # the risk of a changed answer at which to stop asking
 SETTLED_SHARE = 0.1  # or this share of the risk with no fact known, if that is less
 MOST_TESTS = 2  # questions that test a conclusion
 LEAST_POWER = 0.3  # a test is asked only if it has this chance of exposing a case of a new class
-LEAST_COST = 1e-6
 REPLY_SAMPLES = 512
 NUMBER_REPLIES, CATEGORY_REPLIES = 5, 10  # the most that `why` shows
 
@@ -35,7 +38,7 @@ class LikelyReply:
     """A possible reply to a question, and the answer that it would lead to."""
 
     reply: Condition
-    chance: float
+    chance: float | None  # None for a fact that no case has
     answer: Inference
 
 
@@ -44,7 +47,6 @@ class Consultation(Generic[Answer]):
         """`start` is the answer with no facts. Every later answer is of its type."""
         self.expert = expert = start.expert
         self._start = start
-        self._costs = np.array([expert.words(column_of(each).name).cost for each in expert.features]).clip(LEAST_COST)
         self._given = expert.told(facts or {}, noticed=True)  # NaN where the user does not know
         self._given_names = [expert.attribute(name).name for name in facts or {}]
         self._replies: list[tuple[str, Told]] = []
@@ -58,8 +60,13 @@ class Consultation(Generic[Answer]):
 
     @property
     def risk(self) -> float:
-        """The chance that the facts not yet asked for would change the answer."""
+        """The chance that the facts not yet asked for would change the answer. It covers those that the cases have."""
         return self._lookahead.risk
+
+    @property
+    def most_helpful(self) -> str | None:
+        """As the answer's, but never a fact that the user could not give."""
+        return self._lookahead.most_helpful()
 
     @property
     def asked(self) -> list[str]:
@@ -68,7 +75,10 @@ class Consultation(Generic[Answer]):
 
     @property
     def settled(self) -> bool:
-        """Whether more facts are unlikely to change the answer, and it has passed its tests."""
+        """Whether no open rule could overturn the answer, more facts are unlikely to, and it has passed its tests."""
+        answer = self.answer
+        if (answer.trace and answer.trace.threats) or not all(each.is_answered for each in answer.verdicts):
+            return False
         return self._concluded and not self.testing and not self.answer.unfamiliar
 
     @property
@@ -79,6 +89,8 @@ class Consultation(Generic[Answer]):
     @property
     def _concluded(self) -> bool:
         """Whether more facts are unlikely to change the answer. It never is before anything has been asked or told."""
+        if self._lookahead.for_rules is not None:
+            return False
         begun = self._given_names or self._replies or not self._lookahead.open.any()
         return bool(begun) and self.risk <= self._tolerance
 
@@ -88,20 +100,25 @@ class Consultation(Generic[Answer]):
         return min(SETTLED, Lookahead(self._start).risk * SETTLED_SHARE)
 
     def next_question(self) -> Question | None:
-        """The most informative question for its cost, then any test of the conclusion, and then None."""
-        index = self._next_test() if self._concluded else self._lookahead.most_informative(self._costs)
-        return None if index is None else question_about(self.expert, self._lookahead.subjects[index])
+        """What an open rule needs; then the most informative question for its cost; then any test; and then None."""
+        lookahead = self._lookahead
+        if (index := lookahead.for_rules) is None:
+            index = self._next_test() if self._concluded else lookahead.most_informative(lookahead.costs)
+        return None if index is None else question_about(self.answer, lookahead.subject(index))
 
     def _next_test(self) -> int | None:
         """The attribute that is likeliest to expose a case of a new class, if it is worth its cost."""
         novelty = self.expert.background.novelty
         if novelty is None or sum(self._tests) >= MOST_TESTS or self.answer.unfamiliar:
             return None
-        worth = novelty.power(self.answer.facts) * self._lookahead.open / (self._costs / np.median(self._costs)).clip(1)
+        if not rests_on_cases(self.expert, self.answer.verdicts)[0]:
+            return None
+        costs = self._lookahead.costs
+        worth = novelty.power(self.answer.facts) * self._lookahead.open / (costs / np.median(costs)).clip(1)
         return int(worth.argmax()) if worth.max() >= LEAST_POWER else None
 
     def question(self, attribute: str) -> Question:
-        return question_about(self.expert, self.expert.attribute(attribute))
+        return question_about(self.answer, self.expert.attribute(attribute))
 
     def tell(self, attribute: str, reply: Any) -> None:
         """Give a fact, or None for one that cannot be found out. A reply that is refused changes nothing."""
@@ -109,6 +126,13 @@ class Consultation(Generic[Answer]):
         self._tests.append(bool(self._lookahead.open[list(told.facts)].any()) and self.testing)
         self._replies.append((self.expert.attribute(attribute).name, told))
         self._update()
+
+    def after(self, attribute: str, reply: Any) -> Self:
+        """A copy with one more reply. This consultation stays as it is."""
+        later = copy.copy(self)
+        later._replies, later._tests = list(self._replies), list(self._tests)
+        later.tell(attribute, reply)
+        return later
 
     def back(self) -> str:
         """Take back the last reply, and name its attribute."""
@@ -136,12 +160,24 @@ class Consultation(Generic[Answer]):
             for fact, chance in _likely_facts(answer, index).items()
         ]
 
+    def serves(self, attribute: str) -> "list[Rule]":
+        """The open rule that a fact would help to decide, after those through which it would. It may be empty."""
+        goals, rows = self._lookahead.goals, self.expert.layout.rows(self.expert.attribute(attribute))
+        return next(filter(None, map(goals.route, rows)), []) if goals else []
+
+    def opens(self, attribute: str) -> list[str]:
+        """The attributes whose ask_if waits for a fact."""
+        goals = self._lookahead.goals
+        gated = goals.gated(self.expert.index(attribute)) if goals else []
+        return [self.expert.features[index].name for index in gated]
+
     def whatif(self, facts: Mapping[str, Any]) -> Answer:
         """The answer if some facts were different. The consultation stays as it is."""
         return self.answer.with_facts(*self.expert.told(facts))
 
     def as_dict(self) -> dict[str, Any]:
-        return self.answer.as_dict() | {"facts": self.answer.known, "asked": self.asked, "risk": self.risk}
+        own = {"most_helpful": self.most_helpful, "asked": self.asked, "risk": self.risk, "settled": self.settled}
+        return self.answer.as_dict() | {"facts": self.answer.known} | own
 
     def _update(self) -> None:
         told, names = merged([self._given, *(told for _, told in self._replies)]), (*self._given_names, *self.asked)
@@ -149,9 +185,11 @@ class Consultation(Generic[Answer]):
         self._lookahead = Lookahead(self._answer, self.expert.layout.given_up(told, names), names)
 
 
-def _likely_facts(answer: Inference, index: int) -> dict[float, float]:
+def _likely_facts(answer: Inference, index: int) -> Mapping[float, float | None]:
     """Typical values of one attribute, given the other facts, each with the chance of a reply nearest to it."""
     expert, others = answer.expert, answer.facts.copy()
+    if expert.needed[index] and not expert.averaged[index]:
+        return dict.fromkeys(map(float, range(len(expert.features[index].labels[:CATEGORY_REPLIES]))))
     others[index] = np.nan
     row = expert.background.draw(others, REPLY_SAMPLES)[index, 0]
     row = row[~np.isnan(row)]  # an attribute that the network does not read is never drawn

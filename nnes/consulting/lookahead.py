@@ -8,7 +8,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.model.answers import Inference
 from nnes.model.columns import Attribute
-from nnes.model.kinds.compound import Compound
+from nnes.model.kinds.compound import Compound, column_of
 from nnes.model.outputs import Verdicts
 from nnes.model.rare_events import RareEvent
 
@@ -18,6 +18,7 @@ MOST_OUTPUTS = 6  # only the outputs that vary most are used to rank the questio
 NEGLIGIBLE = 0.5  # a value has not changed if it moves by less than this share of half its interval
 ODDS_FACTOR = 1.5  # a rare event's risk has changed if its odds move by this factor,
 USUAL_SHARE = 0.5  # and it moves by this share of the usual risk
+LEAST_COST = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +34,49 @@ class Lookahead:
 
     @cached_property
     def open(self) -> Array:
-        """(attributes,): the facts that could still be found out, and that the network reads."""
-        askable = np.isnan(self.answer.facts[:, 0]) & self.answer.expert.encoding.used
+        """(attributes,): the facts that could still be found out, and that the answer is averaged over."""
+        askable = np.isnan(self.answer.facts[:, 0]) & self.answer.expert.averaged
         askable &= self.answer.expert.layout.having("askable") | [isinstance(each, Compound) for each in self.subjects]
-        askable[list(self.skipped)] = False
+        askable[self._unasked] = False
         return askable
+
+    @cached_property
+    def costs(self) -> Array:
+        """(features,): of finding each fact out."""
+        expert = self.answer.expert
+        return np.array([expert.words(column_of(each).name).cost for each in expert.features]).clip(LEAST_COST)
+
+    @cached_property
+    def goals(self) -> Goals | None:
+        """None for an expert with no rules."""
+        return self.answer.trace and Goals(self.answer.trace, self.skipped, self.costs)
+
+    @cached_property
+    def for_rules(self) -> int | None:
+        """The feature that the open rules need most."""
+        return self.goals.best() if self.goals else None
+
+    def subject(self, index: int) -> Attribute:
+        """What to ask for now, so as to learn a feature. Its ask_if may put another question first."""
+        return self.subjects[self.goals.first(index) if self.goals else index]
+
+    def most_helpful(self) -> str | None:
+        """What an open rule needs, or else the most informative fact. None if none is likely to change the answer."""
+        if self.for_rules is not None:
+            return self.subject(self.for_rules).name
+        return self.subject(self.most_informative()).name if self.risk else None
+
+    @cached_property
+    def _unasked(self) -> list[int]:
+        """The facts that the user cannot give, and those whose questions make no sense."""
+        return [*self.skipped, *(self.answer.trace.senseless if self.answer.trace else ())]
 
     @cached_property
     def samples(self) -> tuple[Array, list[Verdicts]]:
         """Facts (attributes, samples) with every open one drawn from the background, and the verdicts on them."""
         expert, facts = self.answer.expert, self.answer.facts
-        samples = expert.background.draw(facts, SAMPLES_IF_SKIPPED if self.skipped else SAMPLES)[:, 0]
-        samples[list(self.skipped)] = np.nan
+        samples = expert.background.draw(facts, SAMPLES_IF_SKIPPED if self._unasked else SAMPLES)[:, 0]
+        samples[self._unasked] = np.nan
         return samples, expert.judge(samples, DRAWS_IF_SKIPPED)
 
     @cached_property
@@ -83,6 +115,10 @@ class Lookahead:
 
 
 def _differs(now: Verdicts, later: Verdicts, event: RareEvent | None) -> Array:
+    return (later.answered != now.answered) | (now.answered & _answer_differs(now, later, event))
+
+
+def _answer_differs(now: Verdicts, later: Verdicts, event: RareEvent | None) -> Array:
     if now.intervals is not None:
         return abs(later.values - now.values) > NEGLIGIBLE * _half_width(now)
     if event is None:

@@ -29,26 +29,42 @@ def answer_frame(answers: Answered, probabilities: bool = False) -> pl.DataFrame
 def answered(table: Table, answers: Answered, probabilities: bool = False) -> pl.DataFrame:
     """Every row and column as it came, then each target's answer with its confidence or interval, then `note`.
 
-    With `probabilities`, a column for each class comes before the note.
+    Before the note come `provided_that`, for a target with certain rules, and with `probabilities` each class's.
     """
     texts, codes = answers.coded_notes
     notes = pl.Series("note", [None, *texts[1:]], pl.String).gather(codes)
-    return beside(table, answers.verdicts, *(_probabilities(answers.verdicts) if probabilities else ()), notes)
+    shares = _probabilities(answers.verdicts) if probabilities else ()
+    return beside(table, answers.verdicts, *_provisos(answers), *shares, notes)
 
 
 def beside(table: Table, verdicts: Sequence[Verdicts], *further: pl.Series) -> pl.DataFrame:
-    columns = [*(column for each in verdicts for column in _columns(each, len(verdicts) > 1)), *further]
+    own = (column for each in verdicts for column in _where_answered(each, _columns(each, len(verdicts) > 1)))
+    columns = [*own, *further]
     names = list(table.names)
     for column in columns:
         names.append(free_name(column.name, names))
     return table.frame.hstack(list(map(pl.Series.alias, columns, names[len(table.names) :])))
 
 
+def _provisos(answers: Answers) -> Iterator[pl.Series]:
+    expert = answers.expert
+    for target in expert.targets if expert.written else ():
+        if any(rule.is_certain for rule in expert.rulebook.about(target)):
+            name = f"{target.name}_" * (len(expert.targets) > 1) + "provided_that"
+            yield pl.Series(name, answers.remarks[target.name].provisos.tolist(), pl.String).replace("", None)
+
+
+def _where_answered(verdicts: Verdicts, columns: Iterator[pl.Series]) -> Iterator[pl.Series]:
+    unanswered = np.flatnonzero(~verdicts.answered)
+    return (column.scatter(unanswered, None) if len(unanswered) else column for column in columns)
+
+
 def _probabilities(verdicts: Sequence[Verdicts]) -> Iterator[pl.Series]:
     for each in verdicts:
         prefix = f"{each.target.name}_" * (len(verdicts) > 1)
-        for label, row in zip(each.target.labels, each.beliefs, strict=False):
-            yield pl.Series(f"{prefix}probability_{label}", row.astype(float).round(6))
+        rows = zip(each.target.labels, each.beliefs, strict=False)
+        columns = (pl.Series(f"{prefix}probability_{label}", row.astype(float).round(6)) for label, row in rows)
+        yield from _where_answered(each, columns)
 
 
 def _columns(verdicts: Verdicts, several: bool) -> Iterator[pl.Series]:

@@ -9,9 +9,9 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.display import Displayed
-from nnes.model.cautions import cautions
+from nnes.model.cautions import cautions, rests_on_cases
 from nnes.model.model import Model
-from nnes.model.outputs import Verdicts, interpret
+from nnes.model.outputs import Verdicts
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from nnes.model.drift import Shift
     from nnes.model.facts import Cells
+    from nnes.model.rules.provisos import Remarks
+    from nnes.model.rules.trace import Trace
 
 MOST_NAMED = 8  # unknown attributes that one row's note lists by name
 
@@ -38,13 +40,56 @@ class Inference:
         `cells` has the text that was given for each compound column.
         """
         self.expert, self.facts, self.aside, self.cells = expert, facts, aside, cells or {}
-        self.beliefs, self.variance = expert.reason(facts)  # (outputs, 1)
-        self.verdicts = interpret(expert.targets, self.beliefs, self.variance)
+        self.verdicts = expert.judge(facts)
+
+    @property
+    def beliefs(self) -> Array:
+        """(outputs, 1)."""
+        return np.vstack([each.beliefs for each in self.verdicts])
 
     @property
     def value(self) -> Any:
-        """A label as the user wrote it, or a number in its own units."""
+        """A label as the user wrote it, or a number in its own units. None where there is `no_answer`."""
         return by_target(self.verdicts, _value)
+
+    @property
+    def meaning(self) -> Any:
+        """What the recipe says that the class means, or None."""
+        return by_target(self.verdicts, lambda each: self.expert.words(each.target.name).meanings.get(_value(each)))
+
+    @property
+    def advice(self) -> Any:
+        """The recipe's advice for the class, with any proviso; or None."""
+        return by_target(self.verdicts, self.advice_on)
+
+    @property
+    def provided_that(self) -> Any:
+        """What must hold for the answer to stand, where a certain rule is still open; or None."""
+        return by_target(self.verdicts, self.proviso_on)
+
+    @property
+    def no_answer(self) -> Any:
+        """Why the rules leave the case with no answer, or None."""
+        return by_target(self.verdicts, self.refusal_on)
+
+    def advice_on(self, verdict: Verdicts) -> str | None:
+        advice, proviso = self.expert.words(verdict.target.name).advice.get(_value(verdict)), self.proviso_on(verdict)
+        return f"Provided that {proviso}: {advice}" if advice and proviso else advice
+
+    def proviso_on(self, verdict: Verdicts) -> str | None:
+        return self.trace and (self.trace.standings[verdict.target.name].provisos[0] or None)
+
+    def refusal_on(self, verdict: Verdicts) -> str | None:
+        return self.trace and (self.trace.standings[verdict.target.name].refusals[0] or None)
+
+    @cached_property
+    def trace(self) -> "Trace | None":
+        """How the rules stand on this case. None for an expert that has none."""
+        if self.expert.rule_engine is None:
+            return None
+        from nnes.model.rules.trace import Trace
+
+        return Trace(self.expert.rule_engine, self.facts, self.verdicts)
 
     @property
     def confidence(self) -> Any:
@@ -58,7 +103,7 @@ class Inference:
     @property
     def interval(self) -> Any:
         """The 90% interval (low, high). None for a class."""
-        return by_target(self.verdicts, lambda each: None if each.intervals is None else (*each.intervals[0].tolist(),))
+        return by_target(self.verdicts, _interval)
 
     @property
     def rare_event(self) -> Any:
@@ -68,7 +113,7 @@ class Inference:
     @cached_property
     def unfamiliar(self) -> bool:
         """Whether the known facts look like nothing that was learned."""
-        return bool(self.expert.background.unfamiliar(self.facts)[0])
+        return bool(_unfamiliar(self.expert, self.facts, self.verdicts)[0])
 
     @property
     def unknown(self) -> list[str]:
@@ -84,7 +129,8 @@ class Inference:
         reasons = self.expert.record.ignored
         unused = [f"{name} plays no part: it was set aside ({reasons[name]})." for name in self.aside]
         found = cautions(self.expert, self.facts, self.verdicts, np.array([self.unfamiliar]))
-        return unused + self.expert.layout.notes(self.cells) + [note for _, note in found]
+        undefined = list(self.trace.notes()) if self.trace else []
+        return unused + self.expert.layout.notes(self.cells) + undefined + [note for _, note in found]
 
     def with_facts(self, changed: Mapping[int, float], cells: Mapping[str, str] | None = None) -> Self:
         """The answer after changing some facts, which are keyed by row. They may come from some new `cells`."""
@@ -94,39 +140,57 @@ class Inference:
 
     def as_dict(self) -> dict[str, Any]:
         fields = ("value", "confidence", "probabilities", "interval", "rare_event", "unfamiliar", "unknown", "notes")
-        return {"expert": self.expert.name, "version": self.expert.version} | {
-            key: getattr(self, key) for key in fields
-        }
+        worded = ("meaning", "advice", "provided_that", "no_answer")
+        found = {key: getattr(self, key) for key in (*fields, *worded)}
+        rules = self.trace.as_dict() if self.trace else None
+        return {"expert": self.expert.name, "version": self.expert.version, **found, "rules": rules}
 
     def __repr__(self) -> str:
         return f"Answer(value={self.value!r}, confidence={self.confidence!r}, interval={self.interval!r})"
 
 
+def _unfamiliar(expert: Model, facts: Array, verdicts: Sequence[Verdicts]) -> Array:
+    if not expert.written:
+        return expert.background.unfamiliar(facts)
+    learned = rests_on_cases(expert, verdicts)
+    return learned & expert.background.unfamiliar(facts) if learned.any() else learned
+
+
 def _value(verdict: Verdicts) -> Any:
+    if not verdict.is_answered:
+        return None
     return verdict.target.labels[verdict.codes.item()] if verdict.target.labels else verdict.values.item()
 
 
 def _confidence(verdict: Verdicts) -> float | None:
-    return verdict.beliefs.item(verdict.codes.item()) if verdict.target.labels else None
+    return verdict.beliefs.item(verdict.codes.item()) if verdict.target.labels and verdict.is_answered else None
+
+
+def _interval(verdict: Verdicts) -> tuple[float, ...] | None:
+    return (*verdict.intervals[0].tolist(),) if verdict.intervals is not None and verdict.is_answered else None
 
 
 def _rare_event(expert: Model, verdict: Verdicts) -> dict[str, Any] | None:
     event = expert.rare_events.get(verdict.target.name)
-    return event.as_dict(event.risks(verdict).item()) if event else None
+    return event.as_dict(event.risks(verdict).item()) if event and verdict.is_answered else None
 
 
 def ranking(verdict: Verdicts) -> dict[str, float] | None:
     """The first case's probabilities by label, likeliest first."""
     pairs = zip(verdict.target.labels, verdict.beliefs[:, 0].tolist(), strict=False)
-    return dict(sorted(pairs, key=lambda pair: -pair[1])) or None
+    return (dict(sorted(pairs, key=lambda pair: -pair[1])) or None) if verdict.is_answered else None
 
 
 class Answers(Displayed):
     """The answers to a table, as NumPy arrays with a row for each of its rows."""
 
-    def __init__(self, expert: Model, cells: "Cells", beliefs: Array, variance: Array | None) -> None:
-        self.expert, self.cells, self.beliefs, self.variance = expert, cells, beliefs, variance
-        self.verdicts = interpret(expert.targets, beliefs, variance)
+    def __init__(self, expert: Model, cells: "Cells", verdicts: list[Verdicts]) -> None:
+        self.expert, self.cells, self.verdicts = expert, cells, verdicts
+
+    @property
+    def beliefs(self) -> Array:
+        """(outputs, rows)."""
+        return np.vstack([each.beliefs for each in self.verdicts])
 
     @property
     def facts(self) -> Array:
@@ -151,10 +215,24 @@ class Answers(Displayed):
         """(rows, 2): low and high."""
         return by_target(self.verdicts, lambda each: each.intervals)
 
+    @property
+    def provided_that(self) -> Any:
+        """(rows,): what must hold for each answer to stand, where a certain rule is still open; or ""."""
+        return by_target(self.verdicts, lambda each: self.remarks[each.target.name].provisos)
+
+    @cached_property
+    def remarks(self) -> dict[str, "Remarks"]:
+        """By target."""
+        from nnes.model.rules.provisos import Remarks
+
+        if self.expert.rule_engine:
+            return self.expert.rule_engine.remarks(self.facts, self.verdicts)
+        return {each.name: Remarks(*np.full((2, len(self)), "", object)) for each in self.expert.targets}
+
     @cached_property
     def unfamiliar(self) -> Array:
         """(rows,): whether each looks like nothing that was learned."""
-        return self.expert.background.unfamiliar(self.facts)
+        return _unfamiliar(self.expert, self.facts, self.verdicts)
 
     @cached_property
     def drift(self) -> "list[Shift]":
@@ -173,11 +251,18 @@ class Answers(Displayed):
     def coded_notes(self) -> tuple[list[str], Array]:
         """The notes, dictionary-encoded: the distinct texts, with "" first, and each row's index among them."""
         texts, codes = [""], np.zeros(len(self), np.uint32)
-        for rows, note in [*self._cell_notes(), *cautions(self.expert, self.facts, self.verdicts, self.unfamiliar)]:
+        doubts = cautions(self.expert, self.facts, self.verdicts, self.unfamiliar)
+        for rows, note in [*self._refusals(), *self._cell_notes(), *doubts]:
             earlier, which = np.unique(codes[rows], return_inverse=True)
             codes[rows] = len(texts) + which
             texts += [f"{texts[code]} {note}".lstrip() for code in earlier.tolist()]
         return texts, codes
+
+    def _refusals(self) -> Iterator[tuple[Array, str]]:
+        for name, remarks in self.remarks.items() if self.expert.written else ():
+            reasons, refused = remarks.refusals.__getitem__, np.flatnonzero(remarks.refusals != "")
+            for reason, rows in groupby(sorted(refused, key=reasons), reasons):
+                yield np.fromiter(rows, int), f"No answer for {name}. {reason}"
 
     def _cell_notes(self) -> Iterator[tuple[Array, str]]:
         attributes, unknown = self.expert.attributes, np.isnan(self.facts)

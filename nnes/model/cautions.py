@@ -17,9 +17,15 @@ def cautions(
     expert: Model, facts: Array, verdicts: Sequence[Verdicts], unfamiliar: Array
 ) -> Iterator[tuple[Array, str]]:
     """Each caution that applies to some of the cases, with the indices of those cases."""
+    learned = rests_on_cases(expert, verdicts) if expert.written else None
     for cases, note in [*_extrapolation(expert, facts, unfamiliar), *_weak_answers(expert, verdicts)]:
-        if len(cases):
+        if len(cases := cases if learned is None else cases[learned[cases]]):
             yield cases, note
+
+
+def rests_on_cases(expert: Model, verdicts: Sequence[Verdicts]) -> Array:
+    """(cases,): whether the network has a part in the answer. No caution applies to what a certain rule decides."""
+    return np.any([each.answered & ~each.certain for each in verdicts], axis=0) & expert.has_network
 
 
 def _extrapolation(expert: Model, facts: Array, unfamiliar: Array) -> Iterator[tuple[Array, str]]:

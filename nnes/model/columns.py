@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -127,6 +127,8 @@ class Attribute(Column):
     blank: bool = False  # the cases had enough blanks to learn from, so blank is one of its values
     typical: float = 0.0  # the input for a blank number; a separate input flags the blank
     ordered: bool = False  # its labels run from least to most
+    # A declared fact is in no table, and only rules read it. A formula is computed from other facts, and never given.
+    origin: Literal["cases", "declared", "formula"] = "cases"
 
     @property
     def kind(self) -> str:

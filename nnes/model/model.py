@@ -19,11 +19,14 @@ from nnes.model.outputs import Verdicts, interpret
 from nnes.model.ranges import Ranges
 from nnes.model.rare_events import RareEvent, rare_event
 from nnes.model.record import Cases, Record
+from nnes.model.rules.written import Written
 from nnes.model.targets import Target
 from nnes.model.wording import Wording
 from nnes.options import updated
 
 if TYPE_CHECKING:
+    from nnes.model.rules.inference import RuleEngine
+    from nnes.model.rules.rulebook import Rulebook
     from nnes.model.solved import SolvedCases
     from nnes.tables.table import Table
 
@@ -45,6 +48,7 @@ class Model:
     cases: Cases | None = None
     name: str = ""
     version: int | None = None  # set by a knowledge base
+    written: Written = field(default_factory=Written)  # the rules and formulas of its recipe
 
     @property
     def attributes(self) -> tuple[Attribute, ...]:
@@ -66,6 +70,35 @@ class Model:
         labels = {target.name: list(target.labels) for target in self.targets}
         return labels if len(labels) > 1 else labels[self.targets[0].name]
 
+    @property
+    def has_network(self) -> bool:
+        """False for an expert that has rules alone. Its network is an empty one, to which all classes are alike."""
+        return len(self.background.bins) > 0
+
+    @cached_property
+    def rulebook(self) -> "Rulebook":
+        from nnes.model.rules.rulebook import Rulebook  # late, because an expert with no rules never needs it
+
+        return Rulebook(self.written, self.features, self.targets)
+
+    @cached_property
+    def rule_engine(self) -> "RuleEngine | None":
+        if not self.written:
+            return None
+        from nnes.model.rules.inference import RuleEngine
+
+        return RuleEngine(self.rulebook, self.engine, self.has_network)
+
+    @cached_property
+    def needed(self) -> Array:
+        """(features,): the facts that an answer can depend on, through the network, a formula or a rule."""
+        return self.rulebook.needed(self.encoding.used) if self.written else self.encoding.used
+
+    @cached_property
+    def averaged(self) -> Array:
+        """(features,): the needed facts that are averaged over when they are unknown. Only cases allow that."""
+        return self.needed & (self.background.bins.sizes > 0) if self.written else self.needed
+
     @cached_property
     def rare_events(self) -> dict[str, RareEvent]:
         """By target, for those that have one."""
@@ -79,7 +112,7 @@ class Model:
     @cached_property
     def influence(self) -> Array:
         """(features,): permutation importance on synthetic cases, as shares of the total change in the beliefs."""
-        used = np.flatnonzero(self.encoding.used)
+        used = np.flatnonzero(self.averaged)
         facts = self.background.sample(int(np.clip(IMPORTANCE_BUDGET // max(1, len(used)), 32, 1024)))
         beliefs, changes = self.believe(facts), np.zeros(len(facts))
         for index in used:
@@ -128,6 +161,10 @@ class Model:
             return found
         if any(target.name == name for target in self.targets):
             raise FactError(f"{name} is what this expert answers, so it cannot be a fact.")
+        if name in self.written.formulas:
+            raise FactError(f"{name} is worked out as {self.rulebook.formulas[name]}, so give its parts instead.")
+        if self.written and name in self.rulebook.values:
+            raise FactError(f"{name} is concluded by rules, so give the facts that they read instead.")
         why = f" (it was set aside: {self.record.ignored[name]})" if name in self.record.ignored else ""
         raise FactError(
             f"There is no attribute '{name}'{why}. {choices(name, (each.name for each in self.attributes))}"
@@ -152,14 +189,16 @@ class Model:
         return self.layout.told(facts, noticed)
 
     def believe(self, facts: FactRows) -> Array:
-        """The network's beliefs (outputs, cases), from facts (attributes, cases) in which all it reads is known."""
-        return self.engine.believe(facts)
+        """Beliefs (outputs, cases) of the network within the rules, from facts that leave nothing to average over."""
+        return self.rule_engine.believe(np.asarray(facts, float)) if self.rule_engine else self.engine.believe(facts)
 
     def reason(self, facts: Array, draws: int = MOST_DRAWS) -> tuple[Array, Array | None]:
         """Beliefs from facts of which any may be unknown, and their variance over the unknown ones, if any."""
         gaps = np.isnan(facts)
-        if not np.count_nonzero(gaps) or not (incomplete := gaps[self.encoding.used].any(axis=0)).any():
-            return self.engine.believe(facts), None
+        if not np.count_nonzero(gaps) or not (incomplete := gaps[self.averaged].any(axis=0)).any():
+            return self.believe(facts), None
+        if self.rule_engine:
+            facts = self.rule_engine.circuit.marked(facts)
         beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
         beliefs[:, ~incomplete] = self.believe(facts[:, ~incomplete])
         averaged = self.background.average(self.believe, facts[:, incomplete], draws)
@@ -168,7 +207,10 @@ class Model:
 
     def judge(self, facts: Array, draws: int = MOST_DRAWS) -> list[Verdicts]:
         """Each target's verdicts on facts (attributes, cases). Fewer Monte Carlo `draws` are faster but noisier."""
-        return interpret(self.targets, *self.reason(facts, draws))
+        if self.rule_engine is None:
+            return interpret(self.targets, *self.reason(facts, draws))
+        incomplete = np.isnan(facts[self.averaged]).any()
+        return self.rule_engine.judge(facts, self.reason(facts, draws) if incomplete else None)
 
     @cached_property
     def engine(self) -> Engine:
@@ -176,7 +218,7 @@ class Model:
 
     @cached_property
     def _parsers(self) -> dict[str, tuple[int, Callable[[Any], float]]]:
-        return {each.name: (index, each.parse) for index, each in enumerate(self.features)}
+        return {each.name: (index, each.parse) for index, each in enumerate(self.features) if each.origin != "formula"}
 
     def __repr__(self) -> str:
         targets = ", ".join(target.name for target in self.targets)

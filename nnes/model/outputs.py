@@ -65,6 +65,21 @@ class Verdicts:
     beliefs: Array  # (target.width, cases)
     variance: Array | None = None  # of those beliefs, over the possible values of the unknown facts
 
+    @property
+    def is_answered(self) -> bool:
+        """Whether the first case has an answer."""
+        return True
+
+    @cached_property
+    def answered(self) -> Array:
+        """(cases,): whether there is an answer. Only rules can leave a case without one."""
+        return np.ones(self.beliefs.shape[1], bool)
+
+    @cached_property
+    def certain(self) -> Array:
+        """(cases,): whether certain rules leave just this answer."""
+        return np.zeros(self.beliefs.shape[1], bool)
+
     @cached_property
     def codes(self) -> Array:
         """The index of each case's class: the one with the highest probability times class weight."""

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from nnes.cells import fold
 from nnes.consulting.consultation import Consultation
 from nnes.consulting.questions import Question
 from nnes.errors import FactError, UsageError
-from nnes.expert import Answer
+from nnes.expert import Answer, Expert
 from nnes.model.columns import named
 from nnes.shell.command import facts_of, work_out_reasons
 from nnes.shell.questions import BLANK, NONE, Menu
@@ -20,7 +21,7 @@ from nnes.views.reasons import reasons_view
 
 COMMANDS = {
     "unknown": "you cannot find this out; ? says the same",
-    "why": "what this fact would decide",
+    "why": "what this fact would decide, and the rule that needs it",
     "how": "the reasons for the answer so far",
     "back": "take back your last reply",
     "done": "answer now, from what is known",
@@ -63,7 +64,7 @@ class Interview:
         self.screen.draw(menu.view(asked + 1, COMMANDS))
         while len(self.talk.asked) == asked:
             try:
-                typed = self.read("> ", [*menu.replies, *COMMANDS]).strip()
+                typed = self.read("> ", [*menu.shown, *COMMANDS]).strip()
             except EOFError:
                 self.ended = True
                 return "done"
@@ -102,7 +103,15 @@ class Interview:
             self.talk.tell(menu.question.attribute, menu.reply(typed))
             self._confirm(typed, menu.question)
             return
-        facts = facts_of(self.talk.answer.expert, split(typed))
+        self.tell(split(typed))
+
+    def facts(self, words: Sequence[str]) -> dict[str, str]:
+        """Words of the form attr=value. A value may be given by its meaning, which is how the reasons show it."""
+        expert = self.talk.answer.expert
+        return {name: _value_meant(expert, name, text) for name, text in facts_of(expert, words).items()}
+
+    def tell(self, words: Sequence[str]) -> None:
+        facts = self.facts(words)
         self.talk.answer.expert.parse(facts)  # take all of them, or none
         for attribute, reply in facts.items():
             self.talk.tell(attribute, reply)
@@ -130,3 +139,11 @@ class Interview:
 
     def _show_leaders(self) -> None:
         self.screen.say(("  So far: ", "faint"), leaders(self.talk.answer))
+
+
+def _value_meant(expert: Expert, name: str, text: str) -> str:
+    meanings = expert.words(name).meanings
+    values = [value for value, meaning in meanings.items() if fold(meaning) == fold(text)]
+    if len(values) != 1 or expert.encoding.attributes[expert.index(name)].finder.find(text) is not None:
+        return text
+    return values[0]

@@ -21,7 +21,7 @@ class Menu:
 
     @cached_property
     def replies(self) -> dict[str, str | None]:
-        """What each choice is called, and the reply that it stands for."""
+        """What each choice is called, and the reply that it stands for. Those not `shown` can still be typed."""
         if self.question.kind == "list":
             return {**{item: item for item in self.question.choices}, NONE: ""}
         labels = self.question.choices or [""] * self.question.blank
@@ -29,11 +29,17 @@ class Menu:
         return replies | {NOT_LISTED: replies.get(NOT_LISTED)} if self.question.choices else replies
 
     @cached_property
+    def shown(self) -> list[str]:
+        question = self.question
+        offered = {BLANK: question.offer_blank, NOT_LISTED: question.offer_other or NOT_LISTED in question.choices}
+        return [name for name in self.replies if offered.get(name, True)]
+
+    @cached_property
     def numbered(self) -> dict[str, str]:
         """The choices by number; none where a number could be taken for a value."""
         if not self.question.choices or any(name.replace(".", "", 1).isdigit() for name in self.replies):
             return {}
-        return {str(number): name for number, name in enumerate(self.replies, 1)}
+        return {str(number): name for number, name in enumerate(self.shown, 1)}
 
     def offers(self, typed: str) -> bool:
         return fold(typed) in map(fold, self.replies)
@@ -42,7 +48,7 @@ class Menu:
         """A choice by its name, number, meaning or first letters. A number goes on to be parsed as it is."""
         if self.question.kind == "list":
             return self._items(typed)
-        if self.question.range or self.question.hint:
+        if not self.question.choices or self.question.hint:
             return "" if self.question.blank and fold(typed).strip("()") == "blank" else typed
         return self._choice(typed)
 
@@ -63,7 +69,7 @@ class Menu:
         begun = [name for name in names if self._begins(name, fold(typed))]
         begun = [name for name in begun if name != NOT_LISTED or len(typed) > len("not")]  # no is not "not listed"
         if len(begun) != 1:
-            raise FactError(f"'{typed}' is not one of the choices. {choices(typed, names)}")
+            raise FactError(f"'{typed}' is not one of the choices. {choices(typed, self.shown)}")
         return self.replies[begun[0]]
 
     def _begins(self, name: str, start: str) -> bool:
@@ -78,22 +84,27 @@ class Menu:
         yield from (Gap(), Text((f"Q{number}. {question.text}", "strong"), (name, "faint")))
         if question.range:
             span = f"{plain(question.range[0], 10)} to {plain(question.range[1], 10)} {question.unit}".strip()
-            yield Text(f"A number; the cases run from {span}." + " Or: blank." * question.blank, inset=True)
+            yield Text(f"A number; the cases run from {span}." + " Or: blank." * question.offer_blank, inset=True)
         elif question.kind == "list":
             yield self._choices()
             yield Text(("Give all that you have noticed, with commas between them.", "faint"), inset=True)
         elif question.hint:
-            yield Text(f"{question.hint[0].upper()}{question.hint[1:]}." + " Or: blank." * question.blank, inset=True)
-        else:
+            yield Text(
+                f"{question.hint[0].upper()}{question.hint[1:]}." + " Or: blank." * question.offer_blank, inset=True
+            )
+        elif question.choices:
             yield self._choices()
+        else:
+            yield Text(f"A number, in {question.unit}." if question.unit else "A number.", inset=True)
         for word in filter(self.offers, commands):
             yield Text((f"Here {word} is a choice. For the command, type /{word}.", "faint"), inset=True)
 
     def _choices(self) -> Block:
-        keys = [f"{key})" for key in self.numbered] or ["-"] * len(self.replies)
-        rows = list(zip(keys, self.replies, strict=True))
+        keys = [f"{key})" for key in self.numbered] or ["-"] * len(self.shown)
+        rows = list(zip(keys, self.shown, strict=True))
         if len(rows) <= MOST_LINES:
-            meant = {BLANK: "left empty, as in some of the cases", **self.question.meanings}
+            meanings = self.question.meanings
+            meant = {**meanings, BLANK: meanings.get("", "left empty, as in many of the cases")}
             return Table(None, [[(key, "key"), name, (meant.get(name, ""), "faint")] for key, name in rows], "r", True)
         shown = rows if len(rows) <= MOST_SHOWN else [*rows[:MOST_SHOWN], ("...", "Tab shows the rest"), rows[-1]]
         parts: list[list[Part]] = [[(f"  {key} ", "key"), name] for key, name in shown]

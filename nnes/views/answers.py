@@ -3,14 +3,18 @@
 from nnes.errors import listing
 from nnes.expert import Answer
 from nnes.model.answers import Inference, ranking
+from nnes.model.cautions import rests_on_cases
 from nnes.model.model import Model
 from nnes.model.outputs import COVERAGE, Verdicts
 from nnes.model.rare_events import RareEvent
 from nnes.views.blocks import Blocks, Text
 from nnes.views.formats import amount, chance
+from nnes.views.written import ruling_view
 
 RUNNERS_UP = 3
 LEAST_LEADING = 0.01  # a class that is less likely is not among the leaders
+RULED_OUT = 1e-20  # a class with no more chance than this is no runner-up, where there are rules
+NO_ANSWER, CERTAIN = "no answer", "certain, by rule"
 
 
 def verdict_text(expert: Model, verdict: Verdicts) -> str:
@@ -41,10 +45,23 @@ def risk_text(event: RareEvent, verdict: Verdicts) -> str:
 
 def headline(expert: Model, verdict: Verdicts) -> str:
     """The answer for one target, and how sure it is."""
+    if not verdict.is_answered:
+        return NO_ANSWER
+    if verdict.certain[0]:
+        return f"{verdict_text(expert, verdict)} ({CERTAIN})"
     if event := expert.rare_events.get(verdict.target.name):
         return f"{verdict_text(expert, verdict)} (risk of {event.name}: {risk_text(event, verdict)})"
     sureness = interval_text(expert, verdict) if verdict.confidences is None else chance(verdict.confidences[0])
     return f"{verdict_text(expert, verdict)} ({sureness})"
+
+
+def summary(answer: Inference) -> str:
+    """The whole answer on one line, with any proviso."""
+    several = len(answer.verdicts) > 1
+    return "; ".join(
+        f"{each.target.name} " * several + headline(answer.expert, each) + _proviso(answer, each)
+        for each in answer.verdicts
+    )
 
 
 def leaders(answer: Inference, most: int = 3) -> str:
@@ -52,6 +69,8 @@ def leaders(answer: Inference, most: int = 3) -> str:
     first, *others = answer.verdicts
     if others:
         return ", ".join(f"{each.target.name} {headline(answer.expert, each)}" for each in answer.verdicts)
+    if first.certain[0] or not first.is_answered:
+        return headline(answer.expert, first)
     if first.target.width == 2 and (event := answer.expert.rare_events.get(first.target.name)):
         return f"risk of {event.name} {risk_text(event, first)}"
     likeliest = [(label, share) for label, share in (ranking(first) or {}).items() if share >= LEAST_LEADING][:most]
@@ -60,34 +79,54 @@ def leaders(answer: Inference, most: int = 3) -> str:
 
 def answer_view(answer: Answer) -> Blocks:
     yield from verdicts_view(answer)
-    if answer.unknown:
-        yield Text((f"Unknown, and averaged over: {listing(answer.unknown, most=8)}", "faint"))
-    yield from most_helpful_view(answer)
+    expert = answer.expert
+    declared = {each.name for each in expert.attributes if each.origin == "declared"}
+    averaged = [name for name in answer.unknown if name not in declared]
+    if averaged and rests_on_cases(expert, answer.verdicts)[0]:
+        yield Text((f"Unknown, and averaged over: {listing(averaged, most=8)}", "faint"))
+    yield from most_helpful_view(expert, answer.most_helpful)
 
 
 def verdicts_view(answer: Answer) -> Blocks:
     for verdict in answer.verdicts:
-        yield from (_value if verdict.target.is_number else _class)(answer.expert, verdict)
+        if verdict.is_answered:
+            yield from (_value if verdict.target.is_number else _class)(answer, verdict)
+        else:
+            yield Text(f"{verdict.target.name}: ", (NO_ANSWER, "warning"), f". {answer.refusal_on(verdict)}")
+    yield from ruling_view(answer)
 
 
-def most_helpful_view(answer: Answer) -> Blocks:
-    if name := answer.most_helpful:
-        yield Text("It would help most to know ", (name, "strong"), f". {answer.expert.words(name).question}".rstrip())
+def most_helpful_view(expert: Model, name: str | None) -> Blocks:
+    if name:
+        yield Text("It would help most to know ", (name, "strong"), f". {expert.words(name).question}".rstrip())
 
 
-def _class(expert: Model, verdict: Verdicts) -> Blocks:
-    label, others, words = verdict.values[0], ranking(verdict) or {}, expert.words(verdict.target.name)
-    yield Text(f"{verdict.target.name}: ", (label, "result"), f"  (confidence {chance(others.pop(label))})")
-    if event := expert.rare_events.get(verdict.target.name):
+def _proviso(answer: Inference, verdict: Verdicts) -> str:
+    proviso = answer.proviso_on(verdict)
+    return f", provided that {proviso}" if proviso else ""
+
+
+def _verdict_line(answer: Inference, verdict: Verdicts, sureness: str) -> Text:
+    result, proviso = verdict_text(answer.expert, verdict), _proviso(answer, verdict)
+    sureness = CERTAIN if verdict.certain[0] else sureness
+    return Text(f"{verdict.target.name}: ", (result, "result"), (proviso, "warning"), f"  ({sureness})")
+
+
+def _class(answer: Inference, verdict: Verdicts) -> Blocks:
+    expert, label, others = answer.expert, verdict.values[0], ranking(verdict) or {}
+    yield _verdict_line(answer, verdict, f"confidence {chance(others.pop(label))}")
+    event = None if verdict.certain[0] else expert.rare_events.get(verdict.target.name)
+    if event:
         yield Text(f"Risk of {event.name}: ", (risk_text(event, verdict), "strong"), inset=True)
-    for heading, text in (("Meaning", words.meanings.get(label)), ("Advice", words.advice.get(label))):
+    meaning = expert.words(verdict.target.name).meanings.get(label)
+    for heading, text in (("Meaning", meaning), ("Advice", answer.advice_on(verdict))):
         if text:
             yield Text(f"{heading}: {text}", inset=True)
-    runners_up = [f"{other} {chance(probability)}" for other, probability in list(others.items())[:RUNNERS_UP]]
-    if not event or len(others) > 1:
+    possible = [(other, share) for other, share in others.items() if share > RULED_OUT or not expert.written]
+    runners_up = [f"{other} {chance(share)}" for other, share in possible[:RUNNERS_UP]]
+    if runners_up and (not event or len(others) > 1):
         yield Text((f"Runners-up: {', '.join(runners_up)}", "faint"), inset=True)
 
 
-def _value(expert: Model, verdict: Verdicts) -> Blocks:
-    interval = f"  ({COVERAGE:.0%} interval: {interval_text(expert, verdict)})"
-    yield Text(f"{verdict.target.name}: ", (verdict_text(expert, verdict), "result"), interval)
+def _value(answer: Inference, verdict: Verdicts) -> Blocks:
+    yield _verdict_line(answer, verdict, f"{COVERAGE:.0%} interval: {interval_text(answer.expert, verdict)}")

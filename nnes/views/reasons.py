@@ -8,12 +8,14 @@ from nnes.errors import listing
 from nnes.explaining.neighbours import SimilarCase
 from nnes.explaining.reasons import CaseRule, Reasons, TargetReasons
 from nnes.explaining.rule_lists import RISK_FACTOR, Rule, RuleList, Rules
+from nnes.model.cautions import rests_on_cases
 from nnes.model.conditions import Condition
 from nnes.model.model import Model
 from nnes.model.targets import Target
 from nnes.views.answers import headline, interval_text, times_text, verdict_text
 from nnes.views.blocks import Bar, Bars, Block, Blocks, Gap, Heading, Row, Table, Text
 from nnes.views.formats import amount, chance, count, facts_text, identity, per_target, percent, value_text
+from nnes.views.written import chain_view
 
 MOST_BARS = 8
 MOST_DETAILS = 6
@@ -21,17 +23,34 @@ MOST_DIFFERENCES = 3
 TESTS = {"=": "is", "!=": "is not"}
 
 
-def reasons_view(reasons: Reasons) -> Blocks:
+def meant(expert: Model, name: str, value: Any) -> str:
+    """A fact's value in the recipe's words, where it has any."""
+    return expert.words(name).meanings.get(value) or value_text(expert, name, value)
+
+
+def _facts_meant(expert: Model, facts: Mapping[str, Any]) -> list[str]:
+    return [f"{name} = {meant(expert, name, value)}" for name, value in facts.items()]
+
+
+def reasons_view(reasons: Reasons, similar: bool = True) -> Blocks:
+    """Without `similar`, nothing is said of the stored cases, nor of their lack."""
     expert = reasons.answer.expert
     if not reasons.answer.known:
-        yield Text("No fact is known yet, so the answer is only what is usual.")
+        yield Text("No fact is known yet" + ", so the answer is only what is usual" * expert.has_network + ".")
+        return
+    yield from chain_view(reasons.answer)
+    if not rests_on_cases(expert, reasons.answer.verdicts)[0]:
         return
     for grounds in reasons.per_target:
+        if grounds.verdict.certain[0] or not grounds.verdict.is_answered:
+            continue
         yield from _attributions(reasons, grounds)
         yield Heading("A rule that covers this case")
-        yield _case_rule(expert, grounds)
+        yield _case_rule(expert, grounds, similar)
         yield Heading("The smallest change that alters the answer")
         yield _counterfactual(reasons, grounds)
+    if not similar:
+        return
     yield Heading("The most similar stored cases")
     if reasons.similar is None:
         yield Text("These need the cases, and this expert came without them.", inset=True)
@@ -51,7 +70,7 @@ def _attributions(reasons: Reasons, grounds: TargetReasons) -> Blocks:
         start, sizes, sign = 1 - start, [-size for size in sizes], -1  # what lowers the confidence raises the risk
         claim, outcome = f"the risk of {event.name} is {chance(event.risks(verdict).item())}", "risk"
     known = _shortened(expert, reasons.answer.known)
-    labels = facts_text(expert, {name: known[name] for name in grounds.pushes})
+    labels = _facts_meant(expert, {name: known[name] for name in grounds.pushes})
     if len(sizes) > MOST_BARS + 1:
         labels[MOST_BARS:], sizes[MOST_BARS:] = [f"{len(sizes) - MOST_BARS} other facts"], [sum(sizes[MOST_BARS:])]
     end = start + sum(sizes)
@@ -83,19 +102,20 @@ def _signed(number: float, target: Target) -> str:
     return size if size == _size(0, target) else ("-" if number < 0 else "+") + size
 
 
-def _case_rule(expert: Model, grounds: TargetReasons) -> Block:
+def _case_rule(expert: Model, grounds: TargetReasons, cases: bool) -> Block:
     rule, verdict = grounds.rule, grounds.verdict
     if not rule.conditions:
         return Text("None: no known fact makes this answer much more likely than it is anyway.", inset=True)
     outcome = interval_text(expert, verdict) if verdict.target.is_number else verdict.values[0]
     condition, conclusion = _conditions(expert, rule.conditions), f"{verdict.target.name} is {outcome}"
-    rows: list[Row] = [[("IF", "key"), condition], [("THEN", "key"), conclusion], ["", (_support(rule), "faint")]]
+    support = _support(rule) + " Its support needs the stored cases." * (cases and rule.support is None)
+    rows: list[Row] = [[("IF", "key"), condition], [("THEN", "key"), conclusion], ["", (support, "faint")]]
     return Table(None, rows, inset=True)
 
 
 def _conditions(expert: Model, conditions: Iterable[Condition]) -> str:
     return " AND ".join(
-        f"{each.attribute.name} {TESTS.get(each.test, each.test)} {value_text(expert, each.attribute.name, each.value)}"
+        f"{each.attribute.name} {TESTS.get(each.test, each.test)} {meant(expert, each.attribute.name, each.value)}"
         for each in conditions
     )
 
@@ -103,7 +123,7 @@ def _conditions(expert: Model, conditions: Iterable[Condition]) -> str:
 def _support(rule: CaseRule) -> str:
     agreement = percent(rule.agreement)
     if rule.support is None:
-        return f"The network agrees on {agreement} of synthetic cases. Its support needs the stored cases."
+        return f"The network agrees on {agreement} of synthetic cases."
     if not rule.support:
         return f"It covers no stored case. The network agrees on {agreement} of synthetic ones."
     return f"Support: {count(rule.support, 'stored case')}. Precision: {percent(rule.precision)}."
@@ -113,14 +133,14 @@ def _counterfactual(reasons: Reasons, grounds: TargetReasons) -> Block:
     if grounds.change is None:
         return Text("None was found within the learned ranges.", inset=True)
     expert, known, facts = reasons.answer.expert, grounds.change.before, grounds.change.facts
-    were = [f"not {value_text(expert, name, known[name])}" if name in known else "now unknown" for name in facts]
-    moves = " and ".join(f"{move} ({was})" for move, was in zip(facts_text(expert, facts), were, strict=True))
+    were = [f"not {meant(expert, name, known[name])}" if name in known else "now unknown" for name in facts]
+    moves = " and ".join(f"{move} ({was})" for move, was in zip(_facts_meant(expert, facts), were, strict=True))
     verdict = grounds.change.answer.verdicts[reasons.per_target.index(grounds)]
     return Table(None, [[("with", "key"), moves], [("it is", "key"), headline(expert, verdict)]], inset=True)
 
 
 def _similar_row(expert: Model, case: SimilarCase) -> Row:
-    others = listing(facts_text(expert, _shortened(expert, case.differences)), MOST_DIFFERENCES)
+    others = listing(_facts_meant(expert, _shortened(expert, case.differences)), MOST_DIFFERENCES)
     remarks = [*facts_text(expert, case.notes, ": "), f"but with {others}" if others else "matches every known fact"]
     solved = ", ".join(value_text(expert, name, value) for name, value in case.targets.items())
     return (f"case {case.case}", "key"), solved, "; ".join(remarks)

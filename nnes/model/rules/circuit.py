@@ -151,7 +151,9 @@ class Circuit:
             self._guard(test)
             return self._inputs[test]
         inputs = list(map(self.add, parts_of(test)))
-        self.steps.append(Gate(self.size, "not" if isinstance(test, Not) else "and" if isinstance(test, AllOf) else "or", inputs))
+        self.steps.append(
+            Gate(self.size, "not" if isinstance(test, Not) else "and" if isinstance(test, AllOf) else "or", inputs)
+        )
         self.size += 1
         return self.size - 1
 

@@ -1,25 +1,26 @@
 """The inference step of an expert that has rules: formulas, then the network, then the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.columns import Attribute
 from nnes.model.engine import Engine
-from nnes.model.outputs import spans
+from nnes.model.outputs import Verdicts, interpret, spans
 from nnes.model.rules.circuit import Circuit, Evaluation, formula_values
+from nnes.model.rules.provisos import Remarks, Standing
 from nnes.model.rules.rulebook import Rulebook
-from nnes.model.rules.rulings import Ruling, TargetRules
+from nnes.model.rules.rulings import RuledVerdicts, Ruling, TargetRules
 
 CHUNK = 8192  # cases whose truth values are held at a time
 
 
 class RuleEngine:
-    def __init__(self, book: Rulebook, engine: Engine) -> None:
-        self.book, self.engine, self.circuit = book, engine, Circuit(book)
+    def __init__(self, book: Rulebook, engine: Engine, has_network: bool) -> None:
+        self.book, self.engine, self.has_network, self.circuit = book, engine, has_network, Circuit(book)
         self.per_target = [TargetRules(self.circuit, target) for target in book.targets]
 
     def believe(self, facts: Array, rulings: list[Ruling] | None = None) -> Array:
@@ -30,11 +31,32 @@ class RuleEngine:
             beliefs[span] = ruling.apply(beliefs[span], target)
         return beliefs
 
+    def judge(self, facts: Array, moments: tuple[Array, Array | None] | None) -> list[Verdicts]:
+        """`moments` are the beliefs' mean and variance over the unknown facts, where any had to be averaged over."""
+        rulings = self.rulings(facts)
+        verdicts = interpret(self.book.targets, *(moments or (self.believe(facts, rulings), None)))
+        return [RuledVerdicts(*pair, self.has_network) for pair in zip(verdicts, rulings, strict=True)]
+
     def rulings(self, facts: Array) -> list[Ruling]:
         """One for each target."""
         chunks = [[rules.ruling(found) for rules in self.per_target] for _, found in self.evaluations(facts)]
         parts: list[Any] = list(zip(*chunks, strict=True))
         return [each[0].joined(each) for each in parts] if len(chunks) > 1 else chunks[0]
+
+    def remarks(self, facts: Array, verdicts: Sequence[Verdicts]) -> dict[str, Remarks]:
+        """By target: each case's proviso, and why it has no answer."""
+        remarks = {each.name: Remarks(*np.empty((2, facts.shape[1]), object)) for each in self.book.targets}
+        for cases, found in self.evaluations(facts):
+            for name, standing in self.standings(found, verdicts, cases).items():
+                remarks[name].provisos[cases], remarks[name].refusals[cases] = standing.provisos, standing.refusals
+        return remarks
+
+    def standings(self, found: Evaluation, verdicts: Sequence[Verdicts], cases: slice) -> dict[str, Standing]:
+        """By target. `found` is about some `cases` of the verdicts."""
+        return {
+            rules.target.name: Standing(self.circuit, rules, found, cast(RuledVerdicts, verdict), cases)
+            for rules, verdict in zip(self.per_target, verdicts, strict=True)
+        }
 
     def evaluations(self, facts: Array) -> Iterator[tuple[slice, Evaluation]]:
         for start in range(0, facts.shape[1] or 1, CHUNK):
@@ -66,10 +88,3 @@ def with_formulas(book: Rulebook, facts: Array) -> Array:
 def within_range(values: Array, attribute: Attribute) -> Array:
     """A far-off or infinite value becomes the nearer end of the learned range, and an undefined one is typical."""
     return np.where(np.isnan(values), attribute.typical, values.clip(attribute.low, attribute.high))
-
-
-def needed(book: Rulebook, used: Array) -> Array:
-    """(attributes,): the facts that an answer can depend on. `used` marks those that the network reads."""
-    names = [each.name for each in book.attributes]
-    read = book.upstream([*(target.name for target in book.targets), *(names[each] for each in np.flatnonzero(used))])
-    return np.array([name in read and name not in book.formulas for name in names])

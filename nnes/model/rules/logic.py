@@ -1,6 +1,6 @@
 """Conditions joined by and, or and not. Each prints itself as it could have been written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from nnes.model.conditions import Condition, name_text, value_text
@@ -87,17 +87,21 @@ def atoms(test: Test) -> Iterator[Atom]:
         yield test
 
 
-def opposite(test: Test) -> Test:
-    """The negation as a person would put it, by De Morgan's laws. It is for wording: a blank fails both < and >=."""
+def opposite(test: Test, values: Mapping[str, tuple[str, ...]]) -> Test:
+    """The negation as a person would put it, by De Morgan's laws. `values` has those of each concluded fact.
+
+    It is only for wording, since a blank fails both < and >=.
+    """
     match test:
         case Not():
             return test.part
         case AllOf():
-            return AnyOf(tuple(map(opposite, test.parts)))
+            return AnyOf(tuple(opposite(each, values) for each in test.parts))
         case AnyOf():
-            return AllOf(tuple(map(opposite, test.parts)))
+            return AllOf(tuple(opposite(each, values) for each in test.parts))
         case Concluded():
-            return Not(test)
+            others = [each for each in values[test.name] if each != test.value]
+            return Concluded(test.name, others[0]) if len(others) == 1 else Not(test)
         case Condition(test="=") if len(test.attribute.labels) == 2:
             return replace(test, fact=1 - test.fact)
     return replace(test, test=OPPOSITE[test.test])

@@ -1,7 +1,8 @@
 """What must be said beside a verdict: which open rules could overturn it, or why there is none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +10,17 @@ from nnes.arrays import Array
 from nnes.errors import listing
 from nnes.model.rules.circuit import FALSE, OPEN, TRUE, Circuit, Evaluation
 from nnes.model.rules.conclusions import Bound, Class, Rule
-from nnes.model.rules.logic import AllOf, AnyOf, Concluded, Test, opposite, parts_of
+from nnes.model.rules.logic import AllOf, AnyOf, Not, Test, all_of, any_of, opposite, parts_of
 from nnes.model.rules.rulings import ClassRuling, RuledVerdicts, TargetRules, limit_of
-from nnes.model.rules.trace import open_part
 
 MOST_STATED = 3  # conditions in one proviso; the rest are counted
+
+
+class Remarks(NamedTuple):
+    """Text for each case, as `Standing` gives it."""
+
+    provisos: Array
+    refusals: Array
 
 
 class Standing:
@@ -36,6 +43,7 @@ class Standing:
         found = self._bound_threats() if self.rules.target.is_number else self._class_threats()
         return found & self.consistent
 
+    @cached_property
     def provisos(self) -> Array:
         """(cases,) of text: what must hold for the verdict to stand, or "". A certain verdict needs none."""
         threats = self.threats & self.answered & ~self.certain
@@ -50,13 +58,15 @@ class Standing:
         texts[stated > 0] = [worded[key] for key in zip(texts[stated > 0], stated[stated > 0].tolist(), strict=True)]
         return texts
 
-    def refusals(self) -> Iterator[tuple[Array, str]]:
-        """The cases that have no answer, in groups that share a reason."""
-        cases = np.flatnonzero(~self.answered)
+    @cached_property
+    def refusals(self) -> Array:
+        """(cases,) of text: why there is no answer, or ""."""
+        cases, texts = np.flatnonzero(~self.answered), np.full(len(self.answered), "", object)
         rows = [self.circuit.rows[each] for each in self.circuit.book.definitions] * bool(self.rules.contradictions)
         fired = np.vstack([self.truth[:, cases], self.found.truth[rows][:, cases]]) == TRUE
         for alike in _alike(np.vstack([fired, self.consistent[cases], self.threats[:, cases].any(axis=0)]), cases):
-            yield alike, self._refusal(alike[0])
+            texts[alike] = self._refusal(alike[0])
+        return texts
 
     def _class_threats(self) -> Array:
         rules, ruling, codes = self.rules, self.verdicts.ruling, self.verdicts.codes[self.cases]
@@ -84,7 +94,7 @@ class Standing:
 
         if truth(rule.condition) != OPEN:  # it fired, but its bound is not known
             return str(rule.conclusion)
-        proviso = opposite(open_part(rule.condition, truth))
+        proviso = opposite(open_part(rule.condition, truth), self.circuit.book.values)
         return f"({proviso})" if isinstance(proviso, AnyOf) else str(proviso)
 
     def _refusal(self, case: int) -> str:
@@ -122,7 +132,9 @@ def _joined(conditions: str, count: int) -> str:
     more = count - MOST_STATED
     if len(stated) == 1 and more <= 0 and stated[0].startswith("(") and stated[0].endswith(")"):
         return stated[0][1:-1]
-    rest = [] if more <= 0 else ["1 more open rule does not fire" if more == 1 else f"{more} more open rules do not fire"]
+    rest = (
+        [] if more <= 0 else ["1 more open rule does not fire" if more == 1 else f"{more} more open rules do not fire"]
+    )
     return " and ".join([*stated, *rest])
 
 
@@ -139,3 +151,13 @@ def _alike(marks: Array, cases: Array) -> list[Array]:
     packed = np.packbits(marks, axis=0)
     order = np.lexsort(packed)
     return np.split(cases[order], np.flatnonzero(np.diff(packed[:, order]).any(axis=0)) + 1)
+
+
+def open_part(test: Test, truth: Callable[[Test], int]) -> Test:
+    """An open condition, without the parts that are decided already."""
+    if isinstance(test, Not):
+        return Not(open_part(test.part, truth))
+    if isinstance(test, AllOf | AnyOf):
+        rest = (open_part(each, truth) for each in test.parts if truth(each) == OPEN)
+        return all_of(rest) if isinstance(test, AllOf) else any_of(rest)
+    return test

@@ -4,7 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import compress
 
+import numpy as np
+
+from nnes.arrays import Array
 from nnes.errors import choices
 from nnes.model.columns import Attribute
 from nnes.model.conditions import Condition
@@ -33,6 +37,7 @@ class Rulebook:
         self._raise_flaws()
         columns = Scope(attributes, targets, written.formulas)
         self.concluded = concluded_facts(columns, (rule.conclusion.tree for rule in written.rules))
+        self.values = {each.name: each.labels for each in self.concluded}
         self._bind(Scope(attributes, targets, written.formulas, self.concluded, ignored))
         self._raise_flaws()
         self.order = self._sorted_names()  # each comes after all that it reads
@@ -74,6 +79,12 @@ class Rulebook:
             waiting = {each for name in waiting for each in self.reads.get(name, ())} - found
         return found
 
+    def needed(self, used: Array) -> Array:
+        """(attributes,): the facts that an answer can depend on. `used` marks those that the network reads."""
+        names = [each.name for each in self.attributes]
+        read = self.upstream([*(target.name for target in self.targets), *compress(names, used)])
+        return np.array([name in read and name not in self.formulas for name in names])
+
     def parts(self, *terms: Term) -> list[int]:
         """The attributes that some terms are computed from."""
         found: dict[int, None] = {}
@@ -97,11 +108,12 @@ class Rulebook:
         return found
 
     def _bind(self, scope: Scope) -> None:
+        given = {each.name for each in self.targets} | {
+            each.name for each in self.attributes if each.origin != "formula"
+        }
         for name, formula in self.written.formulas.items():
             with self._at("formulas", name):
-                if any(each.name == name and each.source != "formula" for each in self.attributes) or any(
-                    each.name == name for each in self.targets
-                ):
+                if name in given:
                     raise BindingError("name", "A column has the same name. Give the formula another.")
                 self.formulas[name] = scope.term(formula.tree)
         for name, condition in self.written.ask_if.items():
@@ -172,6 +184,9 @@ def _names(*terms: Term) -> Iterator[str]:
 
 
 def _over_limits(written: Written) -> Iterator[Flaw]:
-    for key, count, most in [("rules", len(written.rules), MOST_RULES), ("formulas", len(written.formulas), MOST_FORMULAS)]:
+    for key, count, most in [
+        ("rules", len(written.rules), MOST_RULES),
+        ("formulas", len(written.formulas), MOST_FORMULAS),
+    ]:
         if count > most:
             yield Flaw("limit", (key,), f"There are {count:,} {key}, and the most is {most:,}.")

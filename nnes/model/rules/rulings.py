@@ -89,7 +89,9 @@ class TargetRules:
         self.target, self.rules = target, circuit.book.about(target)
         self.rows = [circuit.rows[rule.condition] for rule in self.rules]
         read = circuit.book.upstream([target.name])
-        self.contradictions = {name: circuit.rows[test] for name, test in circuit.contradictions.items() if name in read}
+        self.contradictions = {
+            name: circuit.rows[test] for name, test in circuit.contradictions.items() if name in read
+        }
         # (classes, rules) each: which class a rule concludes, which it rules out, and the log of the chance it leaves.
         self.concludes, self.excludes, self.log_rests = np.zeros((3, target.width, len(self.rules)))
         for place, rule in enumerate(self.rules):
@@ -135,6 +137,10 @@ class RuledVerdicts(Verdicts):
         self.answered = ruling.consistent if has_network else ruling.decisive
         beliefs = ruling.restrict(verdicts.beliefs, target).astype(verdicts.beliefs.dtype)
         super().__init__(target, beliefs * self.answered, verdicts.variance)
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.answered[0])
 
     @cached_property
     def values(self) -> Array:

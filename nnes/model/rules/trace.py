@@ -1,28 +1,32 @@
 """How the rules stand on one case: which fired, which are open, and what would close them (backward chaining)."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.conditions import Condition
-from nnes.model.rules.circuit import FALSE, OPEN, TRUE, Circuit
+from nnes.model.outputs import Verdicts
+from nnes.model.rules.circuit import FALSE, OPEN, TRUE
 from nnes.model.rules.conclusions import Bound, Rule
-from nnes.model.rules.logic import AllOf, AnyOf, Atom, Comparison, Concluded, Not, Test, all_of, any_of, parts_of
+from nnes.model.rules.inference import RuleEngine
+from nnes.model.rules.logic import AllOf, AnyOf, Atom, Comparison, Concluded, Not, Test, parts_of
 from nnes.model.rules.rulebook import names_in
-from nnes.model.rules.terms import Term
-from nnes.model.targets import Target
+from nnes.model.rules.terms import Formula, Term
 
 Truth = Callable[[Test], int]
 
 
 class Trace:
-    def __init__(self, circuit: Circuit, facts: Array) -> None:
-        """`facts` is (attributes, 1)."""
-        self.circuit, self.book, self.found = circuit, circuit.book, circuit.evaluate(facts)
+    def __init__(self, engine: RuleEngine, facts: Array, verdicts: Sequence[Verdicts]) -> None:
+        """`facts` is (attributes, 1), and `verdicts` are on those."""
+        self.circuit, self.book, self.found = engine.circuit, engine.book, engine.circuit.evaluate(facts)
+        self.standings = engine.standings(self.found, verdicts, slice(None))
         self._truths = self.found.truth[:, 0].tolist()
-        self._unknown = np.isnan(facts[:, 0]).tolist()
+        self.unknown = np.isnan(facts[:, 0]).tolist()
 
     def truth(self, test: Test) -> int:
         return self._truths[self.circuit.rows[test]]
@@ -34,21 +38,58 @@ class Trace:
     def conclusions(self) -> dict[str, str | None]:
         """Each concluded fact's value; None while it is open, and where rules give it two."""
         held = {
-            fact.name: [label for label in fact.labels if self.truth(Concluded(fact.name, label)) == TRUE]
-            for fact in self.book.concluded
+            name: [label for label in labels if self.truth(Concluded(name, label)) == TRUE]
+            for name, labels in self.book.values.items()
         }
         return {name: values[0] if len(values) == 1 else None for name, values in held.items()}
 
-    def chain(self, target: Target) -> list[Rule]:
-        """The rules that fired about a target, after those whose conclusions they rest on."""
-        own = self.fired(self.book.about(target))
-        read, earlier = {name for rule in own for name in names_in(rule)}, []
+    @cached_property
+    def threats(self) -> list[Rule]:
+        """The certain rules that are open and could overturn the answer. Where it has none yet, all that are open."""
+        found = [rule for each in self.standings.values() for rule in compress(each.rules.rules, each.threats[:, 0])]
+        return [*found, *self._rival_conclusions()]
+
+    @cached_property
+    def open_chances(self) -> list[Rule]:
+        """The open rules with a chance, about the targets that are not certain."""
+        undecided = (each for each in self.standings.values() if each.consistent[0] and not each.certain[0])
+        rules = (rule for each in undecided for rule in each.rules.rules)
+        return [rule for rule in rules if not rule.is_certain and self.truth(rule.condition) == OPEN]
+
+    def as_dict(self) -> dict[str, Any]:
+        names = [each.name for each in self.book.attributes]
+        return {
+            "fired": [rule.as_dict() for rule in self.chain],
+            "open": [rule.as_dict() | {"needs": [names[each] for each in self.needs(rule)]} for rule in self.threats],
+            "concluded": self.conclusions,
+            "formulas": self.formulas,
+        }
+
+    @cached_property
+    def formulas(self) -> dict[str, float | None]:
+        """Each formula's value; None where a part is unknown, or it is undefined."""
+        return {name: row.item() if np.isfinite(row[0]) else None for name, row in self.found.formulas.items()}
+
+    def notes(self) -> Iterator[str]:
+        for name, value in self.formulas.items():
+            if value is None and np.isfinite(self.found.facts[self.book.parts(Formula(name))]).all():
+                yield f"{name} has no value here: {self.book.formulas[name]} divides by zero, or is undefined."
+
+    @cached_property
+    def about_targets(self) -> list[Rule]:
+        """The rules that fired about the targets."""
+        return self.fired(rule for target in self.book.targets for rule in self.book.about(target))
+
+    @cached_property
+    def chain(self) -> list[Rule]:
+        """Those, after the rules whose conclusions they rest on."""
+        read, earlier = {name for rule in self.about_targets for name in names_in(rule)}, list[Rule]()
         for name in reversed(self.book.order):
             if name in read and name in self.conclusions:
                 rules = self.fired(self.book.concluding(name))
                 earlier += reversed(rules)
                 read.update(each for rule in rules for each in names_in(rule))
-        return [*reversed(earlier), *own]
+        return [*reversed(earlier), *self.about_targets]
 
     def needs(self, rule: Rule) -> list[int]:
         """The unknown attributes that an open rule waits for, in the order in which they were written."""
@@ -70,9 +111,19 @@ class Trace:
             rules = (each for name in names_in(through[0]) for each in self.book.concluding(name))
             route.insert(0, next(each for each in rules if index in self.needs(each)))
 
-    def is_senseless(self, index: int) -> bool:
-        """Whether an attribute's ask_if is false."""
-        return index in self.book.ask_if and self.truth(self.book.ask_if[index]) == FALSE
+    @cached_property
+    def senseless(self) -> list[int]:
+        """The unknown attributes whose ask_if is false."""
+        return [index for index, test in self.book.ask_if.items() if self.unknown[index] and self.truth(test) == FALSE]
+
+    def _rival_conclusions(self) -> Iterator[Rule]:
+        """The open rules that would give a second value to a fact that has been concluded."""
+        for name in dict.fromkeys(name for each in self.standings.values() for name in each.rules.contradictions):
+            rules = self.book.concluding(name)
+            if len(said := {rule.conclusion for rule in self.fired(rules)}) == 1:
+                yield from (
+                    each for each in rules if each.conclusion not in said and self.truth(each.condition) == OPEN
+                )
 
     def _atom_needs(self, atom: Atom) -> list[int]:
         if isinstance(atom, Comparison):
@@ -80,7 +131,7 @@ class Trace:
         return [atom.index] if isinstance(atom, Condition) else self._concluded_needs[atom]
 
     def _unknown_parts(self, *terms: Term) -> list[int]:
-        return [index for index in self.book.parts(*terms) if self._unknown[index]]
+        return [index for index in self.book.parts(*terms) if self.unknown[index]]
 
     @cached_property
     def _concluded_needs(self) -> dict[Concluded, list[int]]:
@@ -99,13 +150,3 @@ def open_atoms(test: Test, truth: Truth) -> Iterator[Atom]:
             yield from open_atoms(part, truth)
     else:
         yield test
-
-
-def open_part(test: Test, truth: Truth) -> Test:
-    """An open condition, without the parts that are decided already."""
-    if isinstance(test, Not):
-        return Not(open_part(test.part, truth))
-    if isinstance(test, AllOf | AnyOf):
-        rest = (open_part(each, truth) for each in test.parts if truth(each) == OPEN)
-        return all_of(rest) if isinstance(test, AllOf) else any_of(rest)
-    return test

@@ -1,0 +1,44 @@
+"""The stored form of rules and formulas. Each text has its syntax tree beside it, so that answering needs no parser."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, field
+
+from nnes.exchange.plain import FormatError
+from nnes.model.rules import written
+
+
+class Parsed(Struct, forbid_unknown_fields=True):
+    text: Annotated[str, Meta(max_length=written.MOST_CHARACTERS)]
+    tree: list[Any]
+
+    def read(self) -> written.Parsed:
+        try:
+            return written.Parsed(self.text, written.checked_tree(self.tree))
+        except written.RuleError as error:
+            raise FormatError(f"a rule or formula cannot be read: {error}") from None
+
+
+class Rule(Struct, forbid_unknown_fields=True):
+    condition: Parsed
+    conclusion: Parsed
+    chance: Annotated[float, Meta(gt=0, le=1)]
+    because: str
+
+
+class Written(Struct, forbid_unknown_fields=True):
+    rules: tuple[Rule, ...] = ()
+    formulas: dict[str, Parsed] = field(default_factory=dict)
+    ask_if: dict[str, Parsed] = field(default_factory=dict)
+    without_cases: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def read(self) -> written.Written:
+        return written.Written(
+            tuple(
+                written.WrittenRule(each.condition.read(), each.conclusion.read(), each.chance, each.because)
+                for each in self.rules
+            ),
+            {name: each.read() for name, each in self.formulas.items()},
+            {name: each.read() for name, each in self.ask_if.items()},
+            self.without_cases,
+        )
