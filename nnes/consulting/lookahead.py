@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.consulting.goals import Goals
 from nnes.model.answers import Inference
 from nnes.model.columns import Attribute
 from nnes.model.kinds.compound import Compound, column_of
@@ -49,7 +50,7 @@ class Lookahead:
     @cached_property
     def goals(self) -> Goals | None:
         """None for an expert with no rules."""
-        return self.answer.trace and Goals(self.answer.trace, self.skipped, self.costs)
+        return Goals(self.answer.trace, self.skipped, self.costs) if self.answer.trace else None
 
     @cached_property
     def for_rules(self) -> int | None:

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct, field
 
 from nnes.arrays import Array
 from nnes.exchange.plain import require
+from nnes.exchange.written import Written
 
 FORMAT = 2
 
@@ -49,6 +50,7 @@ class Attribute(Column, kw_only=True):
     blank: bool
     typical: Finite
     ordered: bool
+    origin: Literal["cases", "declared", "formula"] = "cases"
 
 
 class Target(Column, kw_only=True):
@@ -153,6 +155,7 @@ class Expert(Part):
     background: dict[str, Array]
     probes: Probes
     conjunctions: tuple[Annotated[tuple[Condition, ...], Meta(min_length=1)], ...] = ()
+    written: Written = field(default_factory=Written)
 
 
 class Cases(Part):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.errors import KnowledgeError
 from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Tensor
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
@@ -50,6 +51,8 @@ def write_onnx(expert: Expert, path: str | os.PathLike[str], overwrite: bool = F
 
 def to_onnx(expert: Expert) -> "ModelProto":
     """The model has an input (cases,) for each attribute, by its name: text for a category, doubles for a number."""
+    if expert.written:
+        raise KnowledgeError("ONNX cannot carry this expert's rules and formulas. Export it as YAML or JSON.")
     node = Graph((each.name, DOUBLE if each.is_number else STRING) for each in expert.attributes)
     expert = without_cases(expert)  # an unread attribute keeps its input, which leads nowhere
     facts = _Facts(node, expert.encoding)

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from nnes.arrays import Array
 from nnes.exchange import form
 from nnes.exchange.plain import FormatError, plain, require, typed
+from nnes.exchange.written import Written, check_rules
 from nnes.expert import Expert
 from nnes.model.background.distribution import Background
 from nnes.model.columns import BLANK, Attribute
@@ -25,10 +26,10 @@ TOLERANCE = 1e-3  # wide enough for another machine's float32 sums
 
 def take_apart(expert: Expert) -> dict[str, Any]:
     """An expert as plain data, which `assemble` is sure to accept. A field that the form lacks is a TypeError."""
-    facts = _made_up_facts(expert.attributes)
+    facts = _made_up_facts(expert.features)
     stored = form.Expert(
         about=expert.about,
-        attributes=tuple(form.Attribute(**_flat(each)) for each in expert.attributes),
+        attributes=tuple(form.Attribute(**_flat(each)) for each in expert.features),
         targets=tuple(form.Target(**_flat(each)) for each in expert.targets),
         wording={name: form.Wording(**plain(each)) for name, each in expert.wording.items()},
         record=form.Record(**plain(expert.record)),
@@ -42,6 +43,7 @@ def take_apart(expert: Expert) -> dict[str, Any]:
             tuple(form.Condition(each.index, each.test, each.fact) for each in conjunction)
             for conjunction in expert.encoding.conjunctions
         ),
+        written=typed(Written, plain(expert.written)),
     )
     return dict(plain(_checked(plain(stored))))
 
@@ -68,7 +70,9 @@ def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
         record=typed(Record, stored.record),
         wording={name: typed(Wording, each) for name, each in stored.wording.items()},
         about=stored.about,
+        written=stored.written.read(),
     )
+    check_rules(expert)
     if replay:
         with np.errstate(all="ignore"):
             same = np.allclose(expert.believe(stored.probes.facts), stored.probes.beliefs, TOLERANCE, TOLERANCE)

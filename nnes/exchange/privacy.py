@@ -21,11 +21,11 @@ COLUMN_SETTINGS = ("group", "order_by")
 def without_cases(expert: Expert) -> Expert:
     """The expert with the same answers, but no cases, and no values of a column that the network does not read."""
     subjects = _subjects(expert)
-    used = dict(zip(expert.attributes, expert.encoding.used.tolist(), strict=True))
+    used = dict(zip(expert.features, expert.mentioned.tolist(), strict=True))
     if read := [each.name for each in used if used[each] and each.name in subjects]:
         raise KnowledgeError(_refusal(expert, read))
     unread = {each.name for each in used if not used[each] and (each.labels or each.name in subjects)}
-    attributes = tuple(withheld(each) if each.name in unread else each for each in expert.attributes)
+    attributes = tuple(withheld(each) if each.name in unread else each for each in expert.features)
     known = {column.name for column in (*attributes, *expert.targets)}
     return replace(
         expert,
@@ -41,9 +41,9 @@ def _subjects(expert: Expert) -> list[str]:
     """The attributes that identify subjects. Where the cases are missing, as many drawn from the background serve."""
     if expert.cases is None:
         count = min(max(expert.record.rows, 1), MOST_CASES)
-        return subject_columns(expert.attributes, expert.background.sample(count))
+        return subject_columns(expert.features, expert.background.sample(count))
     solved = expert.solved
-    return subject_columns([*expert.attributes, *expert.targets], np.vstack([solved.facts, solved.truth]))
+    return subject_columns([*expert.features, *expert.targets], np.vstack([solved.facts, solved.truth]))
 
 
 def _refusal(expert: Expert, subjects: Sequence[str]) -> str:

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from nnes.exchange.plain import FormatError
+from nnes.exchange.plain import FormatError, require
+from nnes.model.model import Model
 from nnes.model.rules import written
 
 
@@ -42,3 +43,16 @@ class Written(Struct, forbid_unknown_fields=True):
             {name: each.read() for name, each in self.ask_if.items()},
             self.without_cases,
         )
+
+
+def check_rules(expert: Model) -> None:
+    """Raise a FormatError unless the rules and formulas fit the expert's columns."""
+    computed = {each.name for each in expert.features if each.origin == "formula"}
+    require(computed <= expert.written.formulas.keys(), "an attribute is a formula that is not there")
+    require(expert.has_network or expert.written.rules, "it has neither a network nor rules")
+    require(expert.has_network or not expert.encoding.size, "its network has no background")
+    try:
+        if expert.written:
+            _ = expert.rulebook
+    except written.RuleError as error:
+        raise FormatError(f"its rules do not fit its columns: {error}") from None

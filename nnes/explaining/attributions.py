@@ -22,7 +22,7 @@ def pushes(answer: Inference) -> tuple[Array, Array]:
 def _contributions(answer: Inference) -> Array:
     """Mean marginal contributions: set the known facts of synthetic cases one by one, redrawing the unknown ones."""
     expert, facts, background = answer.expert, answer.facts[:, 0], answer.expert.background
-    known, unknown = (np.flatnonzero(expert.encoding.used & (np.isnan(facts) == gap)) for gap in (False, True))
+    known, unknown = (np.flatnonzero(expert.needed & (np.isnan(facts) == gap)) for gap in (False, True))
     count = int(np.clip(BUDGET // (1 + len(known) * len(facts)), FEWEST_DRAWS, MOST_DRAWS))
     samples, revealed = np.arange(count), np.full((len(facts), count), np.nan)
     cases = background.draw(revealed[:, :1], count)[:, 0]

@@ -42,17 +42,23 @@ class Neighbours:
         stored = np.ascontiguousarray(solved.facts[:, ::stride])
         desired = desired_outputs(self.expert.targets, solved.truth[:, ::stride])
         size, spans = 1 + BATCH // stored.shape[1], self._spans(stored)
+        facts = self._comparable(facts)
         parts = (facts[:, start : start + size] for start in range(0, facts.shape[1], size))
         return np.hstack([_vote(self._distances(part, stored, spans), desired) for part in parts])
 
     def most_like(self, facts: Array, count: int = 3) -> list[SimilarCase]:
         """The stored cases nearest to one case's facts (attributes, 1)."""
+        facts = self._comparable(facts)
         if np.isnan(facts).all():
             return []
         spans = self._spans(self.expert.solved.facts)
         distances = self._distances(facts, self.expert.solved.facts, spans)[0]
         nearest = np.argsort(distances, kind="stable")[:count].tolist()
         return [self._describe(case, 1 - float(distances[case]), facts[:, 0], spans) for case in nearest]
+
+    def _comparable(self, facts: Array) -> Array:
+        """Without the declared facts, which no case has."""
+        return np.where([[each.origin == "cases"] for each in self.expert.features], facts, np.nan)
 
     def _distances(self, facts: Array, stored: Array, spans: Sequence[float]) -> Array:
         return gower_distances(self.expert.features, facts, stored, spans, self._weights)

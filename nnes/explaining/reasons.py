@@ -75,7 +75,9 @@ class Reasons(Displayed):
         for place, span in enumerate(spans(self.answer.expert.targets)):
             verdict = self.answer.verdicts[place]
             in_units = self._in_units(verdict, span.start + verdict.codes[0], start, moves)
-            target_reasons.append(TargetReasons(verdict, *in_units, self._rule(place), self._change(place)))
+            searched = verdict.is_answered and self.answer.expert.has_network  # both searches draw on the cases
+            found = (self._rule(place), self._change(place)) if searched else (CaseRule((), None, None, None), None)
+            target_reasons.append(TargetReasons(verdict, *in_units, *found))
         return target_reasons
 
     @property

@@ -83,6 +83,8 @@ def extract(expert: Model, most: int, progress: Progress) -> Rules:
     """Find the rules on synthetic cases and on three quarters of the real ones, and test them on the rest."""
     if not 1 <= most <= LIMIT:
         raise UsageError(f"A list has from 1 to {LIMIT} rules, not {most}.")
+    if not expert.has_network:
+        raise UsageError("This expert has no network to find rules in: its written rules are all that it knows.")
     cases = expert.background.sample(MOST_CASES) if expert.cases is None else expert.solved.sample(MOST_CASES)
     tested = max(1, cases.shape[1] // HELD_OUT)
     facts = sample_facts(expert, cases[:, tested:])

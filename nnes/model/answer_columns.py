@@ -20,6 +20,9 @@ class Answered(Protocol):
     @property
     def coded_notes(self) -> tuple[list[str], Array]: ...
 
+    @property
+    def provisos(self) -> dict[str, Array]: ...
+
 
 def answer_frame(answers: Answered, probabilities: bool = False) -> pl.DataFrame:
     """The columns that `answered` adds, by themselves."""
@@ -46,12 +49,10 @@ def beside(table: Table, verdicts: Sequence[Verdicts], *further: pl.Series) -> p
     return table.frame.hstack(list(map(pl.Series.alias, columns, names[len(table.names) :])))
 
 
-def _provisos(answers: Answers) -> Iterator[pl.Series]:
-    expert = answers.expert
-    for target in expert.targets if expert.written else ():
-        if any(rule.is_certain for rule in expert.rulebook.about(target)):
-            name = f"{target.name}_" * (len(expert.targets) > 1) + "provided_that"
-            yield pl.Series(name, answers.remarks[target.name].provisos.tolist(), pl.String).replace("", None)
+def _provisos(answers: Answered) -> Iterator[pl.Series]:
+    for target, texts in answers.provisos.items():
+        name = f"{target}_" * (len(answers.verdicts) > 1) + "provided_that"
+        yield pl.Series(name, texts.tolist(), pl.String).replace("", None)
 
 
 def _where_answered(verdicts: Verdicts, columns: Iterator[pl.Series]) -> Iterator[pl.Series]:

@@ -77,10 +77,10 @@ class Inference:
         return f"Provided that {proviso}: {advice}" if advice and proviso else advice
 
     def proviso_on(self, verdict: Verdicts) -> str | None:
-        return self.trace and (self.trace.standings[verdict.target.name].provisos[0] or None)
+        return (self.trace.standings[verdict.target.name].provisos[0] or None) if self.trace else None
 
     def refusal_on(self, verdict: Verdicts) -> str | None:
-        return self.trace and (self.trace.standings[verdict.target.name].refusals[0] or None)
+        return (self.trace.standings[verdict.target.name].refusals[0] or None) if self.trace else None
 
     @cached_property
     def trace(self) -> "Trace | None":
@@ -218,16 +218,19 @@ class Answers(Displayed):
     @property
     def provided_that(self) -> Any:
         """(rows,): what must hold for each answer to stand, where a certain rule is still open; or ""."""
-        return by_target(self.verdicts, lambda each: self.remarks[each.target.name].provisos)
+        none = np.full(len(self), "", object)
+        return by_target(self.verdicts, lambda each: self.provisos.get(each.target.name, none))
+
+    @property
+    def provisos(self) -> dict[str, Array]:
+        """The same, by target, for those that have certain rules."""
+        targets = (each for each in self.expert.targets if self._remarks)
+        ruled = (each.name for each in targets if any(rule.is_certain for rule in self.expert.rulebook.about(each)))
+        return {name: self._remarks[name].provisos for name in ruled}
 
     @cached_property
-    def remarks(self) -> dict[str, "Remarks"]:
-        """By target."""
-        from nnes.model.rules.provisos import Remarks
-
-        if self.expert.rule_engine:
-            return self.expert.rule_engine.remarks(self.facts, self.verdicts)
-        return {each.name: Remarks(*np.full((2, len(self)), "", object)) for each in self.expert.targets}
+    def _remarks(self) -> dict[str, "Remarks"]:
+        return self.expert.rule_engine.remarks(self.facts, self.verdicts) if self.expert.rule_engine else {}
 
     @cached_property
     def unfamiliar(self) -> Array:
@@ -259,13 +262,14 @@ class Answers(Displayed):
         return texts, codes
 
     def _refusals(self) -> Iterator[tuple[Array, str]]:
-        for name, remarks in self.remarks.items() if self.expert.written else ():
+        for name, remarks in self._remarks.items():
             reasons, refused = remarks.refusals.__getitem__, np.flatnonzero(remarks.refusals != "")
             for reason, rows in groupby(sorted(refused, key=reasons), reasons):
                 yield np.fromiter(rows, int), f"No answer for {name}. {reason}"
 
     def _cell_notes(self) -> Iterator[tuple[Array, str]]:
-        attributes, unknown = self.expert.attributes, np.isnan(self.facts)
+        attributes = self.expert.features
+        unknown = np.isnan(self.facts) & [[each.origin != "formula"] for each in attributes]
         for index, cells in self.cells.rejected.items():
             fault = "is not a usable number" if attributes[index].is_number else "was never seen"
             for text, rows in groupby(sorted(cells, key=cells.__getitem__), cells.__getitem__):

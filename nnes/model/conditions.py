@@ -1,4 +1,4 @@
-"""A comparison of one attribute with a value, such as `heat > 60`. It prints itself as a recipe's rule would have it."""
+"""A comparison of one attribute with a value, such as `heat > 60`. It prints itself in the syntax of rules."""
 
 import re
 from collections.abc import Iterable

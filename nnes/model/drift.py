@@ -90,7 +90,7 @@ class DriftCheck:
     """Takes new rows a batch at a time, and keeps only counts."""
 
     def __init__(self, expert: Model) -> None:
-        self._columns = (*expert.attributes, *expert.targets)
+        self._columns = (*expert.features, *expert.targets)
         self._tallies = {index: tally for index, tally in enumerate(_tallies(expert)) if tally}
         self._rng = np.random.default_rng(0)
         # One subject's rows are alike, so together they weigh little more than one row does.
@@ -147,8 +147,9 @@ def _entropy(shares: Array) -> Array:
 def _tallies(expert: Model) -> Iterator[_Tally | None]:
     """One for each attribute, then each target; None where nothing is known of how its cases were distributed."""
     bins, counts = expert.background.bins, expert.background.mixture.counts.sum(axis=0)
-    for index, attribute in enumerate(expert.attributes):
+    for index, attribute in enumerate(expert.features):
         comparable = attribute.kind in ("number", "category") and not is_withheld(attribute)  # dates always move on
+        comparable &= attribute.origin == "cases"
         histogram = counts[bins.of(index)]
         yield _tally(attribute, histogram, bins.centres[bins.along(index)], expert.record.rows) if comparable else None
     for target in expert.targets:

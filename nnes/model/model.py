@@ -95,6 +95,13 @@ class Model:
         return self.rulebook.needed(self.encoding.used) if self.written else self.encoding.used
 
     @cached_property
+    def mentioned(self) -> Array:
+        """(features,): those that the network reads, that are declared, or that anything written names."""
+        reads = self.rulebook.reads if self.written else {}
+        names = set(reads).union(*reads.values())
+        return self.encoding.used | [each.name in names or each.origin == "declared" for each in self.features]
+
+    @cached_property
     def averaged(self) -> Array:
         """(features,): the needed facts that are averaged over when they are unknown. Only cases allow that."""
         return self.needed & (self.background.bins.sizes > 0) if self.written else self.needed

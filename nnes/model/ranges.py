@@ -12,7 +12,7 @@ WIDE = 30  # numbers; with more, an ordinary case often has a few that are a lit
 
 class Ranges:
     def __init__(self, attributes: Sequence[Attribute], learned_cases: int) -> None:
-        self._numbers = np.flatnonzero([each.is_number for each in attributes])
+        self._numbers = np.flatnonzero([each.is_number and each.origin == "cases" for each in attributes])
         bounds = np.array([(each.low, each.high) for each in attributes], float)
         self._low, self._high = bounds[self._numbers].T[..., None]
         # A new number is the least or the greatest of n + 1 with a chance of 2 / (n + 1).

@@ -43,10 +43,10 @@ def with_rules(
         if new := tuple(label for label in wanted if target.finder.find(label) is None):
             without_cases[target.name] = (*without_cases.get(target.name, ()), *new)
             model = _with_classes(model, place, new)
-    names = {each.name for each in model.encoding.attributes}
+    names = {each.name for each in model.features}
     model = _with_facts(model, [replace(each, origin="declared") for each in declared if each.name not in names])
     written = replace(written, without_cases=without_cases if model.has_network else {})
-    Rulebook(written, model.encoding.attributes, model.targets, model.record.ignored)
+    Rulebook(written, model.features, model.targets, model.record.ignored)
     return replace(model, written=written)
 
 
@@ -80,7 +80,7 @@ def formula_columns(book: Rulebook, facts: Array) -> dict[str, Array]:
 def _with_facts(model: AnyModel, added: Sequence[Attribute]) -> AnyModel:
     if not added:
         return model
-    attributes, arrays = (*model.encoding.attributes, *added), dict(model.background.arrays)
+    attributes, arrays = (*model.features, *added), dict(model.background.arrays)
     arrays |= {name: np.pad(arrays[name], (0, len(added))) for name in ("sizes", "steps")}
     encoding = replace(model.encoding, attributes=attributes)
     return replace(model, encoding=encoding, background=Background(attributes, arrays))

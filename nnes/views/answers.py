@@ -13,7 +13,6 @@ from nnes.views.written import ruling_view
 
 RUNNERS_UP = 3
 LEAST_LEADING = 0.01  # a class that is less likely is not among the leaders
-RULED_OUT = 1e-20  # a class with no more chance than this is no runner-up, where there are rules
 NO_ANSWER, CERTAIN = "no answer", "certain, by rule"
 
 
@@ -122,7 +121,7 @@ def _class(answer: Inference, verdict: Verdicts) -> Blocks:
     for heading, text in (("Meaning", meaning), ("Advice", answer.advice_on(verdict))):
         if text:
             yield Text(f"{heading}: {text}", inset=True)
-    possible = [(other, share) for other, share in others.items() if share > RULED_OUT or not expert.written]
+    possible = [(other, share) for other, share in others.items() if share or not expert.written]
     runners_up = [f"{other} {chance(share)}" for other, share in possible[:RUNNERS_UP]]
     if runners_up and (not event or len(others) > 1):
         yield Text((f"Runners-up: {', '.join(runners_up)}", "faint"), inset=True)

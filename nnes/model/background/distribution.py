@@ -33,6 +33,12 @@ class Background:
         if fault := next(_faults(self.attributes, self.arrays), None):
             raise ValueError(f"the background {fault}")
 
+    @classmethod
+    def empty(cls, attributes: tuple[Attribute, ...]) -> "Background":
+        """For an expert that has no cases. It has no bins, so nothing is ever drawn."""
+        sizes = {"sizes": len(attributes), "steps": len(attributes), "centres": 0, "spreads": 0, "counts": (1, 0)}
+        return cls(attributes, {name: np.zeros(size) for name, size in (sizes | {"reach": 1}).items()})
+
     @cached_property
     def bins(self) -> Bins:
         sizes, centres, spreads = (self.arrays[name] for name in ("sizes", "centres", "spreads"))
@@ -64,6 +70,8 @@ class Background:
         `only` (cases, some) selects which of its `count` samples each case gets.
         """
         only = np.arange(count)[None] if only is None else only
+        if not len(self.bins):
+            return np.repeat(facts[..., None], only.shape[1], axis=2)
         read, quantiles = self.bins.read, self.mixture.quantiles
         components = self.mixture.sample_components(facts, (only + 0.5) / count)
         unknown, cases = np.nonzero(np.isnan(facts[read]))
@@ -142,11 +150,11 @@ def _faults(attributes: tuple[Attribute, ...], arrays: Mapping[str, Array]) -> I
     sizes, steps, centres, spreads, counts, reach = (arrays[name] for name in DIMENSIONS)
     if not len(sizes) == len(steps) == len(attributes) or not all(map(_fits, attributes, sizes.tolist())):
         yield "does not fit the attributes"
-    if not 0 < sizes.sum() == len(centres) == len(spreads) == counts.shape[1] or not len(counts) or len(reach) != 1:
+    if not sizes.sum() == len(centres) == len(spreads) == counts.shape[1] or not len(counts) or len(reach) != 1:
         yield "has arrays of the wrong size"
     if "limits" in arrays and len(arrays["limits"]) != len(fact_counts(int(np.count_nonzero(sizes)))):
         yield "has the wrong number of limits"
-    if min(steps.min(), spreads.min(), counts.min()) < 0 or not counts.any(axis=1).all():
+    if sizes.any() and (min(steps.min(), spreads.min(), counts.min()) < 0 or not counts.any(axis=1).all()):
         yield "has a negative figure or an empty component"
 
 

@@ -28,12 +28,19 @@ MOST_FEATURES = 8  # clustering features for one category; further labels share 
 
 
 def fit_background(
-    encoding: Encoding, facts: Array, strata: Array, individuals: Array, rng: Generator, classes: bool = False
+    encoding: Encoding,
+    facts: Array,
+    strata: Array,
+    individuals: Array,
+    rng: Generator,
+    classes: bool = False,
+    wanted: Array | None = None,
 ) -> Background:
     """Summarise the cases' facts (attributes, cases).
 
     `strata` (cases,) numbers their classes, or bands of a value, and `individuals` (cases,) their individuals.
-    Only `classes` get the limits by which a case of a new class is told.
+    Only `classes` get the limits by which a case of a new class is told. `wanted` (attributes,) marks the facts to
+    summarise, where rules or formulas make them differ from those that the network reads.
     """
     attributes = encoding.attributes
     sample = rng.choice(len(strata), min(len(strata), MOST_CASES), replace=False)
@@ -41,7 +48,8 @@ def fit_background(
     if count_distinct(individuals) < SMALLEST_CLUSTER:  # any summary of so few would reveal them
         facts = _spread_evenly(attributes)
         strata, individuals = np.zeros(facts.shape[1], int), np.arange(facts.shape[1])
-    bins = _choose_bins(attributes, facts, individuals, encoding.used if encoding.size else ~encoding.used)
+    wanted = encoding.used if wanted is None else wanted
+    bins = _choose_bins(attributes, facts, individuals, wanted if wanted.any() else ~wanted)
     found = bins.find(facts)
     members, counts = _components(bins, found, strata, individuals)
     arrays = {

@@ -28,11 +28,13 @@ def merged(tellings: Sequence[Told]) -> Told:
 
 
 class Layout:
-    """A column's features are adjacent."""
+    """A column's features are adjacent. A formula is a feature of no column."""
 
     def __init__(self, features: Sequence[Attribute]) -> None:
         self.features = features
-        self.columns = tuple({column.name: column for column in map(column_of, features)}.values())
+        self._groups = tuple({column.name: column for column in map(column_of, features)}.values())
+        self._given = [place for place, each in enumerate(self._groups) if each.origin != "formula"]
+        self.columns = tuple(self._groups[place] for place in self._given)
         self.compounds = tuple(column for column in self.columns if isinstance(column, Compound))
 
     def find(self, name: str) -> Attribute | None:
@@ -51,11 +53,11 @@ class Layout:
 
     def totals(self, values: Array) -> Array:
         """(columns, ...): the sum of `values` (features, ...) over each column's features."""
-        return np.add.reduceat(values, self._starts) if self.compounds else values
+        return self._by_column(np.add, values)
 
     def unknown(self, facts: Array) -> Array:
         """(columns, cases): whether nothing is known of each."""
-        return np.logical_and.reduceat(np.isnan(facts), self._starts) if self.compounds else np.isnan(facts)
+        return self._by_column(np.logical_and, np.isnan(facts))
 
     def cells(self, facts: Mapping[str, Any]) -> dict[str, str]:
         """The cells of the compound columns among some values by name."""
@@ -113,6 +115,10 @@ class Layout:
         unknown = (row for row, fact in told.facts.items() if np.isnan(fact))
         return tuple(row for row in unknown if not askable[row] or self.features[row].name in names)
 
+    def _by_column(self, join: np.ufunc, values: Array) -> Array:
+        joined = join.reduceat(values, self._starts) if self.compounds else values
+        return joined if len(self._given) == len(joined) else joined[self._given]
+
     @cached_property
     def _qualities(self) -> dict[str, Array]:
         return {
@@ -126,12 +132,12 @@ class Layout:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [self.rows(column).start for column in self.columns]
+        return [self.rows(column).start for column in self._groups]
 
     @cached_property
     def _by_name(self) -> dict[str, Attribute]:
         spread: dict[str, Attribute] = {name: column for column in self.compounds for name in column.spread}
-        return spread | {each.name: each for each in (*self.features, *self.compounds)}
+        return spread | {each.name: each for each in (*self.features, *self.compounds) if each.origin != "formula"}
 
     @cached_property
     def _names(self) -> Labels:

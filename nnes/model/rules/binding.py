@@ -45,7 +45,9 @@ class Scope:
         ignored: Mapping[str, str] | None = None,
     ) -> None:
         self.named: dict[str, Named] = {each.name: Fact(index, each) for index, each in enumerate(attributes)}
-        self.named |= {name: Formula(name) for name in formulas} | {each.name: each for each in (*concluded, *targets)}
+        self.named |= {name: Formula(name) for name in formulas}
+        self.named |= {each.name: each for each in concluded}
+        self.named |= {each.name: each for each in targets}
         self._names, self._ignored = Labels(self.named), ignored or {}
 
     def find(self, tree: Tree) -> Named | None:

@@ -35,7 +35,7 @@ def check(
 def _unread(book: Rulebook) -> Iterator[Flaw]:
     read = set().union(*book.reads.values())
     for name in (fact.name for fact in book.concluded if fact.name not in read):
-        others = choices(name, [*(each.name for each in (*book.targets, *book.concluded) if each.name != name)])
+        others = choices(name, [each.name for each in book.targets] + [each for each in book.values if each != name])
         place = ("rules", book.concluding(name)[0].number - 1, "then")
         yield Flaw("unread", place, f"Nothing reads {name}, so it changes no answer. It may be a typo. {others}")
 

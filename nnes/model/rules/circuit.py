@@ -3,7 +3,7 @@
 With false as -1, open as 0 and true as 1, `and` is the minimum, `or` the maximum, and `not` a change of sign.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -17,6 +17,7 @@ from nnes.model.rules.rulebook import Rulebook
 from nnes.model.rules.terms import Term, compute
 
 FALSE, OPEN, TRUE = -1, 0, 1
+CHUNK = 8192  # cases whose truth values are held at a time
 ROUNDING = 1e-12  # two computed numbers are equal within this share, so that 0.3 / 3 >= 0.1 holds
 
 
@@ -24,7 +25,7 @@ class Batch(NamedTuple):
     """Conditions that differ only in their value, and so are tested together."""
 
     rows: slice
-    index: int
+    attribute: int
     test: str
     values: Array  # (conditions, 1)
     blank: float | None  # the fact that fails this test, as a blank fails every inequality
@@ -99,16 +100,22 @@ class Circuit:
                 _combine(step.kind, [rows[each] for each in step.inputs], rows[step.row])
         return found
 
+    def evaluations(self, facts: Array) -> Iterator[tuple[slice, Evaluation]]:
+        """Likewise, a chunk of the cases at a time."""
+        for start in range(0, facts.shape[1] or 1, CHUNK):
+            cases = slice(start, start + CHUNK)
+            yield cases, self.evaluate(facts[:, cases])
+
     def _test_conditions(self, facts: Array, truth: Array) -> None:
         known = (facts == facts).view(np.int8)
         for batch in self.batches:
-            row, out = facts[batch.index], truth[batch.rows]
+            row, out = facts[batch.attribute], truth[batch.rows]
             holds = TESTS[batch.test](row, batch.values, out=out.view(bool))
             if batch.blank is not None:
                 holds &= row != batch.blank
             out += out
             out -= 1
-            out *= known[batch.index]
+            out *= known[batch.attribute]
 
     def _compare(self, comparison: Comparison, found: Evaluation) -> Array:
         """Open where a side has no finite value, as on dividing by zero."""

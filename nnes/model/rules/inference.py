@@ -1,6 +1,6 @@
 """The inference step of an expert that has rules: formulas, then the network, then the rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, cast
 
@@ -15,8 +15,6 @@ from nnes.model.rules.provisos import Remarks, Standing
 from nnes.model.rules.rulebook import Rulebook
 from nnes.model.rules.rulings import RuledVerdicts, Ruling, TargetRules
 
-CHUNK = 8192  # cases whose truth values are held at a time
-
 
 class RuleEngine:
     def __init__(self, book: Rulebook, engine: Engine, has_network: bool) -> None:
@@ -25,11 +23,11 @@ class RuleEngine:
 
     def believe(self, facts: Array, rulings: list[Ruling] | None = None) -> Array:
         """Beliefs (outputs, cases), from facts in which all that the network reads is known. They may be `marked`."""
-        beliefs, targets = self.engine.believe(with_formulas(self.book, facts)), self.book.targets
-        beliefs[self._unlearned] = 0
-        for target, span, ruling in zip(targets, spans(targets), rulings or self.rulings(facts), strict=True):
-            beliefs[span] = ruling.apply(beliefs[span], target)
-        return beliefs
+        return self._applied(rulings or self.rulings(facts), self.engine.believe(with_formulas(self.book, facts)))
+
+    def within_rules(self, facts: Array, beliefs: Array) -> list[Verdicts]:
+        """The verdicts, from beliefs (outputs, cases) that another network gave, such as held-out ones."""
+        return self.judge(facts, (self._applied(self.rulings(facts), beliefs.copy()), None))
 
     def judge(self, facts: Array, moments: tuple[Array, Array | None] | None) -> list[Verdicts]:
         """`moments` are the beliefs' mean and variance over the unknown facts, where any had to be averaged over."""
@@ -39,14 +37,14 @@ class RuleEngine:
 
     def rulings(self, facts: Array) -> list[Ruling]:
         """One for each target."""
-        chunks = [[rules.ruling(found) for rules in self.per_target] for _, found in self.evaluations(facts)]
+        chunks = [[rules.ruling(found) for rules in self.per_target] for _, found in self.circuit.evaluations(facts)]
         parts: list[Any] = list(zip(*chunks, strict=True))
         return [each[0].joined(each) for each in parts] if len(chunks) > 1 else chunks[0]
 
     def remarks(self, facts: Array, verdicts: Sequence[Verdicts]) -> dict[str, Remarks]:
         """By target: each case's proviso, and why it has no answer."""
         remarks = {each.name: Remarks(*np.empty((2, facts.shape[1]), object)) for each in self.book.targets}
-        for cases, found in self.evaluations(facts):
+        for cases, found in self.circuit.evaluations(facts):
             for name, standing in self.standings(found, verdicts, cases).items():
                 remarks[name].provisos[cases], remarks[name].refusals[cases] = standing.provisos, standing.refusals
         return remarks
@@ -58,10 +56,12 @@ class RuleEngine:
             for rules, verdict in zip(self.per_target, verdicts, strict=True)
         }
 
-    def evaluations(self, facts: Array) -> Iterator[tuple[slice, Evaluation]]:
-        for start in range(0, facts.shape[1] or 1, CHUNK):
-            cases = slice(start, start + CHUNK)
-            yield cases, self.circuit.evaluate(facts[:, cases])
+    def _applied(self, rulings: list[Ruling], beliefs: Array) -> Array:
+        """In place."""
+        beliefs[self._unlearned] = 0
+        for target, span, ruling in zip(self.book.targets, spans(self.book.targets), rulings, strict=True):
+            beliefs[span] = ruling.apply(beliefs[span], target)
+        return beliefs
 
     @cached_property
     def _unlearned(self) -> list[int]:

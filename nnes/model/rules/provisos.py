@@ -11,7 +11,7 @@ from nnes.errors import listing
 from nnes.model.rules.circuit import FALSE, OPEN, TRUE, Circuit, Evaluation
 from nnes.model.rules.conclusions import Bound, Class, Rule
 from nnes.model.rules.logic import AllOf, AnyOf, Not, Test, all_of, any_of, opposite, parts_of
-from nnes.model.rules.rulings import ClassRuling, RuledVerdicts, TargetRules, limit_of
+from nnes.model.rules.rulings import ClassRuling, RuledVerdicts, TargetRules, limit_of, obeys
 
 MOST_STATED = 3  # conditions in one proviso; the rest are counted
 
@@ -76,7 +76,7 @@ class Standing:
         exposed = (own_share > 0) & (own_share <= 0.5) & ~self.certain
         concludes, excludes = rules.concludes > 0, rules.excludes > 0
         others = (concludes.any(axis=0) & ~concludes[codes]).T
-        against = excludes[codes].T | (excludes.any(axis=0)[:, None] & exposed)
+        against = excludes[codes].T | (np.logical_or.reduce(excludes)[:, None] & exposed)
         return (self.truth == OPEN) & (others | against | ~self.answered)
 
     def _bound_threats(self) -> Array:
@@ -84,8 +84,7 @@ class Standing:
         for threat, rule, truth in zip(threats, self.rules.rules, self.truth, strict=True):
             if isinstance(bound := rule.conclusion, Bound):
                 limit = limit_of(bound, self.found)
-                obeyed = ((values >= limit) | (not bound.is_lower)) & ((values <= limit) | (not bound.is_upper))
-                threat[:] = (truth != FALSE) & ~obeyed & ((truth == OPEN) | np.isnan(limit))
+                threat[:] = (truth != FALSE) & ~obeys(bound, values, limit) & ((truth == OPEN) | np.isnan(limit))
         return threats
 
     def _proviso(self, rule: Rule, case: int) -> str:

@@ -13,7 +13,7 @@ from nnes.errors import choices
 from nnes.model.columns import Attribute
 from nnes.model.conditions import Condition
 from nnes.model.rules.binding import BindingError, Scope
-from nnes.model.rules.conclusions import Bound, Class, Rule, bind_conclusions, concluded_facts
+from nnes.model.rules.conclusions import Bound, Class, Conclusion, Rule, bind_conclusions, concluded_facts
 from nnes.model.rules.logic import NO, AnyOf, Comparison, Concluded, Not, Test, atoms
 from nnes.model.rules.terms import Fact, Formula, Term, references
 from nnes.model.rules.written import MOST_FORMULAS, MOST_RULES, Flaw, Place, RuleError, Written, WrittenRule
@@ -126,7 +126,7 @@ class Rulebook:
             self._bind_rule(scope, rule, position)
 
     def _bind_rule(self, scope: Scope, rule: WrittenRule, position: int) -> None:
-        conditions, conclusions = [], []
+        conditions, conclusions = list[Test](), list[Conclusion]()
         with self._at("rules", position, "if"):
             conditions.append(scope.test(rule.condition.tree))
         with self._at("rules", position, "then"):

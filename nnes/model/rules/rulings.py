@@ -15,6 +15,7 @@ from nnes.model.rules.conclusions import Bound, Class
 from nnes.model.targets import Target
 
 LEAST_BELIEF = 1e-30  # of a class that the rules allow, so that it wins once all the others are ruled out
+NEGLIGIBLE = 1e-20  # a belief that is still this small is reported as 0
 CONFLICT_WEIGHT = 1e-6  # of a case on which rules conflict, so that it hardly counts in a mean over unknown facts
 
 
@@ -35,7 +36,7 @@ class ClassRuling:
 
     @cached_property
     def consistent(self) -> Array:
-        return self.allowed.any(axis=0)
+        return np.logical_or.reduce(self.allowed)
 
     @cached_property
     def certain(self) -> Array:
@@ -128,6 +129,11 @@ def limit_of(bound: Bound, found: Evaluation) -> Array:
     return np.nextafter(limit, np.inf if bound.is_lower else -np.inf) if bound.test in ("<", ">") else limit
 
 
+def obeys(bound: Bound, values: Array, limit: Array) -> Array:
+    """(cases,). False where the limit is not known."""
+    return ((values >= limit) | (not bound.is_lower)) & ((values <= limit) | (not bound.is_upper))
+
+
 class RuledVerdicts(Verdicts):
     """Verdicts within the rules. A case with no answer has None for its class, and NaN for every figure."""
 
@@ -136,6 +142,7 @@ class RuledVerdicts(Verdicts):
         self.ruling, self.certain = ruling, ruling.certain
         self.answered = ruling.consistent if has_network else ruling.decisive
         beliefs = ruling.restrict(verdicts.beliefs, target).astype(verdicts.beliefs.dtype)
+        beliefs[abs(beliefs) < NEGLIGIBLE] = 0
         super().__init__(target, beliefs * self.answered, verdicts.variance)
 
     @property

@@ -59,7 +59,7 @@ class Solver:
                 return [{variable: mask}] if mask else [], True
         forms = [self._form(each, wanted) for each in parts_of(test)]
         if isinstance(test, AllOf) == wanted:
-            return reduce(_both, forms, ([{}], True))
+            return reduce(_both, forms, ([Clause()], True))
         return _cut((clause for clauses, _ in forms for clause in clauses), all(whole for _, whole in forms))
 
     def _mask(self, atom: Condition | Comparison, wanted: bool) -> tuple[int, int]:
