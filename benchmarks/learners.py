@@ -1,6 +1,6 @@
 """nnes and its peers behind one call: learn from a training frame, and answer a test frame.
 
-Each peer has its default settings and one thread. It is imported when it first runs, so only those in use are needed.
+Each has its default settings and one thread. A peer is imported when it first runs, so only those in use are needed.
 """
 
 import time
@@ -31,7 +31,7 @@ class Answered:
 
 def with_nnes(training, test, seed=0, **settings):
     started = time.process_time()
-    expert = nnes.learn(training, task="value" if is_value(training) else "class", seed=seed, **settings)
+    expert = nnes.learn(training, task="value" if is_value(training) else "class", seed=seed, jobs=1, **settings)
     seconds, answers = time.process_time() - started, expert.predict(test)
     score = expert.record.held_out[training.columns[-1]]
     claimed = score["rmse"] if is_value(training) else 1 - score["accuracy"]
@@ -49,6 +49,15 @@ def with_estimator(make, training, test):
     if is_value(training):
         return Answered(seconds, values)
     return Answered(seconds, values, list(model.classes_), model.predict_proba(queries))
+
+
+def learn_on_cores(learner, training, cores):
+    """Only learn, with nnes, CatBoost or RealMLP. nnes takes every core unasked, unless `cores` is 1."""
+    if learner == "nnes":
+        return nnes.learn(training, task="value" if is_value(training) else "class", jobs=1 if cores == 1 else None)
+    cases, make = _attributes(training), {"catboost": catboost, "realmlp": realmlp}[learner]
+    model = make(is_value(training), list(cases.select_dtypes(exclude="number")), cores)
+    return model.fit(cases, training.to_series(-1).to_numpy())
 
 
 def _attributes(frame):
@@ -70,12 +79,12 @@ def lightgbm(value, categorical):
     return _after(lambda cases: cases.astype(dict.fromkeys(categorical, "category")), model)
 
 
-def catboost(value, categorical):
+def catboost(value, categorical, cores=1):
     """CatBoost takes categories and numeric gaps as they are. A gap among categories must be one more category."""
     from catboost import CatBoostClassifier, CatBoostRegressor
 
     kind = CatBoostRegressor if value else CatBoostClassifier
-    model = kind(cat_features=categorical, random_seed=0, thread_count=1, verbose=False, allow_writing_files=False)
+    model = kind(cat_features=categorical, random_seed=0, thread_count=cores, verbose=False, allow_writing_files=False)
     return _after(partial(_gaps_as_category, categorical), model)
 
 
@@ -100,7 +109,7 @@ def mlp(value, categorical):
     return _after_one_hot(categorical, make_pipeline(SimpleImputer(), StandardScaler()), model)
 
 
-def realmlp(value, categorical):
+def realmlp(value, categorical, cores=1):
     """RealMLP scales numbers and embeds categories itself. It refuses a numeric gap, which gets the mean and a flag."""
     from pytabkit import RealMLP_TD_Classifier, RealMLP_TD_Regressor
     from sklearn.compose import make_column_selector, make_column_transformer
@@ -109,7 +118,7 @@ def realmlp(value, categorical):
 
     numbers = SimpleImputer(add_indicator=True), make_column_selector(dtype_include="number")
     filling = make_column_transformer(numbers, remainder="passthrough").set_output(transform="pandas")
-    model = (RealMLP_TD_Regressor if value else RealMLP_TD_Classifier)(random_state=0, n_threads=1, device="cpu")
+    model = (RealMLP_TD_Regressor if value else RealMLP_TD_Classifier)(random_state=0, n_threads=cores, device="cpu")
     return _after(partial(_gaps_as_category, categorical), make_pipeline(filling, model))
 
 

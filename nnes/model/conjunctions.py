@@ -16,12 +16,13 @@ class ConjunctionTests:
 
     def __init__(self, conjunctions: Sequence[Conjunction]) -> None:
         conditions = list(dict.fromkeys(each for conjunction in conjunctions for each in conjunction))
+        place = {each: index for index, each in enumerate(conditions)}
         longest = max(map(len, conjunctions))
         self.sources = np.array([each.index for each in conditions])  # (conditions,): the attribute of each
         self.low, self.high = np.transpose([_range(each) for each in conditions])[..., None]  # (conditions, 1)
         self.negated = np.array([[each.test == "!="] for each in conditions])
         # (longest, conjunctions): each one's conditions. A short conjunction repeats its own.
-        self.parts = np.transpose([np.resize(list(map(conditions.index, each)), longest) for each in conjunctions])
+        self.parts = np.transpose([[place[each] for each in (own * longest)[:longest]] for own in conjunctions])
 
     def __call__(self, facts: Array) -> Array:
         """Whether each holds (conjunctions, cases), from the facts of `sources` (conditions, cases)."""

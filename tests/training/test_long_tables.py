@@ -43,7 +43,7 @@ def test_distillation_gives_a_smaller_network_that_is_as_good(monkeypatch):
     monkeypatch.setattr(compression, "SMALL_ENOUGH", 10**9)
     pruned = learn(1000, **settings)[0]
     monkeypatch.setattr(compression, "SMALL_ENOUGH", 0)
-    monkeypatch.setattr(compression, "DISTILLED", 0.03)
+    monkeypatch.setattr(compression, "DISTILLED", 0.06)
     distilled = learn(1000, **settings)[0]
     assert distilled.network.shape.size < 0.8 * pruned.network.shape.size
     assert accuracy(distilled) == pytest.approx(accuracy(pruned), abs=0.02)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from nnes.arrays import Array, spaced
 from nnes.model.conjunctions import Conjunction
 from nnes.model.network import Network
-from nnes.model.rounding import SHARED_BY, count_distinct
+from nnes.model.rounding import SHARED_BY
 from nnes.training.parallel import map_on_cores
 from nnes.training.search.conditions import Vocabulary, condition_families
 from nnes.training.search.conjunctions import evolved, random_search
@@ -20,10 +20,10 @@ from nnes.training.stage import Stage
 
 # The price of each condition, as a chi-squared gain. A search this wide finds nearly CLEAR_PRICE in pure noise, so it
 # goes on only if the first conjunction earns that much. Many weak ones then help together.
-CLEAR_PRICE, PRICE = 4.0, 0.7
+CLEAR_PRICE, PRICE = 5.0, 0.7
 KEPT_EACH_ROUND = 5
 SIMILAR_GAIN = 0.2  # as a share of the best variant's
-MOST_CASES = 5000
+MOST_CASES, ENOUGH_TO_COUNT = 5000, 300
 SECONDS_A_ROUND = 0.003
 
 Found = dict[Conjunction, bool]  # in the order found, each with whether it is clear: beyond what chance would give
@@ -37,7 +37,12 @@ def conjunctions_by_split(features: Features, base: Genome, plan: Plan, rng: Gen
         return [{} for _ in splits]
     tasks, seconds = list(enumerate(rng.spawn(len(splits)))), [SECONDS_A_ROUND * plan.conjunction_rounds] * len(splits)
     work = partial(_conjunctions, features, Vocabulary(families), base, plan)
-    return map_on_cores(work, tasks, seconds, stage, dataset.facts.size)
+    if not (last := work(tasks[-1], stage.part(0, 1 / len(tasks)))):  # the finished network would read these
+        return [{} for _ in splits]
+    return [
+        *map_on_cores(work, tasks[:-1], seconds[:-1], stage.part(1 / len(tasks), 1, time_share=1), dataset.facts.size),
+        last,
+    ]
 
 
 def _conjunctions(
@@ -92,4 +97,4 @@ class _Boosting:
     def _is_impersonal(self, genome: Array) -> bool:
         """A conjunction that held for only a few individuals, or for all but a few, would describe them."""
         holds = self.residuals.all_hold(genome[None])[0]
-        return min(count_distinct(self.individuals[each]) for each in (holds, ~holds)) >= SHARED_BY
+        return all(len(set(self.individuals[each][:ENOUGH_TO_COUNT].tolist())) >= SHARED_BY for each in (holds, ~holds))

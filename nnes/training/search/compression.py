@@ -20,7 +20,7 @@ from nnes.training.stage import Stage
 # Limits on the mean squared change in beliefs, each as a share of the held-out Brier score.
 LIGHT_PRUNING = 0.003
 HEAVY_PRUNING = (0.15, 0.04)  # before distillation; each is tried
-DISTILLED = 0.01  # after distillation
+DISTILLED = 0.01  # after distillation; half for classes, whose log loss suffers more
 
 NEGLIGIBLE = 0.0015  # a mean squared change in probabilities that distillation may leave, however low the Brier score
 SMALL_ENOUGH = 2500  # weights; below that, reading the facts takes longer than the network does
@@ -47,7 +47,7 @@ def compressed(
     if not steps or smallest.shape.size <= SMALL_ENOUGH:
         return [(smallest, kept)]
     classes_only = all(target.labels for target in examples.targets)
-    tolerance = max(DISTILLED, NEGLIGIBLE / teacher.error) if classes_only else DISTILLED
+    tolerance = max(DISTILLED / 2, NEGLIGIBLE / teacher.error) if classes_only else DISTILLED
     probes = _probes(examples, max(BATCH, min(30 * steps, MOST_PROBE_INPUTS // len(kept))), rng)
     work = partial(_student, teacher, light, fitting, probes, steps)
     tasks = list(zip(HEAVY_PRUNING, rng.spawn(len(HEAVY_PRUNING)), strict=True))

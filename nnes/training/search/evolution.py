@@ -61,7 +61,7 @@ def _add_conjunctions(trainer: Trainer, candidates: list[Candidate], stage: Stag
 
 def _offspring(parents: list[Candidate], trainer: Trainer) -> list[Genome]:
     plan, offered, rng = trainer.plan, trainer.features.offered, trainer.rng
-    count = math.ceil(plan.population / 2)
+    count = max(2, math.ceil(plan.population / 4))
     if plan.search == "evolve":
         costs = np.array([each.cost for each in parents])
         return children([each.genome for each in parents], costs, count, plan, offered, rng)

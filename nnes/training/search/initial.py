@@ -36,11 +36,11 @@ FOR_VALUES = (
     Start(1, True, (8, 0.5, 0.5, 10, 1)),
     Start(1, True, (0.05, 0.1, 0.3, 1, 1)),
     Start(1, False, (0.7, 0.3, 0.3, 1, 1), robust=True),
-    Start(1, True, (0.07, 0.1, 0.1, 1, 1), dropout=True, robust=True),
+    Start(1, True, (1, 0.3, 2, 3, 1)),
     Start(2, True, (0.07, 0.2, 0.5, 3, 1), robust=True),
+    Start(1, True, (0.07, 0.1, 0.1, 1, 1), dropout=True, robust=True),
     Start(2, False, (0.1, 0.2, 0.3, 1, 1)),
     Start(2, True, (0.03, 0.08, 0.05, 1, 1)),
-    Start(1, True, (1, 0.3, 2, 3, 1)),
     Start(1, False, (0.03, 0.05, 0.1, 1, 2)),
     Start(2, True, (0.05, 0.3, 2, 1, 1)),
 )

@@ -49,7 +49,7 @@ EFFORTS = {
         population=8, generations=3, members=6, steps=200, width=32, distillation_steps=250, conjunction_rounds=8
     ),
     "thorough": Plan(
-        population=14, generations=6, members=16, steps=300, width=32, distillation_steps=1000, conjunction_rounds=16
+        population=14, generations=8, members=16, steps=300, width=32, distillation_steps=1000, conjunction_rounds=16
     ),
 }
 
@@ -57,7 +57,9 @@ EFFORTS = {
 def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
     plan = EFFORTS[effort]
     if any(target.is_number for target in dataset.targets):  # values gain more from a close fit than classes do
-        plan = replace(plan, has_values=True, bins=16, steps=plan.steps * (2 if effort != "quick" else 1))
+        plan = replace(plan, has_values=True, bins=16)
+        if effort != "quick":
+            plan = replace(plan, steps=2 * plan.steps, generations=plan.generations + 2, members=plan.members + 2)
     length = max(1, len(dataset) / SMALL)
     numbers = sum(attribute.is_number for attribute in dataset.attributes)
     breadth = max(1, sum(len(attribute.labels) or 1 for attribute in dataset.attributes) / PLAIN_INPUTS)

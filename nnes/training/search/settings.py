@@ -26,7 +26,9 @@ class Search:
     )
     hidden: tuple[int, ...] | None = option(None, LAYERS, "Fix the hidden layers and keep them whole, unevolved")
     bins: int | None = option(None, whole(0, 64), "Piecewise-linear bins for each number")
-    population: int | None = option(None, whole(1, 200), "Genomes in the first generation; each later one adds half")
+    population: int | None = option(
+        None, whole(1, 200), "Genomes in the first generation; each later one adds a quarter"
+    )
     generations: int | None = option(None, whole(1, 1000), "Generations, counting the first")
     members: int | None = option(None, whole(1, 32), "Networks in the ensemble that is merged into the expert")
     steps: int | None = option(None, whole(1, 10**7), "BP steps for each genome")
