@@ -7,6 +7,7 @@ from nnes.arrays import Array
 from nnes.exchange import form
 from nnes.exchange.plain import FormatError, require
 from nnes.expert import Expert
+from nnes.model.kinds.compound import Compound
 from nnes.model.record import Cases
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class CaseLines(form.Cases):
         for name, rows in self.guessed.items():
             legal = rows.ndim == 1 and rows.dtype.kind == "i" and ((rows >= 0) & (rows < frame.height)).all()
             require(legal, f"cases.guessed.{name} must number some of the cases")
-        for column in learned:
+        for column in (each for each in learned if not isinstance(each, Compound)):
             cells = frame.get_column(column.name)
             possible = cells.is_in(column.labels) if column.labels else cells.is_finite()
             require(possible.all(), f"a case has an impossible {column.name}")

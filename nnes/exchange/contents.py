@@ -37,7 +37,7 @@ def contents(expert: Expert, with_cases: bool = False, onnx: bool = False) -> Co
     shared = expert if with_cases else without_cases(expert)
     columns = [each for each in (*shared.attributes, *shared.targets) if not is_withheld(each)]
     labels = {each.name: len(each.labels) for each in columns if each.labels}
-    unread = {each.name for each, used in zip(shared.attributes, shared.encoding.used, strict=True) if not used}
+    unread = {each.name for each, used in zip(shared.features, shared.encoding.used, strict=True) if not used}
     ranges = tuple(each.name for each in columns if each.is_number and not (onnx and each.name in unread))
     found = Contents(
         expert.name,
@@ -52,7 +52,7 @@ def contents(expert: Expert, with_cases: bool = False, onnx: bool = False) -> Co
     )
     if expert.cases is None:
         return replace(found, rare_labels=_rare_labels(_recorded_counts(expert), labels))
-    dataset = Dataset(expert.attributes, expert.targets, expert.solved.facts, expert.solved.truth)
+    dataset = Dataset(expert.features, expert.targets, expert.solved.facts, expert.solved.truth)
     exact = tuple(name for name in _exact_figures(dataset) if name in ranges)
     rare = _rare_labels(_label_counts(dataset), labels)
     return replace(found, rare_labels=rare, exact_figures=exact, by_heart=is_truth_table(dataset))
@@ -80,8 +80,8 @@ def _recorded_counts(expert: Expert) -> dict[Column, Array]:
     bins, counts = expert.background.bins, dict[Column, Array]()
     totals = expert.background.arrays["counts"].sum(axis=0) * max(1, expert.record.rows / MOST_CASES)
     for index in bins.read:
-        if expert.attributes[index].labels:
-            counts[expert.attributes[index]] = totals[bins.of(index)]
+        if expert.features[index].labels:
+            counts[expert.features[index]] = totals[bins.of(index)]
     for target in expert.targets:
         if scores := expert.record.held_out.get(target.name, {}).get("classes"):
             counts[target] = np.array([scores.get(label, {}).get("cases", 0) for label in target.labels])

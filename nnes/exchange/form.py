@@ -53,6 +53,13 @@ class Attribute(Column, kw_only=True):
     origin: Literal["cases", "declared", "formula"] = "cases"
 
 
+class Compound(Part):
+    """A column that gives several features, which are among the `attributes`. Its kind declares its `fields`."""
+
+    kind: str
+    fields: dict[str, Any]
+
+
 class Target(Column, kw_only=True):
     centre: Finite
     scale: Positive
@@ -156,6 +163,7 @@ class Expert(Part):
     probes: Probes
     conjunctions: tuple[Annotated[tuple[Condition, ...], Meta(min_length=1)], ...] = ()
     written: Written = field(default_factory=Written)
+    compounds: tuple[Compound, ...] = ()
 
 
 class Cases(Part):

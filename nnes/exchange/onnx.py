@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.errors import KnowledgeError
+from nnes.errors import KnowledgeError, listing
 from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Tensor
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
@@ -21,6 +21,7 @@ from nnes.files import writing
 from nnes.model.columns import BLANK, LARGEST, Attribute, is_withheld
 from nnes.model.conjunctions import ConjunctionTests
 from nnes.model.inputs import Encoding, Ramp
+from nnes.model.kinds.compound import Compound, Feature
 from nnes.model.network import Network
 from nnes.model.outputs import spans
 from nnes.model.targets import Target
@@ -53,7 +54,9 @@ def to_onnx(expert: Expert) -> "ModelProto":
     """The model has an input (cases,) for each attribute, by its name: text for a category, doubles for a number."""
     if expert.written:
         raise KnowledgeError("ONNX cannot carry this expert's rules and formulas. Export it as YAML or JSON.")
-    node = Graph((each.name, DOUBLE if each.is_number else STRING) for each in expert.attributes)
+    _refuse_compounds(expert)
+    plain = (each for each in expert.attributes if not isinstance(each, Compound))
+    node = Graph((each.name, DOUBLE if each.is_number else STRING) for each in plain)
     expert = without_cases(expert)  # an unread attribute keeps its input, which leads nowhere
     facts = _Facts(node, expert.encoding)
     outputs = _forward(node, expert.network, facts.inputs())
@@ -62,6 +65,17 @@ def to_onnx(expert: Expert) -> "ModelProto":
         own = _rows(node, outputs, range(span.start, span.stop), expert.network.shape.outputs)
         (_give_value if target.is_number else _give_class)(node, target, own, void)
     return node.model(_metadata(expert))
+
+
+def _refuse_compounds(expert: Expert) -> None:
+    """One that the network does not read is simply no input."""
+    read = [each for each in expert.layout.compounds if expert.encoding.used[expert.layout.rows(each)].any()]
+    if read:
+        names = listing(f"{each.name} (a {each.TAG})" for each in read)
+        raise KnowledgeError(
+            f"ONNX cannot carry {names}. Export it as YAML, or learn it again with `ignore={read[0].name!r}`"
+            f"{' and the others likewise' * (len(read) > 1)}."
+        )
 
 
 class _Facts:
@@ -199,7 +213,9 @@ def _rows(node: Graph, tensor: Tensor, wanted: Sequence[int], count: int) -> Ten
 
 
 def _categories(encoding: Encoding) -> list[Attribute]:
-    return [each for each in encoding.attributes if each.labels and not is_withheld(each)]
+    return [
+        each for each in encoding.attributes if each.labels and not is_withheld(each) and not isinstance(each, Feature)
+    ]
 
 
 def _floats(numbers: object) -> Array:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from nnes.arrays import Array
 from nnes.exchange import form
+from nnes.exchange.compounds import stored_compound, with_sources
 from nnes.exchange.plain import FormatError, plain, require, typed
 from nnes.exchange.written import Written, check_rules
 from nnes.expert import Expert
@@ -15,6 +16,7 @@ from nnes.model.background.distribution import Background
 from nnes.model.columns import BLANK, Attribute
 from nnes.model.conditions import Condition
 from nnes.model.inputs import Encoding, Flag, Ramp
+from nnes.model.kinds.compound import Feature
 from nnes.model.network import ACTIVATIONS, Network, Shape
 from nnes.model.record import Record
 from nnes.model.targets import Target
@@ -44,6 +46,7 @@ def take_apart(expert: Expert) -> dict[str, Any]:
             for conjunction in expert.encoding.conjunctions
         ),
         written=typed(Written, plain(expert.written)),
+        compounds=tuple(map(stored_compound, expert.layout.compounds)),
     )
     return dict(plain(_checked(plain(stored))))
 
@@ -51,7 +54,7 @@ def take_apart(expert: Expert) -> dict[str, Any]:
 def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
     """Plain data as an expert, or a FormatError. `replay` also has it answer the made-up cases again."""
     stored = _checked(data)
-    attributes = typed(tuple[Attribute, ...], _nested(stored.attributes))
+    attributes = with_sources(typed(tuple[Attribute, ...], _nested(stored.attributes)), stored.compounds)
     try:
         background = Background(attributes, stored.background)
     except ValueError as error:
@@ -82,7 +85,7 @@ def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
 
 def _flat(column: Attribute | Target) -> dict[str, Any]:
     """A column with the fields of its notation among its own, where format 1 has the decimal mark."""
-    fields = dict(plain(column))
+    fields = dict(plain(column.alone() if isinstance(column, Feature) else column))
     notation = fields.pop("notation", {})
     return fields | dict(notation)
 

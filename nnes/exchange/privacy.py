@@ -11,6 +11,7 @@ from nnes.expert import Expert
 from nnes.model.background.distribution import Background
 from nnes.model.background.fitting import MOST_CASES
 from nnes.model.columns import Attribute, withheld
+from nnes.model.kinds.compound import Compound, Feature, columns_of
 from nnes.model.record import Record
 from nnes.model.subjects import subject_columns
 from nnes.model.wording import Wording
@@ -21,29 +22,41 @@ COLUMN_SETTINGS = ("group", "order_by")
 def without_cases(expert: Expert) -> Expert:
     """The expert with the same answers, but no cases, and no values of a column that the network does not read."""
     subjects = _subjects(expert)
-    used = dict(zip(expert.features, expert.mentioned.tolist(), strict=True))
+    used = {
+        each: is_used
+        for each, is_used in zip(expert.features, expert.mentioned.tolist(), strict=True)
+        if not isinstance(each, Feature)
+    }
     if read := [each.name for each in used if used[each] and each.name in subjects]:
         raise KnowledgeError(_refusal(expert, read))
     unread = {each.name for each in used if not used[each] and (each.labels or each.name in subjects)}
-    attributes = tuple(withheld(each) if each.name in unread else each for each in expert.features)
-    known = {column.name for column in (*attributes, *expert.targets)}
+    attributes = tuple(feature for each in columns_of(expert.features) for feature in _shared(each, unread))
+    known = {column.name for column in (*attributes, *expert.attributes, *expert.targets)}
     return replace(
         expert,
         encoding=replace(expert.encoding, attributes=attributes),
         background=_background(expert.background, attributes, unread),
         record=_record(expert.record, known),
-        wording=_wording(expert.wording, known, unread),
+        wording=_wording(expert.wording, known, unread) | _item_wording(expert),
         cases=None,
     )
 
 
+def _shared(column: Attribute, unread: set[str]) -> Sequence[Attribute]:
+    if isinstance(column, Compound):
+        return column.shared().features
+    return [withheld(column) if column.name in unread else column]
+
+
 def _subjects(expert: Expert) -> list[str]:
     """The attributes that identify subjects. Where the cases are missing, as many drawn from the background serve."""
+    rows = [row for row, each in enumerate(expert.features) if not isinstance(each, Feature)]
+    plain = [expert.features[row] for row in rows]
     if expert.cases is None:
         count = min(max(expert.record.rows, 1), MOST_CASES)
-        return subject_columns(expert.features, expert.background.sample(count))
+        return subject_columns(plain, expert.background.sample(count)[rows])
     solved = expert.solved
-    return subject_columns([*expert.features, *expert.targets], np.vstack([solved.facts, solved.truth]))
+    return subject_columns([*plain, *expert.targets], np.vstack([solved.facts[rows], solved.truth]))
 
 
 def _refusal(expert: Expert, subjects: Sequence[str]) -> str:
@@ -86,6 +99,16 @@ def _unnamed(place: int, taken: set[str]) -> str:
     while name in taken:
         name += "_"
     return name
+
+
+def _item_wording(expert: Expert) -> dict[str, Wording]:
+    """A compound column keeps the meanings of only the items that the export names."""
+    return {
+        column.name: replace(words, meanings={item: text for item, text in words.meanings.items() if item in named})
+        for column in expert.layout.compounds
+        if (words := expert.wording.get(column.name))
+        for named in [column.shared().labels]
+    }
 
 
 def _wording(wording: Mapping[str, Wording], known: set[str], unread: set[str]) -> dict[str, Wording]:

@@ -43,7 +43,7 @@ def backtest(
                 own[:, places] = np.vstack(list(map(_as_outputs, guesses, targets)))
             continue
         for own, targets, model in zip(outputs, scales, models, strict=True):
-            answers = interpret(model.targets, *model.reason(cases.take(test).recoded(model.attributes)))
+            answers = interpret(model.targets, *model.reason(cases.take(test).recoded(model.features)))
             own[:, places] = np.vstack(list(map(_as_outputs, answers, targets)))
     return outputs
 

@@ -1,17 +1,82 @@
 """Solved cases in typed columns: what a table is read into, and what teaching and cross-validation learn from."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from nnes.arrays import Array, fingerprints
-from nnes.model.columns import BLANK, UNKNOWN, Column
+from nnes.cells import Labels
+from nnes.model.columns import BLANK, UNKNOWN, Attribute, Column
+from nnes.model.facts import read_facts
+from nnes.model.kinds.compound import UNKNOWN_CELL, Compound, columns_of
 from nnes.model.targets import Target
-from nnes.tables.table import Table
+from nnes.tables.table import Table, distinct
 
 Typed = tuple[Column, Array]  # a column and its cells (cases,), coded as facts are
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Verbatim(Attribute):
+    """A compound column before it is fitted: a category whose labels are its distinct cells, as they were written."""
+
+    source: Compound = field(repr=False)
+
+    @cached_property
+    def finder(self) -> Labels:
+        return _SameCell(self.labels, self.source)
+
+    def extended(self, cells: pl.Series) -> Typed:
+        """The column with any of these cells that it lacks, and their codes."""
+        texts, rows = distinct(self.source.cells(cells))
+        found = {text: self.finder.find(text) for text in texts.to_list()}
+        new = [text for text, code in found.items() if code is None]
+        found |= {text: code for code, text in enumerate(new, len(self.labels))}
+        return replace(self, labels=(*self.labels, *new)), np.array(list(found.values()), float)[rows]
+
+
+class _SameCell(Labels):
+    def __init__(self, labels: Iterable[str], source: Compound) -> None:
+        super().__init__(labels)
+        self._normal = source.normal
+
+    def find(self, text: str) -> int | None:
+        index = self._exact.get(text)
+        return self._by_meaning.get(self._normal(text)) if index is None else index
+
+    @cached_property
+    def _by_meaning(self) -> dict[str, int]:
+        return {self._normal(label): index for index, label in enumerate(self.labels)}
+
+
+def verbatim(column: Compound, cells: pl.Series) -> Typed:
+    """In sorted order, so that the codes do not depend on how the work was shared among threads."""
+    texts = column.cells(cells).fill_null("")
+    labels = tuple(texts.unique().sort().to_list())
+    return Verbatim(column.name, labels, source=column), texts.rank("dense").to_numpy() - 1.0
+
+
+def typed_columns(table: Table, columns: Sequence[Column]) -> tuple[tuple[Column, ...], Array]:
+    """The columns and cells of TypedCases, from a table of stored cases and its expert's attributes and targets."""
+    plain = [column for column in columns if not isinstance(column, Compound)]
+    facts = dict(zip((column.name for column in plain), read_facts(table, plain), strict=True))
+    typed = [
+        verbatim(each, table.column(each.name)) if isinstance(each, Compound) else (each, facts[each.name])
+        for each in columns
+    ]
+    return tuple(column for column, _ in typed), np.array([row for _, row in typed])
+
+
+def with_unknown_cells(cases: "TypedCases") -> "TypedCases":
+    """An unknown cell of a compound column becomes "?". Imputing it would put another case's words in its place."""
+    columns, cells = list(cases.columns), cases.cells.copy()
+    for index, (column, row) in enumerate(cases):
+        if isinstance(column, Verbatim) and np.isnan(row).any():
+            columns[index], code = column.extended(pl.Series([UNKNOWN_CELL]))
+            cells[index, np.isnan(row)] = code
+    return replace(cases, columns=tuple(columns), cells=cells)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +121,14 @@ class TypedCases:
         return replace(self.header, frame=frame, notes=())
 
     def recoded(self, others: Sequence[Column]) -> Array:
-        """(others, cases): the cells as another expert's columns code them. A value that those lack is unknown."""
+        """(features, cases): the facts for another expert's columns or features. What either lacks is unknown."""
         by_name = {column.name: (column, row) for column, row in self}
-        return np.array([_recoded(*by_name[other.name], other) for other in others])
+        return np.vstack(
+            [
+                _recoded(*by_name[other.name], other) if other.name in by_name else np.full(len(self), UNKNOWN)
+                for other in columns_of(others)
+            ]
+        )
 
 
 def with_blanks(column: Column, row: Array, cases: Array) -> Typed:
@@ -73,10 +143,13 @@ def with_blanks(column: Column, row: Array, cases: Array) -> Typed:
 
 
 def _recoded(column: Column, row: Array, other: Column) -> Array:
+    if isinstance(other, Compound):
+        used, codes = np.unique(np.nan_to_num(row, nan=-1).astype(int), return_inverse=True)
+        return other.encode([column.labels[code] if code >= 0 else UNKNOWN_CELL for code in used.tolist()])[:, codes]
     if column.is_number:
         return np.where(row == BLANK, other.gap, row)
-    codes = [UNKNOWN if (code := other.finder.find(label)) is None else code for label in column.labels]
-    return np.array([*codes, UNKNOWN])[np.nan_to_num(row, nan=-1).astype(int)]
+    found = [UNKNOWN if (code := other.finder.find(label)) is None else code for label in column.labels]
+    return np.array([*found, UNKNOWN])[np.nan_to_num(row, nan=-1).astype(int)]
 
 
 def as_series(column: Column, row: Array) -> pl.Series:

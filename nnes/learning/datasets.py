@@ -13,6 +13,7 @@ from nnes.learning.cases import Typed
 from nnes.learning.screening import MOST_VALUES, are_enough_blanks
 from nnes.model.columns import BLANK, LARGEST, UNKNOWN, Attribute, Column
 from nnes.model.imputation import with_gaps_imputed
+from nnes.model.kinds.compound import Feature
 from nnes.model.rounding import centre_and_scale, rounded_range
 from nnes.model.targets import Target
 from nnes.tables.columns import Categories
@@ -54,6 +55,8 @@ def _in_order(column: Categories, order: Sequence[str]) -> list[str]:
 
 def _without_rare_blanks(column: Column, row: Array) -> Typed:
     """Blanks that are too few to be a value become unknown."""
+    if isinstance(column, Feature):  # its kind has settled its labels, blanks and range
+        return column, row
     blank = BLANK if column.is_number else len(column.labels) - 1 if column.labels[-1] == "" else UNKNOWN
     gaps = row == blank
     if not gaps.any() or are_enough_blanks(gaps, bool(column.notation.stand_ins)):
@@ -62,6 +65,8 @@ def _without_rare_blanks(column: Column, row: Array) -> Typed:
 
 
 def _fitted(attribute: Attribute, row: Array) -> Attribute:
+    if isinstance(attribute, Feature):
+        return attribute
     if attribute.is_number:
         blank = bool((row == BLANK).any())
         return replace(attribute, blank=blank, typical=centre_and_scale(row[row != BLANK])[0] if blank else 0.0)
@@ -78,7 +83,7 @@ def _untrained(target: Target) -> Target:
 
 def _with_range(column: AnyColumn, row: Array, dataset: Dataset) -> AnyColumn:
     """A number's range is rounded outwards, since the exact one would disclose two individuals' figures."""
-    if not column.is_number:
+    if not column.is_number or isinstance(column, Feature):
         return column
     filled = row != BLANK
     if 0 < np.ptp(row[filled]) < 1 / LARGEST:

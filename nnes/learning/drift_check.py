@@ -35,7 +35,7 @@ def drifts(dataset: Dataset, timeline: Timeline, groups: Array) -> bool:
         return False
     # Three folds train on two thirds of the cases, as the blocks do on average.
     shuffled = from_folds(stratified_folds(strata(dataset), groups[cases], 3, np.random.default_rng(0)))
-    reads_time = any(attribute.name == timeline.column for attribute in dataset.attributes)
+    reads_time = any(each.name in (timeline.column, f"{timeline.column}: year") for each in dataset.attributes)
     with one_thread():
         usual = _linear_errors(_with_periods(dataset, times) if reads_time else dataset, shuffled)
         if any(map(_is_worse, _linear_errors(dataset, later), usual)):

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnes.arrays import Array
 from nnes.errors import TableError, listing
 from nnes.learning import roles
-from nnes.learning.cases import Typed, TypedCases, as_series
+from nnes.learning.cases import Typed, TypedCases, Verbatim, as_series
 from nnes.learning.datasets import build_dataset, with_labels
+from nnes.learning.kinds.compounds import expanded
 from nnes.learning.leaks import leak_notes
 from nnes.learning.screening import CONSTANT, Parsed, identifying, parsed_if_possible, subjects_of
 from nnes.learning.timeline import Timeline, find_timeline
@@ -54,28 +56,31 @@ def prepare(source: Table | TypedCases, recipe: Recipe) -> Prepared:
 
 
 def _from_table(table: Table, recipe: Recipe) -> Prepared:
+    table, joined, joining_notes = roles.with_lists_joined(table, recipe)
     recipe, settings = roles.with_exact_names(recipe, table), resolve(recipe.settings)
     solved, answers, notes = roles.solved_rows(table, recipe, settings.task)
     _check_enough_cases(table.origin, solved.rows, recipe.target)
     targets = [roles.as_typed(solved, column, recipe) for column in answers]
     roles.check_targets(targets)
-    columns, ignored, identifiers = roles.attribute_columns(solved, recipe, settings, targets)
-    attributes = [roles.as_typed(solved, column, recipe) for column in columns]
-    notes = [*table.notes, *notes, *(note for column in [*columns, *answers] for note in column.notes)]
-    return _assemble(solved, [*attributes, *targets], ignored, identifiers, notes, recipe)
+    found = roles.attribute_columns(solved, recipe, settings, targets, joined)
+    notes = [*table.notes, *joining_notes, *notes, *found.notes, *(note for each in answers for note in each.notes)]
+    return _assemble(solved, [*found.attributes, *targets], found.ignored, found.identifiers, notes, recipe)
 
 
 def _from_typed(cases: TypedCases, recipe: Recipe) -> Prepared:
     table, typed, notes = cases.table(), list(cases), list[str]()
     _check_enough_cases(table.origin, len(cases), (target.name for target in cases.targets))
     for index, column in enumerate(cases.columns):
-        if column.labels:  # a fold may lack some labels, and teaching may have added several spellings of one
+        # A fold may lack some labels, and teaching may have added several spellings of one.
+        if column.labels and not isinstance(column, Verbatim):
             found, ordered = categorise(table, column.name), isinstance(column, Attribute) and column.ordered
             typed[index] = with_labels(column, found, column.labels if ordered else None)
             notes += found.notes
     roles.check_targets((column, row) for column, row in typed if isinstance(column, Target))
     constant = {column.name: CONSTANT for column, row in typed if (row == row[0]).all()}
-    identifiers = identifying([], parsed_if_possible(table, cases.aside), typed)
+    texts = [each.name for each in cases.columns if isinstance(each, Verbatim) and each.source.kind == "text"]
+    plain = [(column, row) for column, row in typed if not isinstance(column, Verbatim)]
+    identifiers = identifying([], parsed_if_possible(table, [*cases.aside, *texts]), plain)
     varying = [(column, row) for column, row in typed if column.name not in constant]
     return _assemble(table, varying, dict.fromkeys(cases.aside, "as asked") | constant, identifiers, notes, recipe)
 
@@ -88,13 +93,20 @@ def _assemble(
     notes: Sequence[str],
     recipe: Recipe,
 ) -> Prepared:
+    (subject, subjects), settings = subjects_of(identifiers), resolve(recipe.settings)
+    features = expanded(typed, subjects, _groups(table, settings.group), settings.seed)
+    ignored, notes = {**ignored, **features.ignored}, [*notes, *features.notes]
     ignored = {name: ignored[name] for name in table.names if name in ignored}
-    roles.check_some_attribute(table.origin, [column for column, _ in typed], ignored)
-    subject, subjects = subjects_of(identifiers)
-    dataset = build_dataset(typed, subjects)
+    roles.check_some_attribute(table.origin, [column for column, _ in features.typed], ignored)
+    dataset = build_dataset(features.typed, subjects)
+    given = [(column, row) for column, row in typed if isinstance(column, Attribute) and column.name not in ignored]
     timeline = find_timeline(table, tuple(target.name for target in dataset.targets))
     notes = tuple(dict.fromkeys([*notes, *leak_notes(dataset, recipe, timeline)]))
-    return Prepared(table, dataset, ignored, notes, recipe, subject, timeline, typed[: len(dataset.attributes)])
+    return Prepared(table, dataset, ignored, notes, recipe, subject, timeline, given)
+
+
+def _groups(table: Table, group: str | None) -> Array | None:
+    return categorise(table, roles.column_named(table, group)).codes if group else None
 
 
 def _check_enough_cases(origin: str, count: int, targets: Iterable[str]) -> None:

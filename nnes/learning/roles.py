@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from nnes.arrays import Array
 from nnes.cells import Labels
 from nnes.errors import TableError, UsageError, choices, listing
-from nnes.learning.cases import Typed
+from nnes.learning.cases import Typed, verbatim
 from nnes.learning.codes import is_coded_attribute, why_classes
 from nnes.learning.datasets import with_labels
 from nnes.learning.extremes import extreme_notes, without_stand_ins
+from nnes.learning.kinds.compounds import recognised
+from nnes.learning.kinds.evidence import Candidate
+from nnes.learning.kinds.spread import spread_lists
 from nnes.learning.screening import (
     CONSTANT,
     IDENTIFIES_SUBJECT,
@@ -25,12 +29,33 @@ from nnes.learning.screening import (
     why_useless,
 )
 from nnes.model.columns import BLANK, LARGEST, Attribute, Column
+from nnes.model.facts import with_joined
+from nnes.model.kinds.compound import Compound
+from nnes.model.kinds.registry import TYPES
 from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings
 from nnes.tables.categories import GAP, categorise
 from nnes.tables.columns import Categories, Numbers, type_column
 from nnes.tables.table import Table
+
+
+class Roles(NamedTuple):
+    attributes: list[Typed]  # in the table's order
+    ignored: dict[str, str]  # the reason for setting each other column aside
+    identifiers: list[Parsed]  # the columns that identify subjects
+    notes: list[str]
+
+
+def with_lists_joined(table: Table, recipe: Recipe) -> tuple[Table, dict[str, Compound], list[str]]:
+    """The table with one column for each list that was spread over several; those lists by name; and notes."""
+    names = Labels(table.names)
+    given = [*(recipe.target or table.names[-1:]), *recipe.ignore, *recipe.types, *recipe.orders, *recipe.wording]
+    given += [str(recipe.settings.get(role)) for role in ("group", "order_by")]
+    taken = {table.names[index] for name in given if (index := names.find(name)) is not None}
+    lists: dict[str, Compound] = {each.name: each for each in spread_lists(table, taken, recipe.types)}
+    notes = [f"Read {each.spread[0]} to {each.spread[-1]} as one list, {name}." for name, each in lists.items()]
+    return with_joined(table, list(lists.values())), lists, notes
 
 
 def column_named(table: Table, name: str) -> str:
@@ -48,6 +73,9 @@ def with_exact_names(recipe: Recipe, table: Table) -> Recipe:
     def exact(given: Iterable[str]) -> list[str]:
         return [name if name in names else column_named(table, name) for name in given]
 
+    for name, kind in recipe.types.items():
+        if kind not in TYPES:
+            raise UsageError(f"The type of '{name}' cannot be '{kind}'. {choices(str(kind), TYPES)}")
     ignore = tuple(exact(recipe.ignore))
     kept = tuple(name for name in table.names if name not in ignore)
     target = tuple(dict.fromkeys(exact(recipe.target))) or kept[-1:]
@@ -78,6 +106,8 @@ def _in_rows(column: Parsed, kept: Array, solved: Table) -> Parsed:
 
 def target_column(table: Table, name: str, kind: str | None, task: str | None) -> Parsed:
     kind = {"class": "category", "value": "number", None: kind}[task]
+    if kind not in (None, "number", "category"):
+        raise UsageError(f"{name} is the target, so it must be a number or a category, not a {kind}.")
     column = type_column(table, name, kind)
     if isinstance(column, Categories):
         return column
@@ -93,18 +123,19 @@ def target_column(table: Table, name: str, kind: str | None, task: str | None) -
 
 
 def attribute_columns(
-    table: Table, recipe: Recipe, settings: Settings, targets: Sequence[Typed]
-) -> tuple[list[Parsed], dict[str, str], list[Parsed]]:
-    """The attributes' columns, the reason for setting each other one aside, and those that identify subjects."""
+    table: Table, recipe: Recipe, settings: Settings, targets: Sequence[Typed], joined: Mapping[str, Compound]
+) -> Roles:
+    """Each column is read as numbers or categories, and then offered to the other kinds. `joined` are known already."""
     ignored = _ignored_on_request(table, recipe, settings)
-    candidates = [name for name in table.names if name not in ignored and name not in recipe.target]
+    settled = {*ignored, *recipe.target, *joined}
+    candidates = [name for name in table.names if name not in settled]
     columns: list[Parsed] = []
     aside = parsed_if_possible(table, [name for name in ignored if name not in recipe.target])
     for name in candidates:
         kind = "category" if name in recipe.orders else recipe.types.get(name)
         column = _attribute_column(table, name, kind)
         # A column whose type is given is kept. So is a lone column of 1, 2, 3..., which is the x of a curve.
-        wanted = kind is not None or (len(candidates) == 1 and isinstance(column, Numbers))
+        wanted = kind is not None or (len(candidates) + len(joined) == 1 and isinstance(column, Numbers))
         reason = CONSTANT if is_constant(column) else None if wanted else why_useless(column)
         if reason:
             ignored[name] = reason
@@ -112,11 +143,37 @@ def attribute_columns(
     kept = {*recipe.types, *recipe.orders}.difference(ignored)
     identifiers = [column for column in identifying(columns, aside, targets) if column.name not in kept]
     ignored = {column.name: IDENTIFIES_SUBJECT for column in identifiers} | ignored
-    return _with_notes(table, [column for column in columns if column.name not in ignored]), ignored, identifiers
+    offered = [
+        column for column in (*columns, *aside) if column.name not in settled and ignored.get(column.name) != CONSTANT
+    ]
+    compounds = {name: column for name, column in joined.items() if name not in ignored}
+    compounds |= _compounds(table, offered, ignored, recipe, targets)
+    plain = _with_notes(table, [each for each in columns if each.name not in ignored and each.name not in compounds])
+    typed = {column.name: as_typed(table, column, recipe) for column in plain}
+    typed |= {name: verbatim(column, table.column(name)) for name, column in compounds.items()}
+    return Roles(
+        [typed[name] for name in table.names if name in typed],
+        {name: reason for name, reason in ignored.items() if name not in compounds},
+        # A title that has several rows is text, and still their subject. A combination of items is nobody.
+        [each for each in identifiers if each.name not in compounds or compounds[each.name].kind == "text"],
+        [note for column in plain for note in column.notes],
+    )
+
+
+def _compounds(
+    table: Table, offered: Sequence[Parsed], ignored: Mapping[str, str], recipe: Recipe, targets: Sequence[Typed]
+) -> dict[str, Compound]:
+    found = {}
+    for place, parsed in enumerate(offered):
+        name, others = parsed.name, [*offered[:place], *offered[place + 1 :]]
+        candidate = Candidate(table, name, parsed, recipe.types.get(name), ignored.get(name), targets, others)
+        if name not in recipe.orders and (column := recognised(candidate)):
+            found[name] = column
+    return found
 
 
 def _attribute_column(table: Table, name: str, kind: str | None) -> Parsed:
-    column = type_column(table, name, kind)
+    column = type_column(table, name, kind if kind in (None, "number") else "category")
     if isinstance(column, Categories):
         return column
     if kind is None and is_coded_attribute(column):

@@ -28,6 +28,7 @@ MEASURE_NAME = re.compile(
 ENOUGH_BLANKS, BLANK_SHARE, FEWEST_BLANKS = 20, 0.1, 4
 COMMON_STAND_INS = 0.25  # as a share of the cases
 CONSTANT = "the same in every case"
+DATE = "a date"
 IDENTIFIES_SUBJECT = "it identifies the subject of a few rows each"
 MOST_SUBJECTS = 0.9  # as a share of the rows; with more, hardly any subject has a second row
 
@@ -62,7 +63,7 @@ def why_useless(column: Parsed) -> str | None:
     if isinstance(column, Numbers):
         return "an id: it only numbers the rows" if _numbers_the_rows(column) else None
     if looks_like_dates(column) and not _are_few_times(column):
-        return "a date"
+        return DATE
     counts = np.bincount(column.codes[column.codes >= 0])
     once = np.count_nonzero(counts == 1)
     if once > 3 and once > (0.5 if once > 20 else 0.8) * counts.sum():

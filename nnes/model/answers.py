@@ -268,13 +268,18 @@ class Answers(Displayed):
                 yield np.fromiter(rows, int), f"No answer for {name}. {reason}"
 
     def _cell_notes(self) -> Iterator[tuple[Array, str]]:
-        attributes = self.expert.features
-        unknown = np.isnan(self.facts) & [[each.origin != "formula"] for each in attributes]
+        attributes, features = self.expert.attributes, self.expert.features
+        unknown, places = self.expert.layout.unknown(self.facts), {each.name: at for at, each in enumerate(attributes)}
+        for compound in self.cells.compounds:
+            for cases, note, is_fault in compound.notes():
+                yield cases, note
+                unknown[places[compound.column.name], cases] &= not is_fault
         for index, cells in self.cells.rejected.items():
-            fault = "is not a usable number" if attributes[index].is_number else "was never seen"
+            fault = "is not a usable number" if features[index].is_number else "was never seen"
             for text, rows in groupby(sorted(cells, key=cells.__getitem__), cells.__getitem__):
-                yield np.fromiter(rows, int), f"{attributes[index].name} '{text}' {fault}, so it counts as unknown."
-            unknown[index, list(cells)] = False
+                yield np.fromiter(rows, int), f"{features[index].name} '{text}' {fault}, so it counts as unknown."
+            if cells:
+                unknown[places[features[index].name], list(cells)] = False
         many = np.count_nonzero(unknown, axis=0) > MOST_NAMED if unknown.any() else np.zeros(len(self), bool)
         yield np.flatnonzero(many), f"More than {MOST_NAMED} facts are unknown."
         for index in np.flatnonzero(unknown.any(axis=1)).tolist():

@@ -148,7 +148,7 @@ def _tallies(expert: Model) -> Iterator[_Tally | None]:
     """One for each attribute, then each target; None where nothing is known of how its cases were distributed."""
     bins, counts = expert.background.bins, expert.background.mixture.counts.sum(axis=0)
     for index, attribute in enumerate(expert.features):
-        comparable = attribute.kind in ("number", "category") and not is_withheld(attribute)  # dates always move on
+        comparable = expert.layout.having("askable")[index] and not is_withheld(attribute)  # dates always move on
         comparable &= attribute.origin == "cases"
         histogram = counts[bins.of(index)]
         yield _tally(attribute, histogram, bins.centres[bins.along(index)], expert.record.rows) if comparable else None

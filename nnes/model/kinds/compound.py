@@ -4,7 +4,7 @@ A number or a category is one feature: one row of the facts. A compound column, 
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -31,6 +31,10 @@ class Feature(Attribute):
     part: str = ""  # its name within the column
     source: "Compound" = field(default=None, compare=False, repr=False)  # type: ignore[assignment]
 
+    def alone(self) -> Attribute:
+        """As a plain attribute, without its column."""
+        return Attribute(**{each.name: getattr(self, each.name) for each in fields(Attribute)})
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Compound(Attribute):
@@ -54,6 +58,11 @@ class Compound(Attribute):
     def hint(self) -> str:
         """What to type, in a few words."""
         raise NotImplementedError
+
+    @property
+    def summary(self) -> str:
+        """What an expert makes of it, in a few words."""
+        return self.hint
 
     def fault(self, cell: str) -> str | None:
         """Why a cell that gives no facts is unusable, if it is. The text continues a sentence about the cell."""
@@ -126,11 +135,12 @@ class Compound(Attribute):
         return facts
 
 
-def features_of(columns: Iterable[Column]) -> list[Any]:
-    """The features of some attributes or targets, in the order of their rows of facts."""
-    return [each for column in columns for each in (column.features if isinstance(column, Compound) else [column])]
-
-
 def column_of(feature: Attribute) -> Attribute:
     """The user's column that a feature comes from."""
     return feature.source if isinstance(feature, Feature) else feature
+
+
+def columns_of(features: Iterable[Column]) -> list[Any]:
+    """The columns that some features come from, each once. A column or a target stands for itself."""
+    columns = (each.source if isinstance(each, Feature) else each for each in features)
+    return list({column.name: column for column in columns}.values())

@@ -100,6 +100,10 @@ class ItemList(Compound):
         example = f", such as {self.joined(self.labels[:2])}" if self.labels else ""
         return f"a list{example}"
 
+    @property
+    def summary(self) -> str:
+        return f"any of {listing(self.labels)}" if self.labels else self.hint
+
     def notes(self, cell: str) -> list[str]:
         unlearned = [item for item in self.items(cell) if item != UNKNOWN_CELL and self.place(item) is None]
         if not unlearned:
