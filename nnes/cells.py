@@ -201,12 +201,21 @@ def _as_words(text: str) -> str:
 class Labels:
     """Finds a value among labels, or a column among names, however it is spelt, so long as only one can be meant."""
 
-    def __init__(self, labels: Iterable[str]) -> None:
+    def __init__(self, labels: Iterable[str], also: Iterable[tuple[str, str]] = ()) -> None:
+        """`also` has other spellings, each with its label."""
         self.labels: Sequence[str] = tuple(labels)
+        self._meant = dict(also)
+        self._spellings = Labels(self._meant) if self._meant else None
         self._exact = {label: index for index, label in enumerate(self.labels)}
         self._loose: dict[Callable[[str], Hashable], dict[Hashable, int | None]] = {}
 
     def find(self, text: str) -> int | None:
+        index = self._find_label(text)
+        if index is None and self._spellings and (other := self._spellings.find(text)) is not None:
+            return self._exact.get(self._meant[self._spellings.labels[other]])
+        return index
+
+    def _find_label(self, text: str) -> int | None:
         if (index := self._exact.get(text)) is not None:
             return index
         if is_gap(text):

@@ -52,7 +52,9 @@ def contents(expert: Expert, with_cases: bool = False, onnx: bool = False) -> Co
     )
     if expert.cases is None:
         return replace(found, rare_labels=_rare_labels(_recorded_counts(expert), labels))
-    dataset = Dataset(expert.features, expert.targets, expert.solved.facts, expert.solved.truth)
+    rows = [row for row, each in enumerate(expert.features) if each.origin == "cases"]
+    learned = tuple(expert.features[row] for row in rows)
+    dataset = Dataset(learned, expert.targets, expert.solved.facts[rows], expert.solved.truth)
     exact = tuple(name for name in _exact_figures(dataset) if name in ranges)
     rare = _rare_labels(_label_counts(dataset), labels)
     return replace(found, rare_labels=rare, exact_figures=exact, by_heart=is_truth_table(dataset))

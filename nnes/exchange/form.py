@@ -40,10 +40,12 @@ class Column(Part, kw_only=True):
     limits: bool = False
     divisor: Literal[1, 100, 1000] = 1
     stand_ins: tuple[Finite, ...] = ()
+    also: tuple[tuple[str, str], ...] = ()  # other spellings, each with its label
 
     def __post_init__(self) -> None:
         require(len(set(self.labels)) == len(self.labels), f"{self.name} has a label twice")
         require(self.low <= self.high, f"the range of {self.name} ends before it begins")
+        require({label for _, label in self.also} <= set(self.labels), f"{self.name} has a spelling of no label")
 
 
 class Attribute(Column, kw_only=True):
@@ -102,9 +104,11 @@ class Record(Part):
     curves: dict[str, Array]
     notes: tuple[str, ...]
     validation: dict[str, str | None] = field(default_factory=dict)
+    guidance: dict[str, Any] = field(default_factory=dict)
+    corrections: tuple[Count, ...] = ()
 
     def __post_init__(self) -> None:
-        free = [self.given, self.settings, self.held_out, self.work]
+        free = [self.given, self.settings, self.held_out, self.work, self.guidance]
         require(_is_json(free), "the settings, scores and work must be plain, finite values")
         require(all(curve.ndim == 1 for curve in self.curves.values()), "each of its curves must be one row")
 

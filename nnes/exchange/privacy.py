@@ -91,7 +91,7 @@ def _record(record: Record, known: set[str]) -> Record:
     )
     validation = {key: value if key == "by" or value in known else None for key, value in record.validation.items()}
     shared = replace(record, columns=tuple(places), given=given, settings=settings, validation=validation)
-    return replace(shared, origin="", ignored={}, notes=())
+    return replace(shared, origin="", ignored={}, notes=(), corrections=())
 
 
 def _unnamed(place: int, taken: set[str]) -> str:

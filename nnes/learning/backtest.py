@@ -13,7 +13,7 @@ from nnes.errors import TableError
 from nnes.learning.preparation import Prepared, prepare
 from nnes.metrics.scores import trivial_beliefs
 from nnes.model.model import Model
-from nnes.model.outputs import COVERAGE, Verdicts, interpret
+from nnes.model.outputs import COVERAGE, Verdicts
 from nnes.model.targets import Target
 from nnes.training.dataset import Dataset, Splits
 from nnes.training.stage import Stage
@@ -43,7 +43,7 @@ def backtest(
                 own[:, places] = np.vstack(list(map(_as_outputs, guesses, targets)))
             continue
         for own, targets, model in zip(outputs, scales, models, strict=True):
-            answers = interpret(model.targets, *model.reason(cases.take(test).recoded(model.features)))
+            answers = model.judge(cases.take(test).recoded(model.features))
             own[:, places] = np.vstack(list(map(_as_outputs, answers, targets)))
     return outputs
 

@@ -42,7 +42,8 @@ def with_labels(column: Column, found: Categories, order: Sequence[str] | None) 
     labels = (*(_in_order(found, order) if order else found.labels), *[""] * bool((found.codes < 0).any()))
     position = {label: index for index, label in enumerate(labels)}
     codes = np.array([position[label] for label in found.labels] + [len(labels) - 1], float)
-    return replace(column, labels=labels), codes[found.codes]
+    also = tuple(each for each in column.also if each[1] in position)
+    return replace(column, labels=labels, also=also), codes[found.codes]
 
 
 def _in_order(column: Categories, order: Sequence[str]) -> list[str]:

@@ -35,6 +35,7 @@ class Column:
     low: float = 0.0  # the learned range of a number
     high: float = 0.0
     notation: Notation = field(default_factory=Notation)  # how the cases' numbers were written
+    also: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)  # other spellings, each with its label
 
     @property
     def is_number(self) -> bool:
@@ -42,7 +43,7 @@ class Column:
 
     @cached_property
     def finder(self) -> Labels:
-        return Labels(self.labels)
+        return Labels(self.labels, self.also)
 
     def spell(self, fact: float) -> str:
         """A known fact in the user's words, which `parse` reads back."""
@@ -140,7 +141,7 @@ class Attribute(Column):
 
     @cached_property
     def finder(self) -> Labels:
-        return _AnyLabel(self.blank) if self.labels == (ANY_VALUE,) else Labels(self.labels)
+        return _AnyLabel(self.blank) if self.labels == (ANY_VALUE,) else Labels(self.labels, self.also)
 
 
 def withheld(attribute: Attribute) -> Attribute:

@@ -28,6 +28,9 @@ class Record:
     # How `held_out` was held out: `by` "random", "group" or "time", and the `column` followed, if any. A test by time
     # that also kept subjects apart names their column as `group`. Empty where it was not recorded.
     validation: Mapping[str, str | None] = field(default_factory=dict)
+    # What else the recipe asked of learning: `raises`, `lowers`, and the columns that only rules may read.
+    guidance: Mapping[str, Any] = field(default_factory=dict)
+    corrections: tuple[int, ...] = ()  # the positions of the taught cases that it had answered wrongly
 
 
 class Cases(Protocol):
