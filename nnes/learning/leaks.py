@@ -8,6 +8,7 @@ from nnes.arrays import Array, spaced
 from nnes.errors import listing
 from nnes.learning.timeline import Timeline
 from nnes.model.columns import Attribute
+from nnes.model.kinds.compound import Feature, column_of
 from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.training.dataset import Dataset
@@ -30,12 +31,12 @@ def leak_notes(dataset: Dataset, recipe: Recipe, timeline: Timeline | None = Non
         orders.append(timeline.times[sample].argsort(kind="stable"))
     for target, truth in zip(dataset.targets, dataset.truth, strict=True):
         alone = [
-            attribute.name
+            column_of(attribute).name
             for attribute, facts in zip(dataset.attributes, dataset.facts, strict=True)
             if _gives_away(attribute, facts, target, truth)
             and not (target.is_number and _only_trends(facts, truth, orders))
         ]
-        for name in [name for name in alone if name not in known]:
+        for name in [name for name in dict.fromkeys(alone) if name not in known]:
             yield (
                 f"{name} all but gives {target.name} away. Is it known beforehand? "
                 f"If not, leave it out with `ignore={name!r}`"
@@ -90,7 +91,11 @@ def _only_trends(numbers: Array, truth: Array, orders: Sequence[Array]) -> bool:
 
 def _parts_of(truth: Array, dataset: Dataset, orders: Sequence[Array]) -> list[str]:
     """The names of two or three numbers of which the target is a weighted sum, a product or a ratio, if any."""
-    numbers = [index for index, each in enumerate(dataset.attributes) if each.is_number and not each.blank]
+    numbers = [
+        index
+        for index, each in enumerate(dataset.attributes)
+        if each.is_number and not each.blank and not isinstance(each, Feature)
+    ]
     facts, names = dataset.facts[numbers], np.array([dataset.attributes[index].name for index in numbers])
     forms = [(names, facts, truth)]
     if (sized := truth > 0).sum() >= max(FEWEST_CASES, len(truth) / 2):  # a product is a sum of logarithms

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from nnes.arrays import Array, spaced
+from nnes.cells import excerpt
 from nnes.errors import TableError
 from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.significance import differs_by_level, explained, has_lasting_trend
@@ -59,15 +60,12 @@ def _day_first(cells: Sequence[str]) -> bool | None:
 def fit(column: Date, cells: Sequence[str], codes: Array, evidence: Evidence) -> Fitted | str:
     distinct = column.moments(cells)
     unread = [cells[index] for index in np.flatnonzero(np.isnan(distinct.seconds)).tolist()]
-    faults = {cell: fault for cell in unread if (fault := column.fault(cell))}
+    faults = {excerpt(cell): fault for cell in unread if (fault := column.fault(cell))}
     if len(faults) > len(cells) / 5:
         return _unreadable(column, *next(iter(faults.items())), evidence.insisted)
     moments, blanks = distinct.take(codes), np.array(list(map(is_blank, cells)))[codes]
     column = replace(column, blank=bool(blanks.any()) and are_enough_blanks(blanks, False))
-    used = tuple(_parts(column, moments, evidence))
-    if not used and column.blank and differs_by_level(blanks.astype(float), evidence.residuals):
-        used = ("year" if column.dated else "time of day",)  # only whether it is blank tells anything
-    if not used:
+    if not (used := _chosen_parts(column, moments, blanks, evidence)):
         return f"a {'date' if column.dated else 'time'} that tells nothing here"
     column = replace(column, used=used, unseen=tuple(_unseen(moments, used)))
     if "year" in used:
@@ -82,32 +80,47 @@ def _unreadable(column: Date, cell: str, fault: str, insisted: bool) -> str:
     return AMBIGUOUS if fault.startswith("could") else "a date that is written in several ways"
 
 
-def _parts(column: Date, moments: Moments, evidence: Evidence) -> Iterator[str]:
-    """A part that tells nothing would only add noise. A date of birth gives no more than its year."""
-    residuals, years, insisted = evidence.residuals, moments.year, evidence.insisted
-    insisted = insisted or not evidence.others.attributes  # as there is nothing else to learn from
-
-    def tells(levels: Array) -> bool:
-        return _varies(levels) and (insisted or differs_by_level(levels, residuals))
-
-    # The date of a birth or of manufacture gives an age, for which later rows are no test.
-    is_age = column.born_by is not None or bool(OTHER_EVENT.search(column.name))
-    has_year = _varies(years) and (tells(_fifths(years)) if is_age else has_lasting_trend(years, residuals))
-    if has_year:
+def _chosen_parts(column: Date, moments: Moments, blanks: Array, evidence: Evidence) -> tuple[str, ...]:
+    """A part that tells nothing would only add noise. If none tells, but the column must be kept, all are used."""
+    residuals, years = evidence.residuals, moments.year
+    if has_year := _year_tells(column, years, residuals):
         residuals = residuals - explained([years], residuals)
-    cycles = list[str]()
-    if column.born_by is None and _varies(years):
-        month = moments.part("month")
-        if np.nanmax(years) - np.nanmin(years) >= WHOLE_YEAR and (tells(month) or tells((month + 1) % 12 // 3)):
-            cycles += _season(moments, residuals)
-        if _varies(moments.part("day")) and (tells(weekday := moments.part("weekday")) or tells(weekday // 5)):
-            cycles.append("weekday")
-    if column.born_by is None and (tells(hour := moments.part("hour")) or tells(hour // 6)):
-        is_large = np.isfinite(hour).sum() >= CASES_FOR_AN_HOUR * len(np.unique(hour[np.isfinite(hour)]))
-        cycles.append("hour" if is_large else "time of day")
-    yield from cycles
-    if has_year or (insisted and not cycles and _varies(years)):
-        yield "year"
+    cycles = dict(_cycles(column, moments))
+    telling = [name for name, ways in cycles.items() if any(differs_by_level(each, residuals) for each in ways)]
+    if not telling and not has_year and (evidence.insisted or not evidence.others.attributes):
+        telling, has_year = list(cycles), not cycles and _varies(years)
+    if not telling and not has_year and column.blank and differs_by_level(blanks.astype(float), residuals):
+        return ("year",) if np.isfinite(years).any() else ("time of day",)  # any one part shows that it is blank
+    forms = {"month": _season, "weekday": lambda *_: ["weekday"], "hour": _hour}
+    return (*(part for name in telling for part in forms[name](moments, residuals)), *["year"] * has_year)
+
+
+def _year_tells(column: Date, years: Array, residuals: Array) -> bool:
+    """The date of a birth or of manufacture gives an age, for which later rows are no test."""
+    if not _varies(years):
+        return False
+    if column.born_by is not None or OTHER_EVENT.search(column.name):
+        return differs_by_level(_fifths(years), residuals)
+    return has_lasting_trend(years, residuals)
+
+
+def _cycles(column: Date, moments: Moments) -> Iterator[tuple[str, list[Array]]]:
+    """The cycles that the cases go through, each in fine steps and in coarse ones. A date of birth has none."""
+    if column.born_by is not None:
+        return
+    month, weekday, hour = map(moments.part, CYCLES)
+    if _varies(month) and np.nanmax(moments.year) - np.nanmin(moments.year) >= WHOLE_YEAR:
+        yield "month", [month, (month + 1) % 12 // 3]
+    if _varies(weekday) and _varies(moments.part("day")):  # the first of each month has a weekday only by chance
+        yield "weekday", [weekday, weekday // 5]
+    if _varies(hour):
+        yield "hour", [hour, hour // 6]
+
+
+def _hour(moments: Moments, _: Array) -> list[str]:
+    hours = moments.part("hour")
+    hours = hours[np.isfinite(hours)]
+    return ["hour" if len(hours) >= CASES_FOR_AN_HOUR * len(np.unique(hours)) else "time of day"]
 
 
 def _season(moments: Moments, residuals: Array) -> list[str]:

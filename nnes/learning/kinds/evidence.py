@@ -49,7 +49,7 @@ class Evidence:
     @cached_property
     def others(self) -> Dataset:
         """It may have no attributes."""
-        return build_dataset(self.typed, None)
+        return build_dataset(self.typed, self.individuals)
 
     @property
     def targets(self) -> tuple[Target, ...]:
