@@ -18,6 +18,11 @@ def _class_weight(given: Any) -> str | dict[str, float]:
     return {str(label).strip(): number(0, above=True).parse(weight) for label, weight in pairs}
 
 
+def _names(given: Any) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
+NAMES = Kind("a column's name, or a list of them", _names)
 CLASS_WEIGHT = Kind("balanced, or weights such as fault:10,wear:2", _class_weight)
 
 
@@ -33,6 +38,8 @@ class Settings:
     time_limit: float | None = option(None, number(0, above=True), "Seconds, after which the best so far is returned")
     group: str | None = option(None, TEXT, "A column whose equal rows are held out together, such as a machine")
     order_by: str | None = option(None, TEXT, "A column of dates or numbers; held-out rows are always later ones")
+    horizon: int | None = option(None, number(1, 1000, whole=True), "Learn a forecaster, for this many steps ahead")
+    known: tuple[str, ...] | None = option(None, NAMES, "For a forecaster: columns whose future is known")
     split: str = option(
         "auto",
         one_of("auto", "random", "stratified", "row"),
