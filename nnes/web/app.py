@@ -5,7 +5,8 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from nnes.web import entrance, owner
+from nnes.web import api, entrance, owner
+from nnes.web.consult import questions, verdict
 from nnes.web.guard import Guard
 from nnes.web.pages import FOLDER
 from nnes.web.refusals import handle_errors
@@ -21,9 +22,13 @@ def create_app(site: Site) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},  # URLs hold secrets
     )
     app.state.site = site
-    app.include_router(entrance.router, include_in_schema=False)
+    app.include_router(api.router)
+
+    for pages in (entrance, questions, verdict):
+        app.include_router(pages.router, include_in_schema=False)
     app.include_router(owner.router, dependencies=[Depends(require_owner)], include_in_schema=False)
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     app.add_middleware(Guard, site=site)
     handle_errors(app)
+    app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     return app

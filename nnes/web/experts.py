@@ -2,10 +2,11 @@
 
 import threading
 import time
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from cachetools import LRUCache
 from sqlalchemy import select
 
 from nnes.errors import Error, KnowledgeError, choices
@@ -43,7 +44,7 @@ class Experts:
     def __init__(self, kb: KnowledgeBase, shares: Shares) -> None:
         self._kb, self._file, self._shares = kb, kb.file, shares
         self._indexing, self._caching = threading.RLock(), threading.Lock()
-        self._loaded = OrderedDict[Key, Expert]()
+        self._loaded = LRUCache[Key, Expert](MOST_LOADED)
         self._index = self._read_index()
 
     def names(self, role: Role = "owner") -> list[str]:
@@ -61,10 +62,7 @@ class Experts:
         expert = self._kb.load(f"{key[0]}@{key[1]}")
         expert = expert if role == "owner" else without_cases(expert)
         with self._caching:
-            expert = self._loaded.setdefault(key, expert)
-            if len(self._loaded) > MOST_LOADED:
-                self._loaded.popitem(last=False)
-        return expert
+            return self._loaded.setdefault(key, expert)
 
     def at_hand(self, reference: str, role: Role) -> Expert | None:
         """What `load` would give, if that takes no reading."""
@@ -90,9 +88,7 @@ class Experts:
 
     def _cached(self, key: Key) -> Expert | None:
         with self._caching:
-            if expert := self._loaded.get(key):
-                self._loaded.move_to_end(key)
-            return expert
+            return self._loaded.get(key)
 
     def _key(self, index: Index, reference: str, role: Role) -> Key:
         name, at, number = reference.partition("@")

@@ -7,8 +7,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 
-from nnes.views.html.rendering import render
+from nnes.views.html.rendering import bar, render
 from nnes.views.html.settings import for_page
+from nnes.web.schemas import LONGEST_FACT
 from nnes.web.site import slug
 
 FOLDER = Path(__file__).parent
@@ -24,6 +25,7 @@ templates = Environment(
     auto_reload=False,
 )
 templates.filters |= {"slug": slug, "blocks": render, "for_page": for_page}
+templates.globals |= {"bar": bar, "longest_fact": LONGEST_FACT}
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:

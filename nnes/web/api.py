@@ -1,0 +1,87 @@
+"""The JSON API. Each route gives what the command of the same name gives under --json."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from nnes.expert import Expert
+from nnes.operations.browsing import ExpertSummary
+from nnes.views.expert_summary import summary_data
+from nnes.web import schemas
+from nnes.web.interviews import resume
+from nnes.web.predictions import predictions
+from nnes.web.site import NamedExpert, Site, ThisSite, Visitor, unslug
+
+GUARDED: dict[str, Any] = {
+    "openapi_extra": {"security": [{"token": []}]},
+    "responses": {"4XX": {"model": schemas.Refusal, "description": "Refused"}},
+}
+
+router = APIRouter()
+
+
+@router.post("/api/experts/{name:path}/ask", response_model=schemas.Answer, **GUARDED)
+async def ask(request: Request, name: str, body: schemas.AskRequest) -> Response:
+    """Answer one case, from all or some of its facts."""
+    # Handing work to a thread takes longer than a plain answer does, so only slow work goes to one.
+    site: Site = request.app.state.site
+    wanted = unslug(name), request.state.role
+    expert = site.experts.at_hand(*wanted) or await run_in_threadpool(site.experts.load, *wanted)
+    if body.explain or len(body.facts) < len(expert.attributes) or None in body.facts.values():
+        return _json(await run_in_threadpool(_answer_data, expert, body))
+    return _json(_answer_data(expert, body))
+
+
+def _answer_data(expert: Expert, body: schemas.AskRequest) -> dict[str, Any]:
+    answer = expert.ask(body.facts)
+    return answer.as_dict() | {"reasons": answer.reasons.as_dict()} if body.explain else answer.as_dict()
+
+
+@router.post("/api/experts/{name:path}/consult", response_model=schemas.ConsultReply, **GUARDED)
+def consult(expert: NamedExpert, body: schemas.ConsultRequest) -> Response:
+    """One step of an interview: the next question, and the answer so far. The server keeps no state."""
+    replies = tuple((name, _hashable(fact)) for name, fact in body.facts.items())
+    talk = resume(expert, (), replies)
+    question = talk.next_question()
+    return _json({"question": question and asdict(question), "answer": talk.answer.as_dict()})
+
+
+def _hashable(fact: Any) -> Any:
+    """As a key of the cache, true would pass for 1."""
+    return "; ".join(fact) if isinstance(fact, list) else str(fact) if isinstance(fact, bool) else fact
+
+
+@router.post("/api/experts/{name:path}/predict", response_model=schemas.PredictReply, **GUARDED)
+def predict(expert: NamedExpert, body: schemas.PredictRequest) -> Response:
+    """Answer many cases, as the rows of a table. A value that cannot be used counts as unknown, with a note."""
+    return _json({"answers": predictions(expert, body.cases)})
+
+
+@router.get("/api/experts", response_model=list[dict[str, Any]], **GUARDED)
+def list_experts(site: ThisSite, role: Visitor) -> Response:
+    """The experts that the token opens, each at its current version."""
+    names = site.experts.names(role)
+    listed = [each for each in site.kb.experts() if each.expert in names] if names else []
+    return _json([asdict(each if role == "owner" else replace(each, origin="", has_cases=False)) for each in listed])
+
+
+@router.get("/api/experts/{name:path}", response_model=dict[str, Any], **GUARDED)
+def show(expert: NamedExpert, site: ThisSite) -> Response:
+    """What an expert knows, and how good it is."""
+    (stored,) = (each for each in site.kb.versions(expert.name) if each.version == expert.version)
+    return _json(summary_data(ExpertSummary(expert, stored.created, stored.current, expert.importance())))
+
+
+@router.get("/health")
+@router.get("/api/health", include_in_schema=False)
+async def health() -> dict[str, str]:
+    """Whether the server is up. It needs no token."""
+    return {"status": "ok"}
+
+
+def _json(data: Any) -> Response:
+    """msgspec is many times as fast as FastAPI's own encoder. The hook is for NumPy's numbers."""
+    return Response(msgspec.json.encode(data, enc_hook=lambda number: number.tolist()), media_type="application/json")

@@ -1,0 +1,1 @@
+"""The pages for someone who consults an expert."""

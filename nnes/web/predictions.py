@@ -1,0 +1,42 @@
+"""Many cases from a program. Each gets the answer that `ask` gives, but is read as leniently as a table's row."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from nnes.errors import FactError
+from nnes.expert import Expert
+from nnes.model.answers import Inference
+
+
+def predictions(expert: Expert, cases: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """A key that is no attribute is passed over, unless an attribute is missing: then it may be a misspelling."""
+    names = {name: _attribute(expert, name) for name in dict.fromkeys(name for case in cases for name in case)}
+    strays = [name for name in names if not names[name] and name not in expert.record.columns]
+    if strays and any(each.name not in names.values() for each in expert.attributes):
+        expert.ask({strays[0]: None})  # raises, with the nearest name
+    return [_prediction(expert, {name: fact for name, fact in case.items() if names[name]}) for case in cases]
+
+
+def _attribute(expert: Expert, name: str) -> str | None:
+    try:
+        return expert.attribute(name).name
+    except FactError:
+        return None
+
+
+def _prediction(expert: Expert, facts: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return Inference.as_dict(expert.ask(facts))  # without the most helpful fact, which is slow to find
+    except FactError:
+        faults = {name: fault for name, fact in facts.items() if (fault := fault_in(expert, name, fact))}
+        data = Inference.as_dict(expert.ask({name: facts[name] for name in facts if name not in faults}))
+        return data | {"notes": [*(f"{fault} It counts as unknown." for fault in faults.values()), *data["notes"]]}
+
+
+def fault_in(expert: Expert, attribute: str, fact: Any) -> str:
+    """Why the expert refuses a fact, or "" if it does not."""
+    try:
+        expert.parse({attribute: fact})
+    except FactError as error:
+        return str(error)
+    return ""
