@@ -9,6 +9,7 @@ demo: .venv/plain
 
 # One worker for each core, so each keeps to one thread.
 test: .venv/dev
+	@sh .ci/chromium
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 POLARS_MAX_THREADS=1 $(BIN)/pytest -q -n auto
 
 lint: .venv/dev

@@ -8,6 +8,7 @@ import sys
 import httpx
 
 import nnes
+from nnes.web.records import Consultations, Records
 
 
 class Server:
@@ -29,6 +30,11 @@ class Server:
     def stop(self, kill=False):
         self.process.kill() if kill else self.process.terminate()
         self.process.communicate(timeout=30)
+
+    @property
+    def consultations(self):
+        (private_folder,) = self.folder.glob("home/nnes/serve/*")
+        return Consultations(Records(private_folder))
 
     def link(self, role):
         return f"{self.url}/?token={self.tokens[role]}"
