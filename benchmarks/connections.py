@@ -24,7 +24,9 @@ class Connection:
     async def send(self, method, path, body=None):
         content = (body or "").encode()
         lines = "".join(f"{name}: {value}\r\n" for name, value in self.headers.items())
-        self.writer.write(f"{method} {path} HTTP/1.1\r\n{lines}Content-Length: {len(content)}\r\n\r\n".encode() + content)
+        self.writer.write(
+            f"{method} {path} HTTP/1.1\r\n{lines}Content-Length: {len(content)}\r\n\r\n".encode() + content
+        )
         first, *rest = (await self.reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
         headers = {name.lower(): value for name, value in (line.split(": ", 1) for line in rest)}
         text = (await self.reader.readexactly(int(headers["content-length"]))).decode()

@@ -129,7 +129,12 @@ def ask_rows(name, mlflow):
             contenders["the same, given a bare array"] = (*rival, "/array", bodies, plain)
         if mlflow:
             records = [json.dumps({"dataframe_records": [case]}) for case in cases]
-            contenders["mlflow models serve"] = (*stack.enter_context(mlflow_server(mlflow, name)), "/invocations", records, plain)
+            contenders["mlflow models serve"] = (
+                *stack.enter_context(mlflow_server(mlflow, name)),
+                "/invocations",
+                records,
+                plain,
+            )
         results = race_servers(contenders)
     for server, (rate, cpu) in results.items():
         ratio = results["nnes"][0] / rate
@@ -171,7 +176,9 @@ def _next_request(page, case):
 async def interviews(port, ready, cases):
     waits, end = [], time.perf_counter() + INTERVIEW_SECONDS
     link = f"/?token={ready['consult_token']}"
-    await asyncio.gather(*(interviewee(port, link, cases[each::INTERVIEWS], each, end, waits) for each in range(INTERVIEWS)))
+    await asyncio.gather(
+        *(interviewee(port, link, cases[each::INTERVIEWS], each, end, waits) for each in range(INTERVIEWS))
+    )
     return waits
 
 
@@ -179,7 +186,10 @@ def interview_rows():
     nnes.KnowledgeBase().save("soybean", nnes.learn("soybean"))
     cases = tables.load("soybean").sample(fraction=1, shuffle=True, seed=0).to_dicts()
     learning = [NNES, "learn", tables.DATASETS / "letter.csv", "--effort=thorough"]
-    with nnes_server("soybean") as (server, port, ready), running(*learning, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as learner:
+    with (
+        nnes_server("soybean") as (server, port, ready),
+        running(*learning, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as learner,
+    ):
         spent = cpu_seconds(server)
         seconds, statuses, verdicts = np.array(asyncio.run(interviews(port, ready, cases))).T
         spent = cpu_seconds(server) - spent
@@ -204,9 +214,15 @@ def main():
         os.environ["XDG_DATA_HOME"] = str(Path.cwd())
         if args.only != "interviews":
             rows = [row for name in TARGETS for row in ask_rows(name, args.mlflow)]
-            tables.show("One case a request", ["Table", "Server", "Requests a second", "CPU ms each", "nnes, times as many"], rows)
+            tables.show(
+                "One case a request",
+                ["Table", "Server", "Requests a second", "CPU ms each", "nnes, times as many"],
+                rows,
+            )
         if args.only != "ask":
-            tables.show(f"{INTERVIEWS} interviews at once, while an expert is learned", ["Measure", "Result"], interview_rows())
+            tables.show(
+                f"{INTERVIEWS} interviews at once, while an expert is learned", ["Measure", "Result"], interview_rows()
+            )
 
 
 if __name__ == "__main__":

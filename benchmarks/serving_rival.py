@@ -43,4 +43,6 @@ if __name__ == "__main__":
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     sklearn.set_config(assume_finite=True)
-    uvicorn.run(create_app(pickle.loads(args.pipeline.read_bytes())), port=args.port, log_level="warning", access_log=False)
+    uvicorn.run(
+        create_app(pickle.loads(args.pipeline.read_bytes())), port=args.port, log_level="warning", access_log=False
+    )

@@ -80,7 +80,9 @@ def test_predict_reads_cases_as_rows(server):
     ids=lambda text: text[:40],
 )
 def test_bad_input_is_refused_with_its_cause(server, route, body, said):
-    reply = server.client("owner").post(f"/api/experts/iris/{route}", content=body, headers={"Content-Type": "application/json"})
+    reply = server.client("owner").post(
+        f"/api/experts/iris/{route}", content=body, headers={"Content-Type": "application/json"}
+    )
     assert reply.status_code in (400, 422)
     assert said in reply.json()["error"]
 

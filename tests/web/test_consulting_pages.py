@@ -22,7 +22,9 @@ def press(page, name):
     control = page.locator("a, button, summary").get_by_text(name, exact=True).first
     for _ in range(60):
         page.keyboard.press("Tab")
-        if control.evaluate("each => each.contains(document.activeElement) || each.parentNode == document.activeElement"):
+        if control.evaluate(
+            "each => each.contains(document.activeElement) || each.parentNode == document.activeElement"
+        ):
             break
     else:
         pytest.fail(f"Tab never reaches {name}.")
@@ -32,7 +34,9 @@ def press(page, name):
         return page.keyboard.press("Enter")
 
 
-def reply_until_verdict(page, replies, choose=lambda page, name: page.get_by_role("button", name=name, exact=True).click()):
+def reply_until_verdict(
+    page, replies, choose=lambda page, name: page.get_by_role("button", name=name, exact=True).click()
+):
     for _ in replies:
         if "/verdict" not in page.url:
             choose(page, next(reply for word, reply in replies.items() if word in heading(page)))
@@ -84,7 +88,9 @@ def test_back_reload_two_tabs_and_a_changed_reply_with_no_scripts(visit, server)
     other.reload()
     assert (heading(page), heading(other)) == ("Very good", "Unacceptable")
 
-    page.get_by_role("link", name="Change : How many people").or_(page.get_by_role("link", name="Change: How many people")).click()
+    page.get_by_role("link", name="Change : How many people").or_(
+        page.get_by_role("link", name="Change: How many people")
+    ).click()
     page.get_by_role("button", name="2", exact=True).click()
     reply_until_verdict(page, CAR)
     assert heading(page) == "Unacceptable"

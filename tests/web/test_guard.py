@@ -26,7 +26,9 @@ def test_nothing_opens_without_a_link(server, path):
 
 def test_the_consulting_link_opens_none_of_the_owners_pages(server):
     client = server.client("consult")
-    assert {client.request(verb, path).status_code for verb in ("GET", "POST") for path in ("/owner", "/owner/x")} == {403}
+    assert {client.request(verb, path).status_code for verb in ("GET", "POST") for path in ("/owner", "/owner/x")} == {
+        403
+    }
 
 
 def test_the_api_takes_no_cookie(server):
@@ -38,7 +40,12 @@ def test_the_api_takes_no_cookie(server):
 
 @pytest.mark.parametrize(
     "headers",
-    [{"Origin": "https://other.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site"}],
+    [
+        {"Origin": "https://other.example"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
 )
 def test_a_form_from_another_site_is_refused(server, headers):
     client = server.client("consult")

@@ -41,7 +41,13 @@ def test_a_killed_server_keeps_its_links_shares_and_consultations(own_server):
 
 def test_the_consulting_link_sees_no_case_path_or_other_expert(own_server):
     def everything(client):
-        paths = ["/consult", "/consult/pumps", "/consult/pumps/form", "/consult/pumps/verdict?r.heat=70", "/consult/privat"]
+        paths = [
+            "/consult",
+            "/consult/pumps",
+            "/consult/pumps/form",
+            "/consult/pumps/verdict?r.heat=70",
+            "/consult/privat",
+        ]
         replies = [client.get(path) for path in (*paths, "/api/experts", "/api/experts/pumps", "/api/experts/privat")]
         replies.append(client.post("/api/experts/pumps/ask", json={"facts": FACTS, "explain": True}))
         replies.append(client.post("/api/experts/pumps/ask", json={"facts": {"ticke": 1}}))

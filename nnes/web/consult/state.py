@@ -81,8 +81,12 @@ class State:
 async def state_of(request: Request, name: str, expert: NamedExpert) -> State:
     query = request.query_params
     given = {key[2:]: value for key, value in query.items() if key[:2] == GIVEN}
-    replies = {key[2:]: None if key[:2] == UNKNOWN else value for key, value in query.items() if key[:2] in (REPLY, UNKNOWN)}
-    reference = f"{expert.name}@{expert.version}" if name.rpartition("@")[2].isdecimal() and "@" in name else expert.name
+    replies = {
+        key[2:]: None if key[:2] == UNKNOWN else value for key, value in query.items() if key[:2] in (REPLY, UNKNOWN)
+    }
+    reference = (
+        f"{expert.name}@{expert.version}" if name.rpartition("@")[2].isdecimal() and "@" in name else expert.name
+    )
     visit, replaces = query.get("visit", ""), query.get("replaces", "")
     return State(expert, reference, tuple(given.items()), tuple(replies.items()), visit, replaces)
 

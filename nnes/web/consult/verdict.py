@@ -112,7 +112,9 @@ def _whatifs(request: Request, state: State) -> tuple[list[Control], list[Block]
     if "whatif" not in query:
         return controls, []
     tried = [checked(state, each, query.getlist(WHATIF + each.question.attribute)) for each in controls]
-    changed = {new.question.attribute: new.reply for old, new in zip(controls, tried, strict=True) if new.reply != old.reply}
+    changed = {
+        new.question.attribute: new.reply for old, new in zip(controls, tried, strict=True) if new.reply != old.reply
+    }
     if not changed or any(each.error for each in tried):
         return tried, []
     return tried, list(whatif_view(answer, state.talk.whatif(changed), changed))
