@@ -91,11 +91,12 @@ async def hammer(port, path, bodies, headers, seconds):
 
     async def one_connection():
         async with Connection(port, headers) as connection:
-            for done, body in enumerate(cycle(bodies)):
-                if time.perf_counter() > end:
-                    return done
-                reply = await connection.send("POST", path, body)
+            done = 0
+            while time.perf_counter() < end:
+                reply = await connection.send("POST", path, bodies[done % len(bodies)])
                 assert reply.status == 200, reply
+                done += 1
+            return done
 
     end = time.perf_counter() + seconds
     return sum(await asyncio.gather(*(one_connection() for _ in range(CONNECTIONS))))

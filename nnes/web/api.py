@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from nnes.expert import Expert
+from nnes.model.answers import Inference
 from nnes.operations.browsing import ExpertSummary
 from nnes.views.expert_summary import summary_data
 from nnes.web import schemas
@@ -45,8 +46,8 @@ def consult(expert: NamedExpert, body: schemas.ConsultRequest) -> Response:
     """One step of an interview: the next question, and the answer so far. The server keeps no state."""
     replies = tuple((name, _hashable(fact)) for name, fact in body.facts.items())
     talk = resume(expert, (), replies)
-    question = talk.next_question()
-    return _json({"question": question and asdict(question), "answer": talk.answer.as_dict()})
+    question, answer = talk.next_question(), Inference.as_dict(talk.answer) | {"most_helpful": talk.most_helpful}
+    return _json({"question": question and asdict(question), "answer": answer})
 
 
 def _hashable(fact: Any) -> Any:

@@ -46,6 +46,10 @@ class Prediction(Reply):
     confidence: float | dict[str, Any] | None = Field(description="For a class.")
     probabilities: dict[str, Any] | None = Field(description="By class, likeliest first.")
     interval: list[float] | dict[str, Any] | None = Field(description="For a number: its 90% interval.")
+    meaning: str | dict[str, Any] | None = Field(description="Of the class, in the recipe's words.")
+    advice: str | dict[str, Any] | None
+    provided_that: str | dict[str, Any] | None = Field(description="What must hold, while a certain rule is open.")
+    no_answer: str | dict[str, Any] | None = Field(description="Why the rules give none. `value` is then null.")
     unfamiliar: bool = Field(description="Whether the case looks like nothing that was learned.")
     unknown: list[str] = Field(description="The attributes that were averaged over.")
     notes: list[str]
@@ -58,6 +62,7 @@ class Answer(Prediction):
 class Question(Reply):
     attribute: str = Field(description="The key under which to send the reply.")
     text: str
+    kind: str = Field(description="number, category, text, date, or list, whose reply is any number of the choices.")
     unit: str
     choices: list[str]
     meanings: dict[str, str] = Field(description="Of some of the choices.")

@@ -83,7 +83,7 @@ class Control:
         return f"{ITEM_SEPARATOR} ".join(replies) if self.kind == "list" else replies[0]
 
     def _offered(self, label: str) -> bool:
-        return bool(label) or self.question.blank
+        return bool(label) or self.question.offer_blank or self.reply == ""
 
     @property
     def _items(self) -> list[str]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 
-from nnes.errors import FactError
 from nnes.model.columns import is_withheld
 from nnes.views.consultation import why_view
 from nnes.web.consult.controls import Control
@@ -67,7 +66,7 @@ def _question_page(request: Request, state: State, control: Control | None) -> R
 
 
 def replies_of(state: State) -> list[Control]:
-    return [Control(state.talk.question(attribute), reply) for attribute, reply in state.facts.items()]
+    return [control_of(state, attribute) for attribute in state.facts]
 
 
 @router.get("/{name}/form")
@@ -87,9 +86,15 @@ def take_form(request: Request, state: CurrentState, site: ThisSite, sent: Sent)
 
 
 def controls_of(state: State) -> list[Control]:
-    """One for each attribute that the expert can use."""
-    names, facts = [each.name for each in state.expert.attributes if not is_withheld(each)], state.facts
-    return [Control(state.talk.question(name), facts.get(name)) for name in names]
+    return [control_of(state, name) for name in askable(state)]
+
+
+def control_of(state: State, attribute: str) -> Control:
+    return Control(state.talk.question(attribute), state.facts.get(attribute))
+
+
+def askable(state: State) -> list[str]:
+    return [each.name for each in state.expert.attributes if each.origin != "formula" and not is_withheld(each)]
 
 
 def checked(state: State, control: Control, sent: list[str]) -> Control:

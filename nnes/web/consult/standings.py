@@ -1,12 +1,12 @@
 """How an answer stands for each target, in the pieces that the pages lay out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from nnes.expert import Answer
 from nnes.model.answers import ranking
 from nnes.model.outputs import Verdicts
-from nnes.views.answers import LEAST_LEADING, RUNNERS_UP, interval_text, risk_text, verdict_text
+from nnes.views.answers import LEAST_LEADING, NO_ANSWER, RUNNERS_UP, interval_text, risk_text, verdict_text
 from nnes.views.formats import chance
 from nnes.web.consult.controls import capitalised, spoken
 
@@ -23,12 +23,15 @@ class Leader(NamedTuple):
 class Standing:
     target: str
     title: str
-    detail: str = ""  # the meaning, or the class's own name where the meaning is the title
+    detail: str = ""  # the meaning; the class's own name where the meaning is the title; or why there is no answer
+    proviso: str = ""  # what must hold, while a certain rule is open
     advice: str = ""
+    certain: bool = False  # a rule decided it
     confidence: str = ""
     interval: str = ""
     risk: str = ""  # of a rare event
     leaders: tuple[Leader, ...] = ()
+    answered: bool = True
 
 
 def standings(answer: Answer) -> list[Standing]:
@@ -36,26 +39,35 @@ def standings(answer: Answer) -> list[Standing]:
 
 
 def _standing(answer: Answer, verdict: Verdicts) -> Standing:
-    expert, name = answer.expert, verdict.target.name
+    expert, target = answer.expert, spoken(verdict.target.name)
+    if not verdict.is_answered:
+        return Standing(target, capitalised(NO_ANSWER), answer.refusal_on(verdict) or "", answered=False)
+    proviso, certain = answer.proviso_on(verdict) or "", bool(verdict.certain[0])
+    standing = Standing(target, verdict_text(expert, verdict), proviso=proviso, certain=certain)
     if verdict.confidences is None:
-        return Standing(spoken(name), verdict_text(expert, verdict), interval=interval_text(expert, verdict))
-    label, words, event = verdict.values[0], expert.words(name), expert.rare_events.get(name)
-    meaning, likeliest = words.meanings.get(label, ""), list((ranking(verdict) or {}).items())[: RUNNERS_UP + 1]
-    return Standing(
-        spoken(name),
-        class_title(answer, name, label),
+        return standing if certain else replace(standing, interval=interval_text(expert, verdict))
+    name, label = verdict.target.name, verdict.values[0]
+    meaning, event = expert.words(name).meanings.get(label, ""), expert.rare_events.get(name)
+    return replace(
+        standing,
+        title=class_title(answer, name, label),
         detail=meaning if len(meaning) > LONGEST_TITLE else label * (meaning.casefold() not in ("", label.casefold())),
-        advice=words.advice.get(label, ""),
+        advice=answer.advice_on(verdict) or "",
         confidence=chance(verdict.confidences[0]),
-        risk=f"Risk of {event.name}: {risk_text(event, verdict)}" if event else "",
-        leaders=tuple(
-            Leader(class_title(answer, name, each), chance(share), share)
-            for each, share in likeliest
-            if share >= LEAST_LEADING
-        ),
+        risk=f"Risk of {event.name}: {risk_text(event, verdict)}" if event and not certain else "",
+        leaders=() if certain else _leaders(answer, verdict),
+    )
+
+
+def _leaders(answer: Answer, verdict: Verdicts) -> tuple[Leader, ...]:
+    likeliest = list((ranking(verdict) or {}).items())[: RUNNERS_UP + 1]
+    return tuple(
+        Leader(class_title(answer, verdict.target.name, label), chance(share), share)
+        for label, share in likeliest
+        if share >= LEAST_LEADING
     )
 
 
 def class_title(answer: Answer, target: str, label: str) -> str:
     meaning = answer.expert.words(target).meanings.get(label, "")
-    return capitalised(meaning if 0 < len(meaning) <= LONGEST_TITLE else label)
+    return capitalised(meaning) if 0 < len(meaning) <= LONGEST_TITLE else spoken(label)

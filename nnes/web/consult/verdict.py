@@ -11,16 +11,17 @@ from nnes.model.targets import Target
 from nnes.views.blocks import Block
 from nnes.views.consultation import whatif_view
 from nnes.views.reasons import reasons_view
+from nnes.views.written import ruling_view
 from nnes.web.consult.controls import Control
 from nnes.web.consult.forms import Sent, keep
-from nnes.web.consult.questions import checked, controls_of, replies_of
+from nnes.web.consult.questions import askable, checked, control_of, replies_of
 from nnes.web.consult.standings import class_title, standings
 from nnes.web.consult.state import CurrentState, State
 from nnes.web.pages import page, redirect
 from nnes.web.site import Site, ThisSite
 
 WHATIF = "w."  # before an attribute's name, in the query
-MOST_WHATIFS = 6
+MOST_WHATIFS = 8
 NO_OUTCOME = "Give the true answer first."
 
 router = APIRouter(prefix="/consult")
@@ -90,9 +91,10 @@ def _verdict_page(request: Request, state: State, site: Site, refused: Sequence[
         422 if refused else 200,
         state=state,
         standings=standings(answer),
+        ruling=list(ruling_view(answer)),
         notes=answer.notes,
         more=more and Control(more),
-        reasons=reasons_view(answer.reasons, similar=answer.expert.cases is not None),
+        reasons=list(reasons_view(answer.reasons, similar=answer.expert.cases is not None)),
         replies=replies_of(state),
         whatifs=whatifs,
         changes=changes,
@@ -106,9 +108,9 @@ def _verdict_page(request: Request, state: State, site: Site, refused: Sequence[
 def _whatifs(request: Request, state: State) -> tuple[list[Control], list[Block]]:
     """Controls for the facts that counted most, and the answer with those that have been changed."""
     answer, query = state.talk.answer, request.query_params
-    by_name = {each.question.attribute: each for each in controls_of(state)}
-    ranked = [*answer.reasons.per_target[0].pushes, *by_name] if answer.known else [*by_name]
-    controls = [by_name[name] for name in dict.fromkeys(ranked) if name in by_name][:MOST_WHATIFS]
+    names, pushes = askable(state), answer.reasons.per_target[0].pushes if answer.known else {}
+    ranked = [name for name in dict.fromkeys([*pushes, *names]) if name in names]
+    controls = [control_of(state, name) for name in ranked[:MOST_WHATIFS]]
     if "whatif" not in query:
         return controls, []
     tried = [checked(state, each, query.getlist(WHATIF + each.question.attribute)) for each in controls]
