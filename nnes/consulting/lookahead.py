@@ -83,7 +83,7 @@ class Lookahead:
     @cached_property
     def risk(self) -> float:
         """The chance that the open facts would change the answer."""
-        if not self.open.any():
+        if not self.open.any() or (self.answer.trace and self.answer.trace.is_final):
             return 0.0
         events, pairs = self.answer.expert.rare_events, zip(self.answer.verdicts, self.samples[1], strict=True)
         changes = [_differs(now, later, events.get(now.target.name)) for now, later in pairs]

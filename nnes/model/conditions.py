@@ -43,6 +43,9 @@ class Condition:
     def as_dict(self) -> dict[str, Any]:
         return {"attribute": self.attribute.name, "test": self.test, "value": self.value}
 
+    def __hash__(self) -> int:
+        return hash((self.index, self.test, self.fact))  # the attribute may have many labels, and is slow to hash
+
     def __str__(self) -> str:
         value = value_text(self.value) if isinstance(self.value, str) else number_text(self.value)
         return f"{name_text(self.attribute.name)} {self.test} {value}"

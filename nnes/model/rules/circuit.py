@@ -3,10 +3,11 @@
 With false as -1, open as 0 and true as 1, `and` is the minimum, `or` the maximum, and `not` a change of sign.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from nnes.model.rules.rulebook import Rulebook
 from nnes.model.rules.terms import Term, compute
 
 FALSE, OPEN, TRUE = -1, 0, 1
-CHUNK = 8192  # cases whose truth values are held at a time
+CHUNK = 4096  # cases whose truth values are held at a time
 ROUNDING = 1e-12  # two computed numbers are equal within this share, so that 0.3 / 3 >= 0.1 holds
+JOINS = {"and": np.minimum, "or": np.maximum}
+NEVER = 0  # the row that is false for every case
 
 
-class Batch(NamedTuple):
+class Conditions(NamedTuple):
     """Conditions that differ only in their value, and so are tested together."""
 
     rows: slice
@@ -31,19 +34,23 @@ class Batch(NamedTuple):
     blank: float | None  # the fact that fails this test, as a blank fails every inequality
 
 
-class Gate(NamedTuple):
-    row: int
-    kind: Literal["and", "or", "not"]
-    inputs: list[int]
+class Comparisons(NamedTuple):
+    """Comparisons that differ only in their right side."""
+
+    rows: slice
+    left: Term
+    test: str
+    rights: list[Term]
+    blanks: list[list[int]]  # for each, the attributes that it reads and that may be blank
 
 
-class Guard(NamedTuple):
-    """A fact that is not given, and that its ask_if says makes no sense, is tested as a blank would be."""
+class Gates(NamedTuple):
+    """Gates of one kind, none of which reads another. A guard's inputs are a test, its fact's ask_if, and its mark."""
 
-    row: int
-    mark: int  # its place among the attributes that have an ask_if
-    ask_if: int  # that condition's row
+    kind: str  # and, or, not; or guard, which gives `truth` where a fact is unknown and its ask_if is false
     truth: int
+    rows: Array  # (gates,)
+    inputs: Array  # (inputs of each, gates)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,28 +64,24 @@ class Evaluation:
 
 
 class Circuit:
-    """Each condition and each part of one has a row in a table of truth values, which is filled in order."""
+    """Each condition and each part of one has a row in a table of truth values, which is filled level by level."""
 
     def __init__(self, book: Rulebook) -> None:
         self.book, self.guarded = book, list(book.ask_if)
         self.rows: dict[Test, int] = {}
-        self.steps: list[Gate | Guard] = []
-        self.size = 0
+        self._levels = [0] * (1 + len(self.guarded))  # by row: NEVER, then a mark for each attribute with an ask_if
+        self._inputs: dict[Test, int] = {}  # the rows that come straight from the facts
+        self._gates: dict[tuple[int, str, int, int], list[list[int]]] = defaultdict(list)
         tests = [*(rule.condition for rule in book.rules), *book.ask_if.values()]
         found = dict.fromkeys(atom for test in tests for atom in atoms(test))
-        self._inputs: dict[Test, int] = {}  # the rows that come straight from the facts
-        self.batches = list(self._batches(each for each in found if isinstance(each, Condition)))
-        self.comparisons = [(self._input(each), each) for each in found if isinstance(each, Comparison)]
+        self.conditions = list(self._conditions(each for each in found if isinstance(each, Condition)))
+        self.comparisons = list(self._comparisons(each for each in found if isinstance(each, Comparison)))
         self.contradictions: dict[str, Test] = {}  # by concluded fact: that it has two values at once
         self._add_in_order()
         for test in tests:
-            self.add(test)
-
-    def add(self, test: Test) -> int:
-        """A condition's row. It is added if it is new."""
-        if (row := self.rows.get(test)) is None:
-            row = self.rows[test] = self._new_row(test)
-        return row
+            self._add(test)
+        wirings = ((kind, truth, np.transpose(wires)) for (_, kind, truth, _), wires in sorted(self._gates.items()))
+        self.gates = [Gates(kind, truth, wires[0], wires[1:]) for kind, truth, wires in wirings]
 
     def marked(self, facts: Array) -> Array:
         """The facts with a further row for each ask_if, which recalls that its fact was unknown once it is drawn."""
@@ -86,18 +89,15 @@ class Circuit:
 
     def evaluate(self, facts: Array) -> Evaluation:
         """From facts (attributes, cases), which may have been `marked`."""
-        count = len(self.book.attributes)
-        facts, missing = facts[:count], facts[count:] > 0 if len(facts) > count else np.isnan(facts[self.guarded])
-        found = Evaluation(facts, formula_values(self.book, facts), np.empty((self.size, facts.shape[1]), np.int8))
-        self._test_conditions(facts, found.truth)
-        for row, comparison in self.comparisons:
-            found.truth[row] = self._compare(comparison, found)
-        rows = list(found.truth)
-        for step in self.steps:
-            if isinstance(step, Guard):
-                rows[step.row][missing[step.mark] & (rows[step.ask_if] == FALSE)] = step.truth
-            else:
-                _combine(step.kind, [rows[each] for each in step.inputs], rows[step.row])
+        count, truth = len(self.book.attributes), np.empty((len(self._levels), facts.shape[1]), np.int8)
+        truth[NEVER] = FALSE
+        truth[1 : 1 + len(self.guarded)] = facts[count:] if len(facts) > count else np.isnan(facts[self.guarded])
+        found = Evaluation(facts[:count], formula_values(self.book, facts), truth)
+        self._test_conditions(found)
+        for comparisons in self.comparisons:
+            self._compare(comparisons, found)
+        for gates in self.gates:
+            truth[gates.rows] = _outputs(gates, truth[gates.inputs])
         return found
 
     def evaluations(self, facts: Array) -> Iterator[tuple[slice, Evaluation]]:
@@ -106,76 +106,100 @@ class Circuit:
             cases = slice(start, start + CHUNK)
             yield cases, self.evaluate(facts[:, cases])
 
-    def _test_conditions(self, facts: Array, truth: Array) -> None:
-        known = (facts == facts).view(np.int8)
-        for batch in self.batches:
-            row, out = facts[batch.attribute], truth[batch.rows]
-            holds = TESTS[batch.test](row, batch.values, out=out.view(bool))
-            if batch.blank is not None:
-                holds &= row != batch.blank
-            out += out
-            out -= 1
-            out *= known[batch.attribute]
+    def _test_conditions(self, found: Evaluation) -> None:
+        known = (found.facts == found.facts).view(np.int8)
+        for rows, attribute, test, values, blank in self.conditions:
+            row, out = found.facts[attribute], found.truth[rows]
+            holds = TESTS[test](row, values, out=out.view(bool))
+            if blank is not None:
+                holds &= row != blank
+            _to_truth(out, known[attribute])
 
-    def _compare(self, comparison: Comparison, found: Evaluation) -> Array:
+    def _compare(self, comparisons: Comparisons, found: Evaluation) -> None:
         """Open where a side has no finite value, as on dividing by zero."""
-        left, right = found.compute(comparison.left), found.compute(comparison.right)
+        left, out = found.compute(comparisons.left), found.truth[comparisons.rows]
         with np.errstate(all="ignore"):
-            difference = left - right
-            difference[abs(difference) < ROUNDING * abs(left)] = 0
-        truth = np.where(TESTS[comparison.test](difference, 0), TRUE, FALSE) * np.isfinite(difference)
-        for index in self.book.parts(comparison.left, comparison.right):
-            if (attribute := self.book.attributes[index]).blank:
-                truth[found.facts[index] == blank_of(attribute)] = TRUE if comparison.test == "!=" else FALSE
-        return truth
+            differences = left - np.array([found.compute(each) for each in comparisons.rights])
+            differences[abs(differences) < ROUNDING * abs(left)] = 0
+        TESTS[comparisons.test](differences, 0, out=out.view(bool))
+        _to_truth(out, np.isfinite(differences).view(np.int8))
+        for row, blanks in zip(out, comparisons.blanks, strict=True):
+            for index in blanks:
+                row[found.facts[index] == blank_of(self.book.attributes[index])] = on_blank(comparisons.test)
 
-    def _batches(self, conditions: Iterable[Condition]) -> Iterable[Batch]:
+    def _conditions(self, conditions: Iterable[Condition]) -> Iterator[Conditions]:
         ordered = sorted(conditions, key=lambda each: (each.index, each.test))
         for (index, test), group in groupby(ordered, lambda each: (each.index, each.test)):
             alike, attribute = list(group), self.book.attributes[index]
-            rows = list(map(self._input, alike))
             blank = blank_of(attribute) if attribute.blank and test not in ("=", "!=") else None
-            yield Batch(slice(rows[0], rows[-1] + 1), index, test, np.array([[each.fact] for each in alike]), blank)
+            yield Conditions(self._input_rows(alike), index, test, np.array([[each.fact] for each in alike]), blank)
+
+    def _comparisons(self, comparisons: Iterable[Comparison]) -> Iterator[Comparisons]:
+        groups = defaultdict(list)
+        for each in comparisons:
+            groups[each.left, each.test].append(each)
+        for (left, test), alike in groups.items():
+            rights = [each.right for each in alike]
+            blanks = [[at for at in self.book.parts(left, each) if self.book.attributes[at].blank] for each in rights]
+            yield Comparisons(self._input_rows(alike), left, test, rights, blanks)
+
+    def _input_rows(self, tests: Iterable[Test]) -> slice:
+        start = len(self._levels)
+        for test in tests:
+            self._inputs[test] = len(self._levels)
+            self._levels.append(0)
+        return slice(start, len(self._levels))
 
     def _add_in_order(self) -> None:
         """Add what each name stands for before anything reads it, so that a long chain needs no deep recursion."""
-        facts = {each.name: each for each in self.book.concluded}
         ask_if = {self.book.attributes[index].name: test for index, test in self.book.ask_if.items()}
         for name in self.book.order:
             if name in ask_if:
-                self.add(ask_if[name])
-            elif name in facts:
-                for label in facts[name].labels:
-                    self.add(Concluded(name, label))
-                if len(stated := dict.fromkeys(rule.conclusion for rule in self.book.concluding(name))) > 1:
-                    self.contradictions[name] = _any_two([each for each in stated if isinstance(each, Concluded)])
-                    self.add(self.contradictions[name])
+                self._add(ask_if[name])
+            elif name in self.book.values:
+                values = [Concluded(name, label) for label in self.book.values[name]]
+                for value in values:
+                    self._add(value)
+                said = {rule.conclusion for rule in self.book.concluding(name)}
+                if len(said) > 1:
+                    self.contradictions[name] = _any_two([each for each in values if each in said])
+                    self._add(self.contradictions[name])
+
+    def _add(self, test: Test) -> int:
+        """A condition's row. It is added if it is new."""
+        if test not in self.rows:
+            self.rows[test] = self._new_row(test)
+        return self.rows[test]
 
     def _new_row(self, test: Test) -> int:
         if isinstance(test, Concluded):
-            return self.add(self.book.definitions[test])
+            return self._add(self.book.definitions[test])
         if isinstance(test, Condition | Comparison):
-            self._guard(test)
-            return self._inputs[test]
-        inputs = list(map(self.add, parts_of(test)))
-        self.steps.append(
-            Gate(self.size, "not" if isinstance(test, Not) else "and" if isinstance(test, AllOf) else "or", inputs)
-        )
-        self.size += 1
-        return self.size - 1
+            return self._guarded(test)
+        kind = "not" if isinstance(test, Not) else "and" if isinstance(test, AllOf) else "or"
+        return self._gate(kind, list(map(self._add, parts_of(test))) or [NEVER])
 
-    def _input(self, atom: Test) -> int:
-        self._inputs[atom] = self.size
-        self.size += 1
-        return self.size - 1
-
-    def _guard(self, atom: Condition | Comparison) -> None:
-        is_blank = isinstance(atom, Condition) and atom.fact == blank_of(atom.attribute)
-        truth = TRUE if atom.test == ("=" if is_blank else "!=") else FALSE
+    def _guarded(self, atom: Condition | Comparison) -> int:
+        """A fact that is not given, and that its ask_if says makes no sense, is tested as a blank would be."""
+        row, tests_blank = self._inputs[atom], isinstance(atom, Condition) and atom.fact == blank_of(atom.attribute)
+        truth = -on_blank(atom.test) if tests_blank else on_blank(atom.test)
         for index in [atom.index] if isinstance(atom, Condition) else self.book.parts(atom.left, atom.right):
             if index in self.book.ask_if:
-                ask_if = self.add(self.book.ask_if[index])
-                self.steps.append(Guard(self._inputs[atom], self.guarded.index(index), ask_if, truth))
+                row = self._gate(
+                    "guard", [row, self._add(self.book.ask_if[index]), 1 + self.guarded.index(index)], truth
+                )
+        return row
+
+    def _gate(self, kind: str, inputs: list[int], truth: int = OPEN) -> int:
+        row, level = len(self._levels), 1 + max(self._levels[each] for each in inputs)
+        self._levels.append(level)
+        self._gates[level, kind, truth, len(inputs)].append([row, *inputs])
+        return row
+
+
+def on_blank(test: str) -> int:
+    """The truth of comparing a blank with a value."""
+    return TRUE if test == "!=" else FALSE
 
 
 def formula_values(book: Rulebook, facts: Array) -> dict[str, Array]:
@@ -190,13 +214,15 @@ def _any_two(tests: list[Concluded]) -> Test:
     return AnyOf(tuple(AllOf((test, AnyOf(tuple(tests[:place])))) for place, test in enumerate(tests) if place))
 
 
-def _combine(kind: str, inputs: list[Array], out: Array) -> None:
-    if kind == "not":
-        np.negative(inputs[0], out=out)
-    elif not inputs:
-        out[:] = TRUE if kind == "and" else FALSE
-    else:
-        join = np.minimum if kind == "and" else np.maximum
-        join(inputs[0], inputs[-1], out=out)
-        for each in inputs[1:-1]:
-            join(out, each, out=out)
+def _to_truth(holds: Array, known: Array) -> None:
+    """Zeros and ones to truth values, in place."""
+    holds += holds
+    holds -= 1
+    holds *= known
+
+
+def _outputs(gates: Gates, inputs: Array) -> Array:
+    """(gates, cases), from their inputs' truth values (inputs of each, gates, cases)."""
+    if gates.kind == "guard":
+        return np.where((inputs[1] == FALSE) & (inputs[2] == 1), np.int8(gates.truth), inputs[0])
+    return -inputs[0] if gates.kind == "not" else JOINS[gates.kind].reduce(inputs)

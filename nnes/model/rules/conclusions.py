@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from nnes.cells import Labels, excerpt
 from nnes.model.conditions import name_text, value_text
@@ -60,8 +61,12 @@ class Rule:
     def is_certain(self) -> bool:
         return self.chance == 1
 
+    @cached_property
+    def conclusion_text(self) -> str:
+        return str(self.conclusion)
+
     def as_dict(self) -> dict[str, object]:
-        texts = {"if": str(self.condition), "then": str(self.conclusion)}
+        texts = {"if": str(self.condition), "then": self.conclusion_text}
         return {"rule": self.number, **texts, "chance": self.chance, "because": self.because}
 
     def __str__(self) -> str:

@@ -14,6 +14,7 @@ from nnes.model.rules.logic import AllOf, AnyOf, Not, Test, all_of, any_of, oppo
 from nnes.model.rules.rulings import ClassRuling, RuledVerdicts, TargetRules, limit_of, obeys
 
 MOST_STATED = 3  # conditions in one proviso; the rest are counted
+MOST_CITED = 6  # rules, in the reason for having no answer
 
 
 class Remarks(NamedTuple):
@@ -122,8 +123,11 @@ def _opposed(rules: list[Rule]) -> list[Rule]:
 
 
 def _said(rules: list[Rule]) -> str:
-    first = {str(rule.conclusion): rule for rule in reversed(rules)}.values()
-    return listing((f"rule {rule.number} says {rule.conclusion}" for rule in sorted(first, key=lambda r: r.number)), 6)
+    """Each conclusion once, with the first rule that has it."""
+    first: dict[str, int] = {}
+    for rule in rules:
+        first.setdefault(rule.conclusion_text, rule.number)
+    return listing((f"rule {number} says {text}" for text, number in first.items()), MOST_CITED)
 
 
 def _joined(conditions: str, count: int) -> str:

@@ -49,6 +49,11 @@ class Trace:
         found = [rule for each in self.standings.values() for rule in compress(each.rules.rules, each.threats[:, 0])]
         return [*found, *self._rival_conclusions()]
 
+    @property
+    def is_final(self) -> bool:
+        """Whether certain rules decide every target, or conflict on it, and none that is open could change that."""
+        return all(each.certain[0] or not each.consistent[0] for each in self.standings.values()) and not self.threats
+
     @cached_property
     def open_chances(self) -> list[Rule]:
         """The open rules with a chance, about the targets that are not certain."""
