@@ -12,7 +12,7 @@ from nnes.arrays import Array
 from nnes.model.columns import BLANK, Attribute
 from nnes.model.conjunctions import Conjunction, ConjunctionTests
 
-CLIP_FROM = 4096  # cases; on fewer, NumPy's minimum and maximum are faster than its clip
+LONG_ROWS = 256  # cases; from here on, NumPy is fastest unbuffered, and its clip beats its minimum and maximum
 UNBOUNDED = 1e6  # in effect no bound, but it keeps every product finite
 
 FactRows = Array | Sequence[Array]  # (attributes, cases); a sequence lets a table's columns be read without a copy
@@ -107,8 +107,12 @@ class Encoder:
     """Encodes a fixed number of cases. Each call overwrites the last one's result."""
 
     def __init__(self, encoding: Encoding, cases: int) -> None:
-        self.sources, self.constants, count = encoding.sources, encoding.constants, len(encoding.ramps)
-        self.tests, end = encoding.tests, len(self.sources)
+        self.constants, self.tests = encoding.constants, encoding.tests
+        count, end = len(encoding.ramps), len(encoding.sources)
+        # Each attribute is read once, however many inputs it feeds. `sources` and `tested` are rows of `facts`.
+        self.read, rows = np.flatnonzero(encoding.used), encoding.used.cumsum() - 1
+        self.sources, self.tested = rows[encoding.sources], rows[self.tests.sources if self.tests else []]
+        self.facts = np.empty((len(self.read), cases))
         self.inputs = np.empty((encoding.size + 1, cases), np.float32)
         self.inputs[-1] = 1
         # The fact behind each input. An origin is subtracted in float64, or a timestamp would lose its last digits.
@@ -120,14 +124,25 @@ class Encoder:
     def __call__(self, facts: FactRows, start: int = 0) -> Array:
         """The inputs (size + 1, cases) of the cases from `start` on."""
         cases = slice(start, start + self.raw.shape[1])
-        _gather(facts, self.sources, cases, self.raw)
+        if self.raw.shape[1] < LONG_ROWS:
+            return self._encode(facts, cases)
+        with np.errstate():  # which restores the buffer size
+            np.setbufsize(LONG_ROWS)  # NumPy copies shorter rows than this into a buffer when it broadcasts
+            return self._encode(facts, cases)
+
+    def _encode(self, facts: FactRows, cases: slice) -> Array:
+        own = self.facts
+        if isinstance(facts, np.ndarray):
+            own = facts[:, cases].take(self.read, 0)
+        elif own.size:
+            np.concatenate([facts[index][cases] for index in self.read.tolist()], out=own.reshape(-1))
+        own.astype(self.raw.dtype, copy=False).take(self.sources, 0, self.raw, "clip")  # other modes copy `out` first
         if len(self.ramps):
             self._scale_numbers()
         if len(self.flags):
             np.equal(self.categories, self.constants.codes, out=self.flags)
         if self.tests:
-            tested = np.empty((len(self.tests.sources), self.raw.shape[1]))
-            self.conjunctions[:] = self.tests(_gather(facts, self.tests.sources, cases, tested))
+            self.conjunctions[:] = self.tests(own.take(self.tested, 0))
         return self.inputs
 
     def _scale_numbers(self) -> None:
@@ -139,19 +154,10 @@ class Encoder:
             ramps[:] = self.numbers
         if gain is not None:
             ramps *= gain
-        if ramps.shape[1] >= CLIP_FROM:
+        if ramps.shape[1] >= LONG_ROWS:
             ramps.clip(low, high, out=ramps)
         else:
             np.minimum(np.maximum(ramps, low, out=ramps), high, out=ramps)
-
-
-def _gather(facts: FactRows, sources: Array, cases: slice, out: Array) -> Array:
-    """Copy some attributes' facts for some cases into `out` (sources, cases)."""
-    if isinstance(facts, np.ndarray):
-        out[:] = facts[:, cases].take(sources, 0)
-    elif out.size:
-        np.concatenate([facts[source][cases] for source in sources.tolist()], out=out.reshape(-1))
-    return out
 
 
 def one_hot(attributes: Sequence[Attribute]) -> tuple[Flag, ...]:
