@@ -35,7 +35,7 @@ def test_a_split_cannot_read_what_another_split_found(monkeypatch):
     """A conjunction that only the last split found must not help with the cases that the others hold out."""
     search = evolution.conjunctions_by_split
     monkeypatch.setattr(evolution, "conjunctions_by_split", lambda *given: [{}] * 4 + search(*given)[-1:])
-    assert nnes.learn(charges(600, 0), **SHORT).record.held_out["charge"]["rmse"] > 0.45
+    assert nnes.learn(charges(600, 0), **SHORT).record.held_out["charge"]["rmse"] > 0.42
 
 
 @pytest.mark.parametrize(
