@@ -117,8 +117,14 @@ class _Comparison:
                 name: {"before": was.values.item(row), "after": now.values.item(row), "solved": case.get(name)}
                 for name, (was, now) in self.pairs.items()
             }
-            facts = zip(self.expert.attributes, self.answers[1].facts[:, row].tolist(), strict=True)
-            yield {"facts": {each.name: each.spell(fact) for each, fact in facts if fact == fact}, "answers": answers}
+            facts = zip(self.expert.features, self.answers[1].facts[:, row].tolist(), strict=True)
+            spelt = {each.name: each.spell(fact) for each, fact in facts if fact == fact} | self.answers[
+                1
+            ].cells.written(row)
+            yield {
+                "facts": {each.name: spelt[each.name] for each in self.expert.attributes if each.name in spelt},
+                "answers": answers,
+            }
 
 
 def _disagree(before: Verdicts, after: Verdicts) -> Array:

@@ -66,7 +66,7 @@ def _learn_and_answer(run: FoldRun, progress: Progress) -> dict[str, FoldResult]
         expert = acquire(*fold.training_set(run.settings), progress)
     except TableError as error:  # such as a single class among the training rows
         return dict.fromkeys(run.reasonings, FoldResult(failure=str(error)))
-    facts = fold.cases.take(fold.test).recoded(expert.attributes)
+    facts = fold.cases.take(fold.test).recoded(expert.features)
     return {kind: _result(expert, kind, facts, run) for kind in run.reasonings}
 
 

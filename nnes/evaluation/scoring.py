@@ -5,20 +5,21 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from nnes.arrays import Array
+from nnes.arrays import Array, fingerprints
 from nnes.cells import Labels
 from nnes.errors import TableError, listing
 from nnes.evaluation.pooling import aligned, trivial
 from nnes.expert import Expert
 from nnes.learning.acquire import acquire
-from nnes.learning.cases import TypedCases
+from nnes.learning.cases import TypedCases, typed_columns
 from nnes.learning.screening import MOST_VALUES
 from nnes.metrics.scores import Score, headlines, score_beside
 from nnes.model.answers import Answers
 from nnes.model.columns import Column
 from nnes.model.drift import Shift, drift_notes, find_drift
-from nnes.model.facts import read_column, read_facts
+from nnes.model.facts import read_column
 from nnes.model.outputs import Verdicts
 from nnes.model.targets import Target
 from nnes.progress import Progress
@@ -59,10 +60,10 @@ def score_expert(
     else:
         progress("Learning a linear model to compare with", 0.5)
         stored, columns = expert.cases.table(), (*expert.attributes, *expert.targets)
-        cases = TypedCases(columns, read_facts(stored, columns), {}, stored.take([]))
+        cases = TypedCases(*typed_columns(stored, columns), {}, stored.take([]))
         learned, model = cases.truth, acquire(cases, Recipe(settings={"method": "linear"}))
         linear = list(map(aligned, model.predict(table, missing_ok=missing_ok).verdicts, targets))
-        notes += _overlap_notes(replace(cases, cells=np.vstack([answers.facts, truth])), cases)
+        notes += _overlap_notes(np.vstack([answers.facts, truth]), np.vstack([expert.solved.given, learned]))
     scores = {
         target.name: score_beside(aligned(verdicts, target), row, trivial(target, learned_row, table.rows), baseline)
         for target, verdicts, row, learned_row, baseline in zip(
@@ -122,17 +123,19 @@ def _column_of(table: Table, target: Column) -> str:
 
 
 def _unknown_notes(answers: Answers) -> list[str]:
-    unknown = np.isnan(answers.facts)
+    unknown = answers.expert.layout.unknown(answers.facts)
     if not unknown.any():
         return []
     names = listing(each.name for each, row in zip(answers.expert.attributes, unknown, strict=True) if row.any())
     return [f"{unknown.any(axis=0).sum():,} of {len(answers):,} rows had a blank or unusable fact, in {names}."]
 
 
-def _overlap_notes(tested: TypedCases, learned: TypedCases) -> list[str]:
-    if not (shared := np.isin(tested.fingerprints(), learned.fingerprints()).sum()):
+def _overlap_notes(tested: Array, learned: Array) -> list[str]:
+    """Each has the facts and then the truth, (features + targets, cases)."""
+    new, old = (fingerprints(map(pl.Series, each)) for each in (tested, learned))
+    if not (shared := np.isin(new, old).sum()):
         return []
     return [
-        f"{shared:,} of these {len(tested):,} rows are cases that the expert learned from, which flatters it. "
+        f"{shared:,} of these {tested.shape[1]:,} rows are cases that the expert learned from, which flatters it. "
         "For held-out figures, evaluate the table alone."
     ]

@@ -11,7 +11,12 @@ from nnes.training.workers import Workers
 LEARNING = (
     Argument("--target", action="append", metavar="COL", help="The column to answer; repeatable (default: the last)"),
     Argument("--ignore", action="append", metavar="COL", help="A column to leave out; repeatable"),
-    Argument("--type", action="append", metavar="COL=KIND", help="Keep a column, as a number or category; repeatable"),
+    Argument(
+        "--type",
+        action="append",
+        metavar="COL=KIND",
+        help="Keep a column, as a number, category, text, list or date; repeatable",
+    ),
     Argument("--set", action="append", metavar="KEY=VALUE", help="Any other setting; repeatable"),
     *flags(Settings),
     *flags(Reading),

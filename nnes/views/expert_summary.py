@@ -7,12 +7,18 @@ from typing import Any
 from nnes.errors import listing
 from nnes.expert import Expert
 from nnes.model.columns import Column, plain
+from nnes.model.kinds.compound import Compound
+from nnes.model.conjunctions import as_text
 from nnes.model.targets import Target
 from nnes.operations.browsing import ExpertSummary
-from nnes.views.blocks import Blocks, Gap, Heading, Note, Table, Text
+from nnes.views.blocks import Blocks, Bullets, Gap, Heading, Note, Table, Text
 from nnes.views.formats import count, identity, local_time, per_target, percent, set_aside, title
 from nnes.views.scores import classes_table, scores_view
 from nnes.views.validation import validation_view
+
+KINDS = {"number": "Numbers", "category": "Categories", "text": "Text", "list": "Lists", "date": "Dates"}
+
+MOST_CONDITIONS = 5
 
 
 def learned_data(expert: Expert) -> dict[str, Any]:
@@ -26,6 +32,7 @@ def learned_data(expert: Expert) -> dict[str, Any]:
         "ignored": record.ignored,
         "classes": expert.classes,
         "network": {"shape": str(network.shape), "members": 1, "weights": network.weights.size},
+        "conditions": _conditions(expert),
         "validation": record.validation,
         "held_out": per_target(record.held_out),
         "settings": record.settings,
@@ -44,8 +51,10 @@ def learned_view(expert: Expert) -> Blocks:
     ]
     yield _properties(
         ("Target", "; ".join(targets)),
-        ("Numbers", listing((each.name for each in expert.attributes if each.is_number), most=12)),
-        ("Categories", listing((each.name for each in expert.attributes if not each.is_number), most=12)),
+        *(
+            (heading, listing((each.name for each in expert.attributes if each.kind == kind), most=12))
+            for kind, heading in KINDS.items()
+        ),
         ("Set aside", set_aside(record.ignored)),
         ("Not needed", listing(_unused(expert), most=12)),
         ("Network", _network(expert)),
@@ -54,7 +63,7 @@ def learned_view(expert: Expert) -> Blocks:
         yield from scores_view({target.name: record.held_out[target.name]})
         if target.class_weights:  # they trade precision for recall, so show the trade
             yield from (Gap(), classes_table(record.held_out[target.name]))
-    yield from validation_view(expert)
+    yield from (*_conditions_view(expert), *validation_view(expert))
     yield from map(Note, record.notes)
 
 
@@ -87,7 +96,7 @@ def summary_view(summary: ExpertSummary, weights: bool = False) -> Blocks:
     if expert.about:
         yield Text(expert.about)
     rows = [
-        (name, percent(share), _values(expert, expert.attributes[expert.index(name)]), expert.words(name).question)
+        (name, percent(share), _values(expert, expert.attribute(name)), expert.words(name).question)
         for name, share in summary.importance.items()
     ]
     yield from (Gap(), _without_empty_columns(["attribute", "importance", "values", "question"], rows, "lrll"))
@@ -100,14 +109,25 @@ def summary_view(summary: ExpertSummary, weights: bool = False) -> Blocks:
         ("Settings", ", ".join(f"{key}={value}" for key, value in record.given.items()) or "the defaults"),
         ("Cases", "kept in the knowledge base" if expert.cases else "not here, so it cannot be taught"),
     )
-    yield from (*scores_view(record.held_out), *validation_view(expert))
+    yield from (*scores_view(record.held_out), *_conditions_view(expert), *validation_view(expert))
     if weights:
         yield from _weights_view(expert)
     yield from map(Note, record.notes)
 
 
 def _unused(expert: Expert) -> list[str]:
-    return [attribute.name for attribute, used in zip(expert.attributes, expert.encoding.used, strict=True) if not used]
+    return [each.name for each in expert.attributes if not expert.encoding.used[expert.layout.rows(each)].any()]
+
+
+def _conditions(expert: Expert) -> list[str]:
+    """Those that the GA found to help clearly, strongest first."""
+    conjunctions = expert.encoding.conjunctions
+    return [as_text(conjunctions[place]) for place in expert.record.work.get("clear_conjunctions", [])]
+
+
+def _conditions_view(expert: Expert) -> Blocks:
+    if found := _conditions(expert):
+        yield from (Heading("Conditions that the GA found"), Bullets(found[:MOST_CONDITIONS]))
 
 
 def _network(expert: Expert) -> str:
@@ -126,6 +146,8 @@ def _without_empty_columns(header: Sequence[str], rows: Sequence[Sequence[str]],
 
 
 def _values(expert: Expert, column: Column) -> str:
+    if isinstance(column, Compound):
+        return column.summary
     if column.labels:
         return listing(column.labels)
     span = f"{plain(column.low)} to {plain(column.high)} {expert.words(column.name).unit}".strip()
@@ -147,11 +169,12 @@ def _target(expert: Expert, target: Target) -> Table:
 
 
 def _inputs(expert: Expert) -> Iterator[str]:
-    attributes, encoding = expert.attributes, expert.encoding
+    attributes, encoding = expert.features, expert.encoding
     for ramp in encoding.ramps:
         yield f"({attributes[ramp.attribute].name} - {plain(ramp.origin)}) * {plain(ramp.gain)}"
     for flag in encoding.flags:
         yield f"{attributes[flag.attribute].name}={attributes[flag.attribute].spell(flag.code)}"
+    yield from map(as_text, encoding.conjunctions)
 
 
 def _layers(expert: Expert) -> dict[str, list[list[float]]]:
