@@ -6,6 +6,7 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.expert import Expert
+from nnes.model.kinds.compound import column_of
 
 MOST_NODES = 12  # in a layer
 
@@ -48,11 +49,10 @@ def _feeds(expert: Expert) -> tuple[list[str], Array]:
     encoding = expert.encoding
     read = [[index] for index in encoding.sources.tolist()]
     read += [[condition.index for condition in conjunction] for conjunction in encoding.conjunctions]
-    order = [index for index in np.argsort(-expert.influence, kind="stable").tolist() if encoding.used[index]]
-    places, feeds = {index: place for place, index in enumerate(order)}, np.zeros((len(read), len(order)), bool)
-    for row, indices in zip(feeds, read, strict=True):
-        row[[places[index] for index in indices]] = True
-    return [encoding.attributes[index].name for index in order], feeds
+    columns = [{column_of(expert.features[index]).name for index in indices} for indices in read]
+    used = set().union(*columns)
+    names = [name for name in expert.importance() if name in used]
+    return names, np.array([[name in own for name in names] for own in columns], bool).reshape(len(read), len(names))
 
 
 def _strongest(totals: Array) -> Array:

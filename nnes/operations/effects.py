@@ -32,7 +32,7 @@ def effects(expert: Expert) -> Iterator[Effect]:
     sample = expert.background.sample(CASES)
     usual = expert.judge(sample)
     for index in expert.most_important()[: max(1, MOST_EFFECTS // len(expert.targets))]:
-        attribute = expert.encoding.attributes[index]
+        attribute = expert.features[index]
         steps = _steps(attribute, sample[index], expert.record.rows)
         if len(steps) > 1:
             facts = np.tile(sample, len(steps))
