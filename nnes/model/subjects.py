@@ -75,7 +75,7 @@ def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index
     if named and (few or (len(sizes) >= 2 * FEWEST_SUBJECTS and (personal or sizes.mean() <= SOME_CASES))):
         return True
     scattered = len(sizes) >= 2 * MANY_SUBJECTS and sizes.mean() <= FEW_CASES / 2 and sizes.max() <= 2 * FEW_CASES
-    if column.labels and scattered:  # many rare labels are evidence enough on their own
+    if column.labels and scattered and not name.endswith("code"):  # many rare labels are evidence enough on their own
         return True
     if named or (many and few):
         return bool(_constant_columns(facts, index, cases))

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from nnes.arrays import Array
-from nnes.learning.kinds import dates, lists
+from nnes.learning.kinds import code, dates, lists, text
 from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
+from nnes.model.kinds.code import Code
 from nnes.model.kinds.compound import Compound
 from nnes.model.kinds.dates import Date
 from nnes.model.kinds.lists import ItemList
+from nnes.model.kinds.text import Text
 
 
 class Learner(NamedTuple):
@@ -21,4 +23,6 @@ class Learner(NamedTuple):
 LEARNERS: dict[type[Compound], Learner] = {
     Date: Learner(dates.recognise, dates.fit),
     ItemList: Learner(lists.recognise, lists.fit),
+    Code: Learner(code.recognise, code.fit),
+    Text: Learner(text.recognise, text.fit),
 }
