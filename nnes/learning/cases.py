@@ -13,7 +13,7 @@ from nnes.model.columns import BLANK, UNKNOWN, Attribute, Column
 from nnes.model.facts import read_facts
 from nnes.model.kinds.compound import UNKNOWN_CELL, Compound, columns_of
 from nnes.model.targets import Target
-from nnes.tables.table import Table, distinct
+from nnes.tables.table import Table, cast
 
 Typed = tuple[Column, Array]  # a column and its cells (cases,), coded as facts are
 
@@ -26,36 +26,31 @@ class Verbatim(Attribute):
 
     @cached_property
     def finder(self) -> Labels:
-        return _SameCell(self.labels, self.source)
+        return _SameCell(self.labels)
 
     def extended(self, cells: pl.Series) -> Typed:
         """The column with any of these cells that it lacks, and their codes."""
-        texts, rows = distinct(self.source.cells(cells))
-        found = {text: self.finder.find(text) for text in texts.to_list()}
-        new = [text for text, code in found.items() if code is None]
-        found |= {text: code for code, text in enumerate(new, len(self.labels))}
-        return replace(self, labels=(*self.labels, *new)), np.array(list(found.values()), float)[rows]
+        texts = self.source.cells(cells).fill_null("")
+        different, labels = texts.unique(maintain_order=True), list(self.labels)
+        by_meaning, codes = {self.source.normal(label): code for code, label in enumerate(labels)}, []
+        for text in different.to_list():
+            codes.append(by_meaning.setdefault(self.source.normal(text), len(labels)))
+            if codes[-1] == len(labels):
+                labels.append(text)
+        rows = cast(texts, pl.Enum(different)).to_physical().to_numpy()
+        return replace(self, labels=tuple(labels)), np.array(codes, float)[rows]
 
 
 class _SameCell(Labels):
-    def __init__(self, labels: Iterable[str], source: Compound) -> None:
-        super().__init__(labels)
-        self._normal = source.normal
+    """A category would take "?" for a blank, and 1.10 for 1.1."""
 
     def find(self, text: str) -> int | None:
-        index = self._exact.get(text)
-        return self._by_meaning.get(self._normal(text)) if index is None else index
-
-    @cached_property
-    def _by_meaning(self) -> dict[str, int]:
-        return {self._normal(label): index for index, label in enumerate(self.labels)}
+        return self._exact.get(text)
 
 
 def verbatim(column: Compound, cells: pl.Series) -> Typed:
-    """In sorted order, so that the codes do not depend on how the work was shared among threads."""
-    texts = column.cells(cells).fill_null("")
-    labels = tuple(texts.unique().sort().to_list())
-    return Verbatim(column.name, labels, source=column), texts.rank("dense").to_numpy() - 1.0
+    """Cells that mean the same, such as a list in two orders, are kept in their first spelling."""
+    return Verbatim(column.name, source=column).extended(cells)
 
 
 def typed_columns(table: Table, columns: Sequence[Column]) -> tuple[tuple[Column, ...], Array]:

@@ -209,7 +209,10 @@ def as_typed(table: Table, parsed: Parsed, recipe: Recipe) -> Typed:
             f"{table.origin}, {table.place(row)}: {name} is {parsed.values[row]:g}, and numbers go up to "
             f"{LARGEST:g}. Correct the cell, or empty it."
         )
-    return replace(column, notation=parsed.notation), np.where(np.isnan(parsed.values), BLANK, parsed.values)
+    gaps = np.isnan(parsed.values)  # without any, a large table is spared a copy
+    return replace(column, notation=parsed.notation), np.where(
+        gaps, BLANK, parsed.values
+    ) if gaps.any() else parsed.values
 
 
 def check_targets(targets: Iterable[Typed]) -> None:

@@ -16,13 +16,14 @@ from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.significance import differs_by_level, explained, has_lasting_trend
 from nnes.learning.screening import DATE, are_enough_blanks
 from nnes.learning.timeline import OTHER_EVENT
-from nnes.model.kinds.dates import CYCLES, SEASONS, Date, Moments, is_blank
+from nnes.model.kinds.dates import CYCLES, DAY, SEASONS, Date, Moments, is_blank
 from nnes.model.rounding import rounded_range
 from nnes.model.subjects import words_of
 from nnes.tables.categories import Categories
 
 BIRTH = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacimiento|出生|生日")
 SAMPLE = 2000  # distinct cells
+TIMED = 0.45  # where this share of the cells have a time, and none says 00:00, the others are at midnight
 WHOLE_YEAR = 0.8  # the years that the cases must span before a season can be told from a trend
 CASES_FOR_AN_HOUR = 40  # with fewer for each, the time of day is one number
 YEAR_STEPS = 20  # the year is rounded down to between this and ten times as many steps
@@ -35,14 +36,22 @@ def recognise(candidate: Candidate) -> Date | None:
     name, column = candidate.name, candidate.table.column(candidate.name)
     born_by = date.today().year if BIRTH.search(words_of(name)) else None
     if column.dtype == pl.Datetime:
-        return Date(name, timed=column.dt.time().n_unique() > 1 + column.has_nulls(), born_by=born_by)
+        timed = column.dt.time().drop_nulls().n_unique() > 1
+        return Date(name, timed=timed, born_by=born_by)
     labels = candidate.parsed.labels
     cells = [labels[index] for index in spaced(len(labels), SAMPLE).tolist()]
     day_first = _day_first(cells)
     moments = Date(name, day_first=day_first is not False).moments(cells)
     read = ~np.isnan(moments.seconds)
-    dated, timed = moments.has_date[read].sum() > read.sum() / 2, moments.has_time[read].any()
-    return Date(name, day_first=day_first, dated=bool(dated or not timed), timed=bool(timed), born_by=born_by)
+    dated, timed = bool(moments.has_date[read].sum() > read.sum() / 2), bool(moments.has_time[read].any())
+    spells_midnight = (moments.has_time & (moments.seconds % DAY == 0)).any()
+    midnight = bool(
+        timed
+        and not spells_midnight
+        and moments.has_time[read].mean() >= TIMED
+        and any(":" not in each for each in labels)
+    )
+    return Date(name, day_first=day_first, dated=dated or not timed, timed=timed, midnight=midnight, born_by=born_by)
 
 
 def _day_first(cells: Sequence[str]) -> bool | None:

@@ -98,6 +98,7 @@ class Date(Compound):
     day_first: bool | None = None  # None where the cases did not show it
     dated: bool = True  # whether the cases had dates
     timed: bool = False  # and times of day
+    midnight: bool = False  # a date alone means its midnight, as a workbook writes it; otherwise its time is unknown
     born_by: int | None = None  # for a date of birth: a year of two digits is no later than this
     used: tuple[str, ...] = ()  # the parts that are features
     unseen: tuple[str, ...] = ()  # the months, weekdays and hours that no case had
@@ -121,12 +122,13 @@ class Date(Compound):
     def moments(self, cells: Sequence[str]) -> Moments:
         seconds = np.array([clock_seconds(cell, self.day_first) for cell in cells], float)
         has_time = np.array([":" in cell for cell in cells], bool)
-        moments = Moments(seconds, ~(has_time & (abs(seconds) < 2 * DAY)), has_time)
+        has_date, has_time = ~(has_time & (abs(seconds) < 2 * DAY)), has_time | self.midnight
+        moments = Moments(seconds, has_date, has_time)
         if self.born_by is None:
             return moments
         late = np.flatnonzero(moments.year >= self.born_by + 1).tolist()
         seconds[[index for index in late if not re.search(r"\d{4}", cells[index])]] -= 36_525 * DAY
-        return Moments(seconds, moments.has_date, has_time)
+        return Moments(seconds, has_date, has_time)
 
     def encode(self, cells: Sequence[str]) -> Array:
         return self.facts_of(self.moments(cells), cells)
@@ -192,7 +194,8 @@ class Date(Compound):
 
     def normal(self, cell: str) -> str:
         seconds = clock_seconds(cell, self.day_first)
-        return tidy(cell) if np.isnan(seconds) else repr(seconds)
+        lacks_time = self.timed and not self.midnight and ":" not in cell
+        return tidy(cell) if np.isnan(seconds) else f"{seconds}{' alone' * lacks_time}"
 
     def cell(self, given: Any) -> str:
         if isinstance(given, np.datetime64):
