@@ -60,9 +60,9 @@ def _are_lists(cells: Sequence[str], separator: str) -> bool:
 
 
 def _are_more_than_labels(lists: Sequence[list[str]], counts: Counter[str], separator: str) -> bool:
-    """Whether there are more combinations than items, and they are no pairs such as 120/80 or A/G."""
+    """Whether there are more combinations than items, and they are no pairs such as A/G, nor figures such as 1/8/24."""
     are_pairs = all(len(items) == 2 for items in lists)
-    are_figures = separator in "/+" and all(map(readings, counts))
+    are_figures = separator in "/+" and sum(map(bool, map(readings, counts))) > len(counts) / 2
     return len(lists) > max(FEWEST_CELLS, len(counts)) and not are_pairs and not are_figures
 
 
