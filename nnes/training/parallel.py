@@ -12,7 +12,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 from nnes.threads import CORES, allowed_cores
@@ -77,11 +78,11 @@ class _Queue(Generic[Task, Result]):
     def work_and_wait(self) -> list[Result]:
         while taken := self._take():
             index, deadline = taken
-            stage = Stage(lambda _, done: self._report(done * self.seconds[index]), deadline)  # noqa: B023
+            stage = Stage(partial(self._report, self.seconds[index]), deadline)
             self.results[index].set_result(self.work(self.tasks[index], stage))
         # With a timeout, because once polars is loaded, Ctrl-C cannot interrupt an endless wait.
         while wait(self.results, timeout=0.2).not_done:
-            self._report(0)
+            self._report(0, "", 0)
         return [each.result() for each in self.results]
 
     def work_on_spare_core(self, core: int, pickled: bytes | None) -> None:
@@ -92,6 +93,9 @@ class _Queue(Generic[Task, Result]):
                 self.results[index].set_result(self._run(self.tasks[index], deadline, process))
             except BaseException as error:
                 self.results[index].set_exception(error)
+        if process:
+            with suppress(*LOST):
+                process.load(pickle.dumps(None))  # so that an idle subprocess holds no cases
 
     def stop(self) -> None:
         """After an error or Ctrl-C, end the tasks that are still running."""
@@ -143,7 +147,8 @@ class _Queue(Generic[Task, Result]):
         if self.stopped:
             raise CancelledError
 
-    def _report(self, seconds_in_hand: float) -> None:
+    def _report(self, length: float, name: str, done: float) -> None:
+        """Progress, where the calling thread has done the share `done` of a task of this `length`."""
         finished = sum(seconds for seconds, each in zip(self.seconds, self.results, strict=True) if each.done())
-        self.reported = max(self.reported, (finished + seconds_in_hand) / sum(self.seconds))
+        self.reported = max(self.reported, (finished + done * length) / sum(self.seconds))
         self.stage.report(self.reported)

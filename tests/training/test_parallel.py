@@ -12,6 +12,8 @@ from core_tasks import die_unless_in, fail_here_and_hang_there, meet, process_id
 from joblib import Parallel, delayed
 
 import nnes
+from nnes.learning.acquire import acquire
+from nnes.learning.sources import gather
 from nnes.threads import CORES, allowed_cores
 from nnes.training.parallel import map_on_cores
 from nnes.training.stage import Stage
@@ -54,6 +56,12 @@ def test_the_expert_is_the_same_on_any_number_of_cores(datasets, tmp_path):
     one, every = (nnes.learn(datasets / "insurance.csv", steps=30, jobs=jobs) for jobs in (1, None))
     assert one.encoding.conjunctions == every.encoding.conjunctions != ()
     assert np.array_equal(one.network.weights, every.network.weights)
+
+
+def test_a_cluster_gives_the_same_expert():
+    with ThreadPoolExecutor(2) as cluster:
+        here, there = (acquire(*gather("iris", effort="quick"), executor=each) for each in (None, cluster))
+    assert np.array_equal(here.network.weights, there.network.weights)
 
 
 def test_a_script_needs_no_main_guard(tmp_path):

@@ -119,8 +119,8 @@ def _descend(features: Features, plan: Plan, group: Group, network: Network, see
     """Train the group's network in place."""
     first, steps = group.genomes[0], _steps(group, plan)
     columns = features.columns(first.inputs)
-    examples, genes = features.examples(columns), np.exp([each.genes for each in group.genomes], dtype=np.float32)
-    genes = genes.repeat(len(seen) // len(genes), axis=0)
+    examples, members = features.examples(columns), len(seen) // len(group.genomes)
+    genes = np.exp([each.genes for each in group.genomes], dtype=np.float32).repeat(members, axis=0)
     allowed = features.allowed(first.inputs)[group.splits][:, columns]
     penalties = Penalties(network, genes, examples, features.is_bin[columns], allowed, plan.penalty_scale)
     factor = CONVERGED_RATE_FACTOR if group.converged else 1 if network.shape.hidden else LINEAR_RATE_FACTOR
