@@ -15,7 +15,7 @@ from nnes.training.search.genomes import Genome
 from nnes.training.search.trainer import Trainer
 from nnes.training.stage import Stage
 
-FINAL_STEPS = 1.5  # times a genome's steps, for an ensemble that was not fine-tuned
+FINAL_STEPS = 1.5  # times a genome's steps, unless it was fine-tuned, or has the doubled steps of values
 # On cases that it has learned from, a network may be worse than the held-out answers by no more than these shares:
 SKILL_LOST, ERROR_GAINED = 0.25, 0.1  # of their lead over the trivial guess, and of their Brier score
 LEEWAY = 0.003  # of the trivial guess's Brier score, for where either of those is near zero
@@ -51,7 +51,7 @@ class Ensemble:
             for member, split in zip(self.members, self.splits, strict=True)
         ]
         fine_tuned = bool(trainer.plan.fine_tuning_steps)
-        steps = round(trainer.plan.steps * (1 if fine_tuned else FINAL_STEPS))
+        steps = round(trainer.plan.steps * (1 if fine_tuned or trainer.plan.has_values else FINAL_STEPS))
         network = self._joined(trainer.train(tested, steps, stage, self.splits, converged=fine_tuned))
         return network if self.is_matched_by(network) else self._joined(tested)
 

@@ -59,7 +59,7 @@ def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
     if any(target.is_number for target in dataset.targets):  # values gain more from a close fit than classes do
         plan = replace(plan, has_values=True, bins=16)
         if effort != "quick":
-            plan = replace(plan, steps=2 * plan.steps, generations=plan.generations + 2, members=plan.members + 2)
+            plan = replace(plan, steps=2 * plan.steps, population=plan.population + 2, members=plan.members + 4)
     length = max(1, len(dataset) / SMALL)
     numbers = sum(attribute.is_number for attribute in dataset.attributes)
     breadth = max(1, sum(len(attribute.labels) or 1 for attribute in dataset.attributes) / PLAIN_INPUTS)
