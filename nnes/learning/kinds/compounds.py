@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnes.arrays import Array
+from nnes.arrays import Array, fingerprints
 from nnes.learning.cases import Typed, Verbatim
 from nnes.learning.kinds.evidence import Candidate, Evidence
 from nnes.learning.kinds.registry import LEARNERS
 from nnes.model.kinds.compound import Compound
 from nnes.model.targets import Target
 from nnes.training.individuals import distinct_cases
+
+COMMON_SITUATION = 10  # cases
 
 
 class Expanded(NamedTuple):
@@ -34,13 +36,13 @@ def expanded(typed: Sequence[Typed], subjects: Array | None, groups: Array | Non
     if not waiting:
         return Expanded(list(typed), {}, [])
     individuals = _distinct_cases(typed) if subjects is None else subjects
+    if groups is None:
+        groups = _without_common_situations(individuals, typed) if subjects is None else subjects
     done = {column.name: [(column, row)] for column, row in typed if not isinstance(column, Verbatim)}
     result = Expanded([], {}, [])
     for column, row in sorted(waiting, key=lambda pair: _turn(pair[0])):
         insisted = column.source.insisted
-        evidence = Evidence(
-            _in_order(typed, done), individuals, individuals if groups is None else groups, insisted, seed
-        )
+        evidence = Evidence(_in_order(typed, done), individuals, groups, insisted, seed)
         used, codes = np.unique(row.astype(int), return_inverse=True)  # a fold has only some of the cells
         cells = [column.labels[index] for index in used.tolist()]
         fitted = LEARNERS[type(column.source)].fit(column.source, cells, codes, evidence)
@@ -67,3 +69,15 @@ def _distinct_cases(typed: Sequence[Typed]) -> Array:
     targets = sum(isinstance(column, Target) for column, _ in typed)
     cells = np.array([row for _, row in typed], float)
     return distinct_cases(cells[:-targets], cells[-targets:], np.array(personal))
+
+
+def _without_common_situations(copies: Array, typed: Sequence[Typed]) -> Array:
+    """(cases,): equal for copies, except that facts which often recur with different answers are no copies.
+
+    Otherwise the cases of a stock phrase would be put in folds by their answers, and their scores would show which.
+    """
+    facts = fingerprints(row.astype(float) for column, row in typed if not isinstance(column, Target))
+    _, situations, sizes = np.unique(facts, return_inverse=True, return_counts=True)
+    _, first, copies = np.unique(copies, return_index=True, return_inverse=True)
+    is_common = (sizes >= COMMON_SITUATION) & (np.bincount(situations[first]) > 1)
+    return np.where(is_common[situations], len(copies) + np.arange(len(copies)), copies)
