@@ -1,5 +1,6 @@
 """All that an expert's page says: for its owner, or without its cases for a report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nnes.exchange.privacy import without_cases
@@ -17,9 +18,10 @@ MOST_RULES = 10  # a page is read, where `rules` is searched
 class Report:
     expert: Expert
     created: str  # ISO 8601, in UTC
-    effects: list[Effect]
-    rules: Rules
-    diagram: Diagram
+    # These describe the network, where there is one.
+    effects: Sequence[Effect] = ()
+    rules: Rules | None = None
+    diagram: Diagram | None = None
 
 
 def report(kb: KnowledgeBase, reference: str, private: bool = False, progress: Progress = silent) -> Report:
@@ -27,5 +29,7 @@ def report(kb: KnowledgeBase, reference: str, private: bool = False, progress: P
     expert = kb.load(reference)
     (stored,) = (each for each in kb.versions(expert.name) if each.version == expert.version)
     expert = expert if private else without_cases(expert)
+    if not expert.has_network:
+        return Report(expert, stored.created)
     progress("Measuring each attribute's effect", 0)
     return Report(expert, stored.created, list(effects(expert)), expert.rules(MOST_RULES, progress), diagram(expert))

@@ -21,6 +21,7 @@ from nnes.views.html.rendering import render
 from nnes.views.reasons import rules_view
 from nnes.views.scores import scores_view
 from nnes.views.validation import validation_view
+from nnes.views.written import written_view
 
 Section = Callable[[Report], Iterator[Content]]
 
@@ -35,8 +36,8 @@ def quality(expert: Expert) -> Iterator[Content]:
     for target, score in _scored(expert):
         yield _blocks(plain_words.quality_view(expert, target, score))
         figures = plain_words.headline_figures(expert, target, score)
-        measure = "average error" if target.is_number else "right"
-        tiles = (tag("div", tag("dt", f"{measure}: {name}"), tag("dd", figure)) for figure, name in figures)
+        measure = tag("small", " off" if target.is_number else " right")
+        tiles = (tag("div", tag("dt", name), tag("dd", figure, measure)) for figure, name in figures)
         yield tag("dl", tiles, class_="figures")
 
 
@@ -45,6 +46,8 @@ def _quality(report: Report) -> Iterator[Content]:
     if _scored(expert):
         yield from quality(expert)
         yield _blocks([*scores_view(expert.record.held_out), *validation_view(expert)])
+    elif not expert.has_network:
+        yield tag("p", "It has no cases to be tested on. It is as good as its rules, and answers only where one fires.")
     yield _blocks(map(Note, expert.record.notes))
 
 
@@ -59,6 +62,8 @@ def _mistakes(report: Report) -> Iterator[Content]:
         if "confusion" in score:
             yield _blocks(plain_words.mistakes_view(expert, target, score))
             yield _blocks(plain_words.classes_view(expert, target, score))
+    if expert.cases and any(target.is_number for target, _ in _scored(expert)):
+        yield tag("p", "Each dot is a tested case. The further it lies from the dashed line, the larger the mistake.")
     yield _blocks(
         chart if isinstance(chart, Confusion) else replace(chart, x_label="true value", y_label="its answer")
         for chart in fit_charts(expert)
@@ -75,34 +80,41 @@ def _calibration(report: Report) -> Iterator[Content]:
 
 
 def _importance(report: Report) -> Iterator[Content]:
-    if not any(report.expert.importance().values()):
+    if not (report.expert.has_network and any(report.expert.importance().values())):
         return
     yield tag("p", "Each attribute's share of the influence on its answers.")
     yield importance_bars(report.expert)
     if report.effects:
         yield tag("h3", "How each one moves the answer")
-        yield tag("p", "The average answer as one fact changes. It shows what the expert does, not what causes what.")
+        yield tag("p", "The average answer as one fact changes. This shows what it does, and not causes.")
         yield draw_effects(report.expert, report.effects)
 
 
 def _rules(report: Report) -> Iterator[Content]:
-    yield tag("p", "These were found by watching the network. They sum it up, and it does not follow them exactly.")
-    yield _blocks(rules_view(report.expert, report.rules))
+    if report.rules:
+        yield tag("p", "These were found by watching the network. They sum it up; it does not follow them exactly.")
+        yield _blocks(rules_view(report.expert, report.rules))
+
+
+def _written(report: Report) -> Iterator[Content]:
+    yield _blocks(written_view(report.expert))
 
 
 def _learning(report: Report) -> Iterator[Content]:
     expert, record = report.expert, report.expert.record
     source = f" of {record.origin}" * bool(record.origin)
-    learned = f"It learned from {count(record.rows, 'case')}{source}."
+    learned = f"It learned from {count(record.rows, 'case')}{source}." if record.rows else "It was written as rules."
     yield tag("p", f"{learned} This is version {expert.version}, stored {local_time(report.created)}.")
     if record.ignored:
         yield tag("p", f"Set aside: {set_aside(record.ignored)}.")
     if charts := list(learning_charts(expert)):
-        yield tag("p", "A genetic algorithm (GA) searches among networks. Backpropagation (BP) tunes the weights.")
+        yield tag("p", "A genetic algorithm (GA) chose the network, and backpropagation (BP) tuned it.")
         yield _blocks(charts)
 
 
 def _network(report: Report) -> Iterator[Content]:
+    if report.diagram is None or not report.diagram.layers[0].size:
+        return
     shape = report.expert.network.shape
     shortcut = " The inputs also reach the answers directly, which is not drawn." * shape.shortcut
     size = f"It has {count(shape.inputs, 'input')} and {count(shape.size, 'weight')}."
@@ -125,7 +137,8 @@ SECTIONS: dict[str, Section] = {
     "Where it goes wrong": _mistakes,
     "Can its confidence be trusted?": _calibration,
     "What matters to it": _importance,
-    "How it decides, as rules": _rules,
-    "How it learned": _learning,
+    "What its owner told it": _written,
+    "What it learned, as rules": _rules,
+    "How it was made": _learning,
     "The network": _network,
 }

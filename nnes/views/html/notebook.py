@@ -17,6 +17,7 @@ from nnes.views.html.expert_page import quality
 from nnes.views.html.rendering import render
 from nnes.views.plain_words import purpose
 from nnes.views.reasons import reasons_view, rules_view
+from nnes.views.written import written_view
 
 MOST_ROWS = 10
 
@@ -37,7 +38,8 @@ def _expert(expert: Expert) -> Content:
     return [
         render([Heading(title(expert) or "An expert"), Text(purpose(expert))], level=3),
         quality(expert),
-        importance_bars(expert),
+        importance_bars(expert) if expert.has_network else "",
+        render(written_view(expert), level=4),
         render(map(Note, expert.record.notes)),
     ]
 

@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 from starlette.datastructures import FormData
 
 from nnes.errors import listing
-from nnes.model.columns import plain
+from nnes.model.columns import Column, plain
+from nnes.model.kinds.compound import Compound
 from nnes.model.targets import Target
 from nnes.operations.inspecting import Finding, Inspection
 from nnes.web.owner.context import READING, filled, text, texts
 from nnes.web.owner.files import Held
 
 SETTINGS = ("effort", "task", "group", "order_by", "split", "recall")
-KINDS = ("number", "category")
+KINDS = ("number", "category", "text", "list", "date")
 MOST_LISTED = 300  # columns; any others are used as nnes reads them
 
 
@@ -85,6 +86,12 @@ def _words(finding: Finding) -> str:
     column = finding.column
     if column is None:
         return f"Set aside: {finding.set_aside}" * bool(finding.set_aside)
-    labels = [label for label in column.labels if label]
-    values = f"{plain(column.low)} to {plain(column.high)}" if column.is_number else listing(labels, most=5)
-    return "; ".join(filter(None, [values, f"{finding.blanks:,} blank" * bool(finding.blanks)]))
+    return "; ".join(filter(None, [_values(column), f"{finding.blanks:,} blank" * bool(finding.blanks)]))
+
+
+def _values(column: Column) -> str:
+    if isinstance(column, Compound):
+        return column.summary
+    if column.is_number:
+        return f"{plain(column.low)} to {plain(column.high)}"
+    return listing(filter(None, column.labels), most=5)

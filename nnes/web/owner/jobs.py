@@ -32,6 +32,7 @@ class Outcome:
     expert: str
     blocks: Sequence[Block]
     download: str = ""  # the address of the file that it wrote
+    lead: str = ""  # markup that goes before the blocks
 
 
 @dataclass

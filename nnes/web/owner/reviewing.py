@@ -11,7 +11,7 @@ from starlette.datastructures import FormData
 from nnes.errors import FactError
 from nnes.expert import Expert
 from nnes.model.targets import Target
-from nnes.views.formats import facts_text, local_time
+from nnes.views.formats import facts_text, figure, local_time
 from nnes.web.owner import tasks
 from nnes.web.owner.context import Form, Owner, Problem, Visit, address_of, text
 from nnes.web.pages import redirect
@@ -57,7 +57,7 @@ def review(expert: NamedExpert, form: Form, visit: Owner) -> Response:
 
 def _suggested(expert: Expert, finished: Finished) -> Review:
     """An answer that nobody has confirmed would only teach the expert its own opinion, so it waits by default."""
-    said = finished.answers | finished.outcome
+    said = {name: value for name, value in finished.answers.items() if isinstance(value, str)} | finished.outcome
     answers = {target.name: _spelt(target, said.get(target.name)) for target in expert.targets}
     confirmed = all(target.name in finished.outcome for target in expert.targets)
     return Review(finished, "teach" if confirmed and expert.cases else "later", answers)
@@ -94,5 +94,14 @@ def _as_case(expert: Expert, review: Review) -> dict[str, Any]:
 
 
 def _page(expert: Expert, reviews: list[Review], visit: Visit, problem: Problem = "") -> Response:
-    spelling = {"facts_text": partial(facts_text, expert), "local_time": local_time}
-    return visit.expert_page(expert, "review", problem, reviews=reviews, **spelling)
+    spelling = {"facts_text": partial(facts_text, expert), "answered": partial(_answered, expert)}
+    return visit.expert_page(expert, "review", problem, reviews=reviews, local_time=local_time, **spelling)
+
+
+def _answered(expert: Expert, finished: Finished) -> str:
+    given = {name: value for name, value in finished.answers.items() if value is not None}
+    texts = [
+        f"{name}: {value if isinstance(value, str) else figure(value)} {expert.words(name).unit}".strip()
+        for name, value in given.items()
+    ]
+    return f"It answered {', '.join(texts)}" if texts else "It gave no answer"

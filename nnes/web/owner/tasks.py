@@ -16,7 +16,8 @@ from nnes.views.blocks import Block, Note, Text
 from nnes.views.expert_summary import learned_view
 from nnes.views.exports import export_view, with_cases
 from nnes.views.formats import count, title
-from nnes.views.html.expert_page import sections
+from nnes.views.html.elements import joined
+from nnes.views.html.expert_page import quality, sections
 from nnes.views.html.report_file import write_report
 from nnes.views.versions import difference_view, taught_view
 from nnes.web.owner.files import Held
@@ -31,7 +32,7 @@ def inspect(source: Any, options: Options, kb: KnowledgeBase, progress: Progress
 
 def learn(source: Any, options: Options, kb: KnowledgeBase, progress: Progress) -> Outcome:
     expert = learn_and_store(kb, source, progress=progress, **options)
-    return Outcome(f"{expert.name} is ready", expert.name, list(learned_view(expert)))
+    return Outcome(f"{expert.name} is ready", expert.name, list(learned_view(expert)), lead=joined(quality(expert)))
 
 
 def describe(reference: str, kb: KnowledgeBase, progress: Progress) -> str:
