@@ -1,5 +1,6 @@
 """A network as a diagram: its strongest neurons in layers, and the strength of the connections between them."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from nnes.expert import Expert
 from nnes.model.kinds.compound import column_of
 
 MOST_NODES = 12  # in a layer
+CASES = 256
 
 
 class Layer(NamedTuple):
@@ -26,8 +28,7 @@ def diagram(expert: Expert) -> Diagram:
     """An attribute is one node, however many inputs it feeds. A linear shortcut is left out."""
     hidden = expert.network.shape.hidden
     weights = [abs(layer[0, :, :-1]).astype(float) for layer in expert.network.layers[: len(hidden) + 1]]
-    names, feeds = _feeds(expert)
-    weights[0] = np.sqrt(weights[0] ** 2 @ feeds)
+    names, weights[0] = _by_attribute(expert, expert.network.layers[0][0])
     outputs = [label for target in expert.targets for label in target.labels or [target.name]]
     labels = [names, *([""] * size for size in hidden), outputs]
     titles = ["attributes", *["hidden"] * len(hidden), "answers"]
@@ -44,15 +45,22 @@ def diagram(expert: Expert) -> Diagram:
     )
 
 
-def _feeds(expert: Expert) -> tuple[list[str], Array]:
-    """The attributes that are read, most important first, and (inputs, those): whether each input reads each."""
+def _by_attribute(expert: Expert, weights: Array) -> tuple[list[str], Array]:
+    """The attributes that are read, most important first, and (neurons, those): how far each one moves each neuron.
+
+    Adding up weights would not do: a category has an input for each of its values, of which only one is ever on.
+    """
     encoding = expert.encoding
     read = [[index] for index in encoding.sources.tolist()]
     read += [[condition.index for condition in conjunction] for conjunction in encoding.conjunctions]
-    columns = [{column_of(expert.features[index]).name for index in indices} for indices in read]
-    used = set().union(*columns)
-    names = [name for name in expert.importance() if name in used]
-    return names, np.array([[name in own for name in names] for own in columns], bool).reshape(len(read), len(names))
+    rows = defaultdict[str, set[int]](set)
+    for row, indices in enumerate(read):
+        for index in indices:
+            rows[column_of(expert.features[index]).name].add(row)
+    names, facts = [name for name in expert.importance() if name in rows], expert.background.sample(CASES)
+    inputs = encoding.encode(facts)
+    spreads = [(weights[:, own] @ inputs[own]).std(axis=1) for own in (sorted(rows[name]) for name in names)]
+    return names, np.reshape(spreads, (len(names), len(weights))).T
 
 
 def _strongest(totals: Array) -> Array:

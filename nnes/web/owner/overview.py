@@ -43,7 +43,7 @@ def in_brief(stored: Listing) -> dict[str, str]:
     scores = [
         f"{percent(score['accuracy'])} right for {name}"
         if "accuracy" in score
-        else f"Typical error {figure(score.get('rmse'))} in {name}"
+        else f"RMSE {figure(score.get('rmse'))} for {name}"
         for name, score in stored.held_out.items()
     ]
     return {"quality": "; ".join(scores), "cases": count(stored.rows, "case"), "stored": local_time(stored.created)}
