@@ -61,8 +61,10 @@ def _draw_graph(axes: Any, graph: Graph) -> None:
     for series in graph.series:
         lone = {"marker": "o"} if len(series.x) == 1 else {}
         axes.plot(series.x, series.y, label=series.label, **STYLES[series.style] | lone)
-    axes.set(xlabel=graph.x_label, ylabel=graph.y_label)
+    axes.set(xlabel=escape_controls(graph.x_label), ylabel=escape_controls(graph.y_label))
     axes.locator_params("x", integer=graph.series[0].x.dtype.kind == "i")
+    if graph.x_ticks:
+        axes.set_xticks(*zip(*graph.x_ticks, strict=True))
     if graph.log_ticks:
         axes.set_yscale("log")
         axes.set_yticks(graph.log_ticks, map(plain, graph.log_ticks))

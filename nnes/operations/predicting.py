@@ -1,7 +1,7 @@
 """`nnes.predict_to_file`: a table's rows with their answers, a piece at a time."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,7 @@ import polars as pl
 
 from nnes.errors import UsageError
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.knowledge.store import KnowledgeBase, PathLike
 from nnes.model.answer_columns import answered
 from nnes.model.drift import DriftCheck, Shift, drift_notes
@@ -16,6 +17,7 @@ from nnes.options import updated
 from nnes.progress import Progress, silent
 from nnes.tables.read import read_batches
 from nnes.tables.reading import Reading
+from nnes.tables.table import Table
 from nnes.tables.write import write_table
 
 
@@ -40,7 +42,7 @@ class Prediction:
         if probabilities and all(target.is_number for target in self.expert.targets):
             raise UsageError("`probabilities=True` needs classes. This expert answers a value, with its low and high.")
         check = DriftCheck(self.expert)
-        for piece in read_batches(table, updated(Reading(), reading), self.expert.record.columns):
+        for piece in self._pieces(table, reading):
             answers = self.expert.predict(piece, missing_ok=missing_ok)
             check.add(answers.cells.by_column, answers.cells.rejected)
             sheet = answered(piece, answers, probabilities)
@@ -49,8 +51,13 @@ class Prediction:
             self.notes += [note for note in piece.notes if note not in self.notes]
             progress(f"Answered {self.rows:,} rows", 0)
             yield sheet
-        self.drift = check.shifts()
+        self.drift = [] if isinstance(self.expert, Forecaster) else check.shifts()
         self.notes += drift_notes(self.drift)
+
+    def _pieces(self, table: Any, reading: dict[str, Any]) -> Iterable[Table]:
+        if isinstance(self.expert, Forecaster):  # whole, since a row's lags may be anywhere in it
+            return [self.expert.read(table, **reading)]
+        return read_batches(table, updated(Reading(), reading), self.expert.record.columns)
 
 
 def predict_to_file(

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nnes.errors import UsageError
+from nnes.options import declared
 from nnes.recipes.settings import Settings
 from nnes.shell.command import Argument, Call, flags, pairs
 from nnes.tables.reading import Reading
@@ -18,7 +19,10 @@ LEARNING = (
         help="Keep a column, as a number, category, text, list or date; repeatable",
     ),
     Argument("--set", action="append", metavar="KEY=VALUE", help="Any other setting; repeatable"),
-    *flags(Settings),
+    Argument(
+        "--known", action="append", metavar="COL", help="For a forecaster: a column whose future is known; repeatable"
+    ),
+    *flags(Settings, *(name for name in declared(Settings) if name != "known")),
     *flags(Reading),
     *flags(Workers),
 )

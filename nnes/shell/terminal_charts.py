@@ -96,6 +96,8 @@ def _mark_axes(figure: Any, graph: Graph) -> None:
     places = np.concatenate([each.x for each in graph.series])
     for axis, numbers, log_ticks in [("x", places, []), ("y", graph.heights, graph.log_ticks)]:
         scale, ticks = np.log10 if log_ticks else np.asarray, log_ticks or round_ticks(numbers)
-        figure.ruler(axis).ticks(scale(ticks).tolist(), [plain(tick, 10) for tick in ticks])
+        marks = graph.x_ticks if axis == "x" else ()
+        marks = marks or list(zip(scale(ticks).tolist(), (plain(tick, 10) for tick in ticks), strict=True))
+        figure.ruler(axis).ticks([place for place, _ in marks], [label for _, label in marks])
         if np.ptp(numbers):
             figure.ruler(axis).lim(*scale([numbers.min(), numbers.max()]).tolist())

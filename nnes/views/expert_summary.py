@@ -7,11 +7,12 @@ from typing import Any
 from nnes.errors import listing
 from nnes.expert import Expert
 from nnes.model.columns import Column, plain
-from nnes.model.kinds.compound import Compound
 from nnes.model.conjunctions import as_text
+from nnes.model.kinds.compound import Compound
 from nnes.model.targets import Target
 from nnes.operations.browsing import ExpertSummary
 from nnes.views.blocks import Blocks, Bullets, Gap, Heading, Note, Table, Text
+from nnes.views.forecasts import series_data, series_properties
 from nnes.views.formats import count, identity, local_time, per_target, percent, set_aside, title
 from nnes.views.scores import classes_table, scores_view
 from nnes.views.validation import validation_view
@@ -38,6 +39,7 @@ def learned_data(expert: Expert) -> dict[str, Any]:
         "settings": record.settings,
         "work": record.work,
         "notes": record.notes,
+        **series_data(expert),
     }
 
 
@@ -51,6 +53,7 @@ def learned_view(expert: Expert) -> Blocks:
     ]
     yield _properties(
         ("Target", "; ".join(targets)),
+        *series_properties(expert),
         *(
             (heading, listing((each.name for each in expert.attributes if each.kind == kind), most=12))
             for kind, heading in KINDS.items()
@@ -104,6 +107,7 @@ def summary_view(summary: ExpertSummary, weights: bool = False) -> Blocks:
         yield from (Gap(), _target(expert, target))
     yield Gap()
     yield _properties(
+        *series_properties(expert),
         ("Set aside", set_aside(record.ignored)),
         ("Network", _network(expert)),
         ("Settings", ", ".join(f"{key}={value}" for key, value in record.given.items()) or "the defaults"),

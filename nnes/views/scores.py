@@ -15,6 +15,7 @@ MEASURES = {
     "mae": ("MAE", figure),
     "r2": ("R²", lambda r2: "-" if r2 is None else f"{r2:z.3f}"),
 }
+NAIVE = {"same_as_last": "same as last", "same_as_last_season": "same as last season"}
 RARE = 0.05  # a class with a smaller share of the cases hides inside the accuracy
 MOST_RARE = 8
 UNCOMMON = 0.2  # of two classes, one with a smaller share is an event whose risk matters more than the answer
@@ -40,6 +41,7 @@ def _beside_rivals(target: str, score: Mapping[str, Any], heading: str) -> Table
     rivals = {
         "this expert": score,
         "when it was learned": score.get("learned"),
+        **{name: score.get(key) for key, name in NAIVE.items()},
         "a linear model": score.get("linear"),
         "always the commonest" if score["task"] == "class" else "always the mean": score.get("trivial"),
     }

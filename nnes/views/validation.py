@@ -1,7 +1,9 @@
 """How an expert's figures were held out, and what its answers lean on."""
 
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.views.blocks import Blocks, Gap, Text
+from nnes.views.forecasts import steps_view
 from nnes.views.formats import percent
 
 MOST_NAMED = 3
@@ -9,6 +11,9 @@ NOTABLE = 0.1  # a share of the influence on the answers
 
 
 def validation_view(expert: Expert) -> Blocks:
+    if isinstance(expert, Forecaster):
+        yield from steps_view(expert)
+        return
     yield Gap()
     if how := _how_held_out(expert):
         yield Text(how)

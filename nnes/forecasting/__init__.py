@@ -1,0 +1,1 @@
+"""Learning a forecaster: a series to a table of lagged attributes, and back."""

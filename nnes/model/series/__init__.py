@@ -1,0 +1,1 @@
+"""What a forecaster needs in order to answer. `nnes.forecasting` learns one."""
