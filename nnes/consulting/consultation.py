@@ -92,7 +92,7 @@ class Consultation(Generic[Answer]):
         if self._lookahead.for_rules is not None:
             return False
         begun = self._given_names or self._replies or not self._lookahead.open.any()
-        return bool(begun) and self.risk <= self._tolerance
+        return bool(begun) and self.risk <= SETTLED and (not self.risk or self.risk <= self._tolerance)
 
     @cached_property
     def _tolerance(self) -> float:

@@ -17,9 +17,10 @@ class _Pooled(Verdicts):
     def __init__(self, target: Target, beliefs: Array, given: Array) -> None:
         super().__init__(target, beliefs)
         if target.is_number:
-            self.intervals = given
+            self.intervals, self.answered = given, ~np.isnan(given[:, 0])
         else:
             self.codes, self.confidences = given, np.take_along_axis(beliefs, given[None], axis=0)[0]
+            self.answered = self.confidences > 0  # a case with no answer has no belief in any class
 
 
 def aligned(verdicts: Verdicts, target: Target) -> Verdicts:
@@ -29,7 +30,7 @@ def aligned(verdicts: Verdicts, target: Target) -> Verdicts:
     """
     if verdicts.intervals is not None:
         plain = replace(target, centre=0.0, scale=1.0, margin=0.0, bands=(), floor=None, ceiling=None)
-        return _Pooled(plain, verdicts.values[None], verdicts.intervals)
+        return _Pooled(plain, verdicts.guesses[None], verdicts.intervals)
     codes = np.array([target.finder.find(label) for label in verdicts.target.labels])
     beliefs = np.zeros((target.width, verdicts.beliefs.shape[1]), np.float32)
     beliefs[codes] = verdicts.beliefs

@@ -15,6 +15,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import KnowledgeError, listing
 from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Tensor
+from nnes.exchange.onnx_rules import RuleGraph
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
 from nnes.files import writing
@@ -52,24 +53,24 @@ def write_onnx(expert: Expert, path: str | os.PathLike[str], overwrite: bool = F
 
 def to_onnx(expert: Expert) -> "ModelProto":
     """The model has an input (cases,) for each attribute, by its name: text for a category, doubles for a number."""
-    if expert.written:
-        raise KnowledgeError("ONNX cannot carry this expert's rules and formulas. Export it as YAML or JSON.")
     _refuse_compounds(expert)
     plain = (each for each in expert.attributes if not isinstance(each, Compound))
     node = Graph((each.name, DOUBLE if each.is_number else STRING) for each in plain)
     expert = without_cases(expert)  # an unread attribute keeps its input, which leads nowhere
     facts = _Facts(node, expert.encoding)
+    rules = RuleGraph(node, expert, facts.codes) if expert.written else None
+    facts.formulas = rules.formula_inputs() if rules else {}
     outputs = _forward(node, expert.network, facts.inputs())
-    void = facts.void()
+    check = rules or facts.void()
     for target, span in zip(expert.targets, spans(expert.targets), strict=True):
         own = _rows(node, outputs, range(span.start, span.stop), expert.network.shape.outputs)
-        (_give_value if target.is_number else _give_class)(node, target, own, void)
+        (_give_value if target.is_number else _give_class)(node, target, own, check)
     return node.model(_metadata(expert))
 
 
 def _refuse_compounds(expert: Expert) -> None:
-    """One that the network does not read is simply no input."""
-    read = [each for each in expert.layout.compounds if expert.encoding.used[expert.layout.rows(each)].any()]
+    """One that neither the network nor a rule reads is simply no input."""
+    read = [each for each in expert.layout.compounds if expert.needed[expert.layout.rows(each)].any()]
     if read:
         names = listing(f"{each.name} (a {each.TAG})" for each in read)
         raise KnowledgeError(
@@ -84,6 +85,7 @@ class _Facts:
     def __init__(self, node: Graph, encoding: Encoding) -> None:
         self.node, self.encoding = node, encoding
         self.codes = {each.name: self._code(each) for each in _categories(encoding)}
+        self.formulas: dict[str, Tensor] = {}  # the features that are computed, and so are no inputs
         self.totals: list[Tensor] = []  # (cases,) each; finite where the facts are
 
     def inputs(self) -> list[Block]:
@@ -124,7 +126,7 @@ class _Facts:
         return _rows(node, stack, positions.tolist(), len(rows))
 
     def _number(self, attribute: Attribute) -> Tensor:
-        node, name = self.node, attribute.name
+        node, name = self.node, self.formulas.get(attribute.name, attribute.name)
         if attribute.labels:
             return node("Cast", self.codes[name], to=DOUBLE)
         return node("Where", node("IsNaN", name), np.array(attribute.typical), name) if attribute.blank else name
@@ -169,10 +171,12 @@ def _layer(node: Graph, weights: Array, feed: list[Block]) -> Tensor:
     return total
 
 
-def _give_class(node: Graph, target: Target, outputs: Tensor, void: Tensor) -> None:
+def _give_class(node: Graph, target: Target, outputs: Tensor, check: RuleGraph | Tensor) -> None:
+    """`check` is the rules, or else what `_Facts.void` gives."""
     # Spelt out, because the Softmax operator works a case at a time, which is slow for a few classes.
     scores = node("Mul", outputs, _floats(target.sharpness))
     odds = node("Exp", node("Sub", scores, node("ReduceMax", scores, FIRST_AXIS)))
+    odds, void = check.classes(target.name, odds) if isinstance(check, RuleGraph) else (odds, check)
     beliefs = node("Div", odds, node("Add", node("ReduceSum", odds, FIRST_AXIS), void))
     weighed = node("Mul", odds, _floats(target.class_weights)[:, None]) if target.class_weights else odds
     codes = node("Where", node("IsNaN", void), np.array(target.width), node("ArgMax", weighed, axis=0, keepdims=0))
@@ -180,14 +184,20 @@ def _give_class(node: Graph, target: Target, outputs: Tensor, void: Tensor) -> N
     node.give(node("Transpose", beliefs, name=f"{target.name}_probabilities"), FLOAT, (CASES, target.width))
 
 
-def _give_value(node: Graph, target: Target, outputs: Tensor, void: Tensor) -> None:
+def _give_value(node: Graph, target: Target, outputs: Tensor, check: RuleGraph | Tensor) -> None:
+    *limits, void = check.bounds(target.name) if isinstance(check, RuleGraph) else (check,)
+
+    def ruled(value: Tensor) -> Tensor:
+        return node("Min", node("Max", value, limits[0]), limits[1]) if limits else value
+
     belief = node("Cast", node("Squeeze", outputs, FIRST_AXIS), to=DOUBLE)
     scaled = node("Add", node("Mul", belief, _doubles(target.scale)), _doubles(target.centre))
     value, unanswered = _bounded(node, target, scaled), node("Cast", void, to=DOUBLE)
+    value = _bounded(node, target, ruled(value)) if limits else value
     below, above = _reach(node, target, value)
     low, high = (_bounded(node, target, end) for end in (node("Sub", value, below), node("Add", value, above)))
     for ending, figure in {"predicted": value, "low": low, "high": high}.items():
-        node.give(node("Add", figure, unanswered, name=f"{target.name}_{ending}"), DOUBLE)
+        node.give(node("Add", ruled(figure), unanswered, name=f"{target.name}_{ending}"), DOUBLE)
 
 
 def _reach(node: Graph, target: Target, value: Tensor) -> list[Tensor | Array]:

@@ -19,6 +19,7 @@ OPSETS = {"": 18, ML: 3}
 IR_VERSION = 8
 
 FLOAT, DOUBLE, STRING = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.STRING
+INTEGER = onnx.TensorProto.INT64
 CASES = "cases"
 
 Tensor = str  # by its name in the graph

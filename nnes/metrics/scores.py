@@ -20,7 +20,8 @@ SKILL_RATIO = 20  # a likelihood ratio that luck reaches at most once in that ma
 def score(verdicts: Verdicts, truth: Array) -> Score:
     """`truth` (cases,) holds values, or indices of labels."""
     measures = _value_score(verdicts, truth) if verdicts.target.is_number else _class_score(verdicts, truth.astype(int))
-    return {"task": verdicts.target.task, "cases": len(truth), **measures}
+    unanswered = {} if verdicts.answered.all() else {"unanswered": int(np.count_nonzero(~verdicts.answered))}
+    return {"task": verdicts.target.task, "cases": len(truth), **measures, **unanswered}
 
 
 def score_beside(verdicts: Verdicts, truth: Array, trivial: Verdicts, linear: Verdicts | None) -> Score:
@@ -62,16 +63,18 @@ def calibration_error(confidences: Array, right: Array) -> float:
 
 def _class_score(verdicts: Verdicts, truth: Array) -> Score:
     assert verdicts.confidences is not None
-    labels, right = verdicts.target.labels, verdicts.codes == truth
-    confusion = np.bincount(truth * len(labels) + verdicts.codes, minlength=len(labels) ** 2).reshape(len(labels), -1)
+    labels, answered = verdicts.target.labels, verdicts.answered  # a case that rules leave unanswered is a miss
+    right, pairs = (verdicts.codes == truth) & answered, (truth * len(labels) + verdicts.codes)[answered]
+    confusion = np.bincount(pairs, minlength=len(labels) ** 2).reshape(len(labels), -1)
     aucs = {label: auc(verdicts.beliefs[code], truth == code) for code, label in enumerate(labels)}
     defined = [each for each in aucs.values() if each is not None]
-    counts = zip(labels, *(each.tolist() for each in (confusion.diagonal(), *map(confusion.sum, (0, 1)))), strict=True)
+    totals = confusion.diagonal(), confusion.sum(axis=0), np.bincount(truth, minlength=len(labels))
+    counts = zip(labels, *(each.tolist() for each in totals), strict=True)
     return {
         "accuracy": float(right.mean()),
         "auc": float(np.mean(defined)) if defined else None,  # each class against the rest, weighted equally
         "log_loss": float(_losses(verdicts, truth).mean()),
-        "calibration_error": calibration_error(verdicts.confidences, right),
+        "calibration_error": calibration_error(np.where(answered, verdicts.confidences, 0), right),
         "classes": {
             label: {
                 "cases": cases,
@@ -90,7 +93,7 @@ def _value_score(verdicts: Verdicts, truth: Array) -> Score:
     squared, (low, high) = _losses(verdicts, truth).mean(), verdicts.intervals.T
     return {
         "rmse": float(np.sqrt(squared)),
-        "mae": float(abs(verdicts.values - truth).mean()),
+        "mae": float(abs(verdicts.guesses - truth).mean()),
         "r2": float(1 - squared / truth.var()) if truth.var() else None,
         "coverage": float(np.mean((low <= truth) & (truth <= high))),
     }
@@ -99,7 +102,7 @@ def _value_score(verdicts: Verdicts, truth: Array) -> Score:
 def _losses(verdicts: Verdicts, truth: Array) -> Array:
     """(cases,): squared error, or log loss."""
     if verdicts.target.is_number:
-        return (verdicts.values - truth) ** 2
+        return (verdicts.guesses - truth) ** 2
     given = np.take_along_axis(verdicts.beliefs, truth.astype(int)[None], axis=0)[0]
     return -np.log(np.maximum(given, SMALLEST_PROBABILITY, dtype=float))
 
@@ -111,7 +114,7 @@ def _risk_bins(verdicts: Verdicts, truth: Array, own: Score) -> dict[str, Any]:
 
 def _errs_less(verdicts: Verdicts, trivial: Verdicts, truth: Array) -> bool:
     """Whether the values are nearer than the trivial guess's, by a one-sided paired z-test at 5%."""
-    gains = abs(trivial.values - truth) - abs(verdicts.values - truth)
+    gains = abs(trivial.values - truth) - abs(verdicts.guesses - truth)
     return bool(gains.mean() > 1.645 * gains.std() / np.sqrt(len(gains)))
 
 

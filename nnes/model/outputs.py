@@ -92,6 +92,11 @@ class Verdicts:
             return self.target.bounded(self.target.centre + self.target.scale * self.beliefs[0].astype(float))
         return self.target.label_array.take(self.codes)
 
+    @property
+    def guesses(self) -> Array:
+        """A value target's values, as they are scored: a case with no answer counts as guessing the mean."""
+        return np.where(self.answered, self.values, self.target.centre)
+
     @cached_property
     def confidences(self) -> Array | None:
         if self.target.is_number:
