@@ -138,7 +138,7 @@ def conclusions_of(answer):
 
 
 def compare(seed, rows=10):
-    """For one random rule set: how many cases differ from CLIPS in a conclusion or the answer, and how many have one."""
+    """For a random rule set: how many cases differ from CLIPS in a conclusion or the answer, and how many have one."""
     rng = random.Random(seed)
     rule_set, cases = random_rules(rng, rng.randint(3, 24)), random_cases(rows, seed)
     expert, rival = as_expert(rule_set), Clips(rule_set)

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from nnes.display import Displayed
 from nnes.model.answers import Answers, Inference
 from nnes.model.model import Model
@@ -27,6 +29,8 @@ class Answer(Inference, Displayed):
     @cached_property
     def most_helpful(self) -> str | None:
         """The unknown fact that an open rule needs, or else the most informative; None if none would help."""
+        if not np.isnan(self.facts).any():
+            return None
         from nnes.consulting.lookahead import Lookahead
 
         return Lookahead(self).most_helpful()

@@ -23,7 +23,7 @@ from nnes.training.workers import run_all
 
 TIMED_ROWS = 1000
 
-Reason = Callable[[Array], tuple[Array, Array | None]]  # facts to beliefs and their variance
+Reason = Callable[[Array], list[Verdicts]]  # from facts
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def _result(expert: Expert, kind: str, facts: Array, run: FoldRun) -> FoldResult
     if run.timed:
         rows = facts.take(np.arange(TIMED_ROWS), axis=1, mode="wrap")
         work["answering_seconds"] = min(timeit.repeat(lambda: reason(rows), number=1, repeat=3)) / TIMED_ROWS
-    verdicts = list(map(aligned, interpret(expert.targets, *reason(facts)), run.fold.cases.targets))
+    verdicts = list(map(aligned, reason(facts), run.fold.cases.targets))
     if kind != "network":
         return FoldResult(verdicts, work)
     return FoldResult(
@@ -89,9 +89,9 @@ def _result(expert: Expert, kind: str, facts: Array, run: FoldRun) -> FoldResult
 
 def _reasoning(expert: Expert, kind: str) -> Reason:
     if kind == "network":
-        return expert.reason
+        return expert.judge
     reasoner = expert.rules() if kind == "rules" else Neighbours(expert)
-    return lambda facts: (reasoner.beliefs(facts), None)
+    return lambda facts: interpret(expert.targets, reasoner.beliefs(facts))
 
 
 def _guesses(plan: CrossValidation) -> list[list[Verdicts]]:

@@ -54,16 +54,18 @@ def score_expert(
     answers = expert.predict(table, missing_ok=missing_ok)
     notes += _unknown_notes(answers)
     linear: Sequence[Verdicts | None] = [None] * len(targets)
-    if expert.cases is None:
-        learned = truth
-        notes.append("The expert came without its cases: there is no linear model, and the guess is this table's own.")
+    if expert.cases is None or not expert.has_network:
+        learned, lack = truth, "came without its cases" if expert.has_network else "has rules alone"
+        notes.append(f"The expert {lack}: there is no linear model, and the guess is this table's own.")
     else:
         progress("Learning a linear model to compare with", 0.5)
-        stored, columns = expert.cases.table(), (*expert.attributes, *expert.targets)
+        stored = expert.cases.table()
+        columns = (*(each for each in expert.attributes if each.origin == "cases"), *expert.targets)
         cases = TypedCases(*typed_columns(stored, columns), {}, stored.take([]))
         learned, model = cases.truth, acquire(cases, Recipe(settings={"method": "linear"}))
         linear = list(map(aligned, model.predict(table, missing_ok=missing_ok).verdicts, targets))
-        notes += _overlap_notes(np.vstack([answers.facts, truth]), np.vstack([expert.solved.given, learned]))
+        own = [each.origin == "cases" for each in expert.features]
+        notes += _overlap_notes(np.vstack([answers.facts[own], truth]), np.vstack([expert.solved.given[own], learned]))
     scores = {
         target.name: score_beside(aligned(verdicts, target), row, trivial(target, learned_row, table.rows), baseline)
         for target, verdicts, row, learned_row, baseline in zip(

@@ -91,7 +91,8 @@ class RuleGraph:
         node, rules = self.node, self.rules[target]
         low, high = (node("Add", self._zeros, _double(end)) for end in (-np.inf, np.inf))
         for rule in rules.rules:
-            assert isinstance(bound := rule.conclusion, Bound)
+            bound = rule.conclusion
+            assert isinstance(bound, Bound)
             limit = self._term(bound.limit)
             binds = node(
                 "And", self._is_true(rule.condition), node("LessOrEqual", node("Abs", limit), _double(LARGEST))

@@ -13,13 +13,24 @@ from nnes.views.written import ruling_view
 
 RUNNERS_UP = 3
 LEAST_LEADING = 0.01  # a class that is less likely is not among the leaders
+PHRASE_WORDS, PHRASE_LETTERS = 3, 32  # at most
 NO_ANSWER, CERTAIN = "no answer", "certain, by rule"
 
 
+def class_text(expert: Model, target: str, label: str) -> str:
+    """A class by its meaning, where that is a short phrase rather than a sentence."""
+    meaning = expert.words(target).meanings.get(label, "")
+    return meaning if 0 < len(meaning.split()) <= PHRASE_WORDS and len(meaning) <= PHRASE_LETTERS else label
+
+
 def verdict_text(expert: Model, verdict: Verdicts) -> str:
-    """The label, or the value with its unit."""
+    """The class, or the value with its unit."""
     target, value = verdict.target, verdict.values[0]
-    return amount(value, target, expert.words(target.name).unit) if target.is_number else value
+    return (
+        amount(value, target, expert.words(target.name).unit)
+        if target.is_number
+        else class_text(expert, target.name, value)
+    )
 
 
 def interval_text(expert: Model, verdict: Verdicts) -> str:
@@ -73,7 +84,8 @@ def leaders(answer: Inference, most: int = 3) -> str:
     if first.target.width == 2 and (event := answer.expert.rare_events.get(first.target.name)):
         return f"risk of {event.name} {risk_text(event, first)}"
     likeliest = [(label, share) for label, share in (ranking(first) or {}).items() if share >= LEAST_LEADING][:most]
-    return ", ".join(f"{label} {chance(share)}" for label, share in likeliest) or headline(answer.expert, first)
+    texts = (f"{class_text(answer.expert, first.target.name, label)} {chance(share)}" for label, share in likeliest)
+    return ", ".join(texts) or headline(answer.expert, first)
 
 
 def answer_view(answer: Answer) -> Blocks:
@@ -106,7 +118,8 @@ def _proviso(answer: Inference, verdict: Verdicts) -> str:
 
 
 def _verdict_line(answer: Inference, verdict: Verdicts, sureness: str) -> Text:
-    result, proviso = verdict_text(answer.expert, verdict), _proviso(answer, verdict)
+    result = verdict_text(answer.expert, verdict) if verdict.target.is_number else verdict.values[0]
+    proviso = _proviso(answer, verdict)
     sureness = CERTAIN if verdict.certain[0] else sureness
     return Text(f"{verdict.target.name}: ", (result, "result"), (proviso, "warning"), f"  ({sureness})")
 

@@ -15,6 +15,8 @@ from nnes.views.written import rules_table
 
 def why_view(talk: Consultation[Answer], attribute: str) -> Blocks:
     route, opened, replies = talk.serves(attribute), talk.opens(attribute), talk.why(attribute)
+    if not talk.question(attribute).offer_blank:
+        replies = [each for each in replies if each.reply.value != ""]
     if route:
         yield from (Text(f"I need {attribute} to decide rule {route[-1].number}:", inset=True), rules_table(route))
     if opened:

@@ -16,6 +16,7 @@ from nnes.views.forecasts import series_data, series_properties
 from nnes.views.formats import count, identity, local_time, per_target, percent, set_aside, title
 from nnes.views.scores import classes_table, scores_view
 from nnes.views.validation import validation_view
+from nnes.views.written import written_view
 
 KINDS = {"number": "Numbers", "category": "Categories", "text": "Text", "list": "Lists", "date": "Dates"}
 
@@ -24,6 +25,7 @@ MOST_CONDITIONS = 5
 
 def learned_data(expert: Expert) -> dict[str, Any]:
     record, network, names = expert.record, expert.network, [target.name for target in expert.targets]
+    size = {"shape": str(network.shape), "members": 1, "weights": network.weights.size}
     return identity(expert) | {
         "task": per_target({target.name: target.task for target in expert.targets}),
         "target": names if len(names) > 1 else names[0],
@@ -32,7 +34,9 @@ def learned_data(expert: Expert) -> dict[str, Any]:
         "unused": _unused(expert),
         "ignored": record.ignored,
         "classes": expert.classes,
-        "network": {"shape": str(network.shape), "members": 1, "weights": network.weights.size},
+        "network": size if expert.has_network else None,
+        "rules": [rule.as_dict() for rule in expert.rulebook.rules] if expert.written else [],
+        "formulas": {name: formula.text for name, formula in expert.written.formulas.items()},
         "conditions": _conditions(expert),
         "validation": record.validation,
         "held_out": per_target(record.held_out),
@@ -45,8 +49,8 @@ def learned_data(expert: Expert) -> dict[str, Any]:
 
 def learned_view(expert: Expert) -> Blocks:
     record = expert.record
-    source = f" from {count(record.rows, 'case')} of {record.origin} in {record.work['seconds']:.1f} s."
-    yield Text("Learned ", (title(expert), "result"), source)
+    took = f" in {record.work['seconds']:.1f} s" if expert.has_network else ""
+    yield Text("Learned ", (title(expert), "result"), f" from {_source(expert)}{took}.")
     targets = [
         f"{each.name}, {'a value' if each.is_number else 'one of ' + listing(each.labels, most=8)}"
         for each in expert.targets
@@ -60,9 +64,11 @@ def learned_view(expert: Expert) -> Blocks:
         ),
         ("Set aside", set_aside(record.ignored)),
         ("Not needed", listing(_unused(expert), most=12)),
+        ("Formulas", listing(expert.written.formulas, most=12)),
+        ("Rules", f"{len(expert.written.rules):,} written" if expert.written.rules else ""),
         ("Network", _network(expert)),
     )
-    for target in expert.targets:
+    for target in (each for each in expert.targets if each.name in record.held_out):
         yield from scores_view({target.name: record.held_out[target.name]})
         if target.class_weights:  # they trade precision for recall, so show the trade
             yield from (Gap(), classes_table(record.held_out[target.name]))
@@ -94,12 +100,16 @@ def summary_data(summary: ExpertSummary, weights: bool = False) -> dict[str, Any
 
 def summary_view(summary: ExpertSummary, weights: bool = False) -> Blocks:
     expert, record = summary.expert, summary.expert.record
-    source = f"{count(record.rows, 'case')} of {record.origin}"
-    yield Text((title(expert), "result"), f", stored {local_time(summary.created)}, learned from {source}.")
+    yield Text((title(expert), "result"), f", stored {local_time(summary.created)}, learned from {_source(expert)}.")
     if expert.about:
         yield Text(expert.about)
     rows = [
-        (name, percent(share), _values(expert, expert.attribute(name)), expert.words(name).question)
+        (
+            name,
+            percent(share) * expert.has_network,
+            _values(expert, expert.attribute(name)),
+            expert.words(name).question,
+        )
         for name, share in summary.importance.items()
     ]
     yield from (Gap(), _without_empty_columns(["attribute", "importance", "values", "question"], rows, "lrll"))
@@ -111,16 +121,30 @@ def summary_view(summary: ExpertSummary, weights: bool = False) -> Blocks:
         ("Set aside", set_aside(record.ignored)),
         ("Network", _network(expert)),
         ("Settings", ", ".join(f"{key}={value}" for key, value in record.given.items()) or "the defaults"),
-        ("Cases", "kept in the knowledge base" if expert.cases else "not here, so it cannot be taught"),
+        (
+            "Cases",
+            "kept in the knowledge base" if expert.cases else "not here, so it cannot be taught" * expert.has_network,
+        ),
     )
-    yield from (*scores_view(record.held_out), *_conditions_view(expert), *validation_view(expert))
+    yield from (
+        *scores_view(record.held_out),
+        *written_view(expert),
+        *_conditions_view(expert),
+        *validation_view(expert),
+    )
     if weights:
         yield from _weights_view(expert)
     yield from map(Note, record.notes)
 
 
+def _source(expert: Expert) -> str:
+    if not expert.has_network:
+        return count(len(expert.written.rules), "written rule")
+    return f"{count(expert.record.rows, 'case')} of {expert.record.origin}"
+
+
 def _unused(expert: Expert) -> list[str]:
-    return [each.name for each in expert.attributes if not expert.encoding.used[expert.layout.rows(each)].any()]
+    return [each.name for each in expert.attributes if not expert.needed[expert.layout.rows(each)].any()]
 
 
 def _conditions(expert: Expert) -> list[str]:
@@ -135,6 +159,8 @@ def _conditions_view(expert: Expert) -> Blocks:
 
 
 def _network(expert: Expert) -> str:
+    if not expert.has_network:
+        return "none yet: it grows from the cases that are taught"
     shape = expert.network.shape
     return f"{shape}{' with a linear shortcut' * shape.shortcut}, {count(shape.size, 'weight')}"
 
@@ -154,6 +180,8 @@ def _values(expert: Expert, column: Column) -> str:
         return column.summary
     if column.labels:
         return listing(column.labels)
+    if column.low == column.high == 0:  # a declared fact has no learned range
+        return f"a number, in {unit}" if (unit := expert.words(column.name).unit) else "a number"
     span = f"{plain(column.low)} to {plain(column.high)} {expert.words(column.name).unit}".strip()
     return span + ", or (blank)" * getattr(column, "blank", False)
 

@@ -127,8 +127,8 @@ def test_a_bound_holds_exactly_for_the_value_and_its_interval():
     answer = expert.ask(COOL)
     assert answer.value >= answer.interval[0] == 3.3 * 30 + 0.1 == pytest.approx(answer.value)
     assert answer.provided_that == "gas = no" and "conflict" in expert.ask(COOL | {"gas": "yes"}).no_answer
-    stopped = COOL | {"fan": "stopped", "gas": "no"}
-    assert expert.ask(stopped).interval == pytest.approx(learned("wear").ask(stopped).interval)
+    stopped = COOL | {"fan": "stopped"}
+    assert expert.ask(stopped | {"gas": "no"}).interval == pytest.approx(learned("wear").ask(stopped).interval)
 
 
 def test_rules_alone_can_give_a_value():

@@ -51,7 +51,7 @@ def test_the_interview_ends_as_all_the_facts_would_and_asks_for_a_formulas_parts
         case = dict(zip(["gas", "fan", "volts", "amps"], values, strict=True))
         talk = finished(expert, case)
         assert talk.settled and talk.answer.value == expert.ask(case).value
-        assert ("volts" in talk.asked) == (values[:2] == ("no", "stopped"))
+        assert ({"volts", "amps"} <= set(talk.asked)) == (case["gas"] == "no")
 
 
 def test_a_rule_with_a_chance_gets_its_question():
@@ -113,11 +113,11 @@ def test_reasons_use_the_recipes_meanings(consult):
 
 def test_blank_and_not_listed_are_offered_only_where_they_help():
     cases = {
-        "garage": [None, "single", "double", "port"] * 30,
+        "garage": [None, None, None, "single", "double", "port"] * 20,
         "roof": [None, *["tile", "slate"] * 4, "tile"] * 12,
         "price": [str(row % 4 + 4 * (row % 10 > 4)) + "k" for row in range(120)],
     }
     talk = nnes.learn(cases, method="linear", task="class").consult()
     garage, roof = talk.question("garage"), talk.question("roof")
     assert (garage.offer_other, roof.offer_other, roof.blank, roof.offer_blank) == (True, False, True, False)
-    assert talk.expert.consult({"price": None}).question("garage").blank
+    assert garage.offer_blank

@@ -87,7 +87,7 @@ def test_hyphens_and_spaces_need_no_quotes():
         ("(heat > 1", "bracket is not closed"),
         ("`heat > 1", "quote"),
         ("heat > 1 & gas = no", "from '& gas = no' on"),
-        ("__import__('os').system('true')", "no function '__import__'"),
+        ("__import__('os') > 1", "no function '__import__'"),
         ("min(heat) > 1", "two numbers or more"),
         ("not " * 60 + "heat > 1", "nested more than 50"),
         ("-" * 1900 + "1", "nested more than 50"),

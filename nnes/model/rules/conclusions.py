@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from nnes.cells import Labels, excerpt
+from nnes.cells import Labels, excerpt, fold
 from nnes.model.conditions import name_text, value_text
 from nnes.model.rules.binding import BindingError, ConcludedFact, Scope, code_of, is_name, literal
 from nnes.model.rules.logic import MIRRORED, NO, Concluded, Test
@@ -75,11 +75,11 @@ class Rule:
 
 def concluded_facts(scope: Scope, conclusions: Iterable[Tree]) -> list[ConcludedFact]:
     """The names that conclusions introduce, each with its values."""
+    names: dict[str, str] = {}  # the first spelling of each
     values: dict[str, list[str]] = {}
     for tree in (clause for each in conclusions for clause in _clauses(each)):
         if tree[0] in TESTS and is_name(tree[1]) and not scope.find(tree[1]) and not scope.find(tree[2]):
-            place = Labels(values).find(tree[1][1])
-            own = values.setdefault(tree[1][1] if place is None else list(values)[place], [NO])
+            own = values.setdefault(names.setdefault(fold(tree[1][1]), tree[1][1]), [NO])
             if (value := literal(tree[2])) and Labels(own).find(value) is None:
                 own.append(value)
     return [ConcludedFact(name, tuple(labels)) for name, labels in values.items()]
