@@ -37,10 +37,12 @@ def question_about(answer: Inference, attribute: Attribute) -> Question:
         meaning = expert.words(attribute.source.name).meanings.get(attribute.part)
         text = attribute.source.question(attribute) + (f" ({meaning})" if meaning else "")
     labels, blank = attribute.labels, attribute.blank
+    if attribute.kind == "list":  # it keeps its rare items last
+        labels = tuple(sorted(labels, key=str.casefold))
     return Question(
         *(name, words.question or text, words.unit, labels, span, blank, words.meanings, attribute.kind, hint),
         offer_blank=blank and ("" in words.meanings or _is_often_blank(answer, attribute)),
-        offer_other=learned and not attribute.ordered and len(set(labels) - {""}) > 2,
+        offer_other=learned and not hint and not attribute.ordered and len(set(labels) - {""}) > 2,
     )
 
 

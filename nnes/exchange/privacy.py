@@ -30,7 +30,8 @@ def without_cases(expert: Expert) -> Expert:
     if read := [each.name for each in used if used[each] and each.name in subjects]:
         raise KnowledgeError(_refusal(expert, read))
     unread = {each.name for each in used if not used[each] and (each.labels or each.name in subjects)}
-    attributes = tuple(feature for each in columns_of(expert.features) for feature in _shared(each, unread))
+    written = set().union(*expert.rulebook.reads.values()) if expert.written else set[str]()
+    attributes = tuple(feature for each in columns_of(expert.features) for feature in _shared(each, unread, written))
     known = {column.name for column in (*attributes, *expert.attributes, *expert.targets)}
     return replace(
         expert,
@@ -42,9 +43,9 @@ def without_cases(expert: Expert) -> Expert:
     )
 
 
-def _shared(column: Attribute, unread: set[str]) -> Sequence[Attribute]:
+def _shared(column: Attribute, unread: set[str], written: set[str]) -> Sequence[Attribute]:
     if isinstance(column, Compound):
-        return column.shared().features
+        return column.shared(written).features
     return [withheld(column) if column.name in unread else column]
 
 

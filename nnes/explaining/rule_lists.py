@@ -1,6 +1,6 @@
 """An expert as an ordered list of IF-THEN rules, fitted to its network's answers (a surrogate model)."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -79,8 +79,13 @@ def agrees(network: Verdicts, other: Verdicts) -> Array:
     return (network.intervals[:, 0] <= other.values) & (other.values <= network.intervals[:, 1])
 
 
-def extract(expert: Model, most: int, progress: Progress) -> Rules:
-    """Find the rules on synthetic cases and on three quarters of the real ones, and test them on the rest."""
+def extract(
+    expert: Model, most: int, progress: Progress, unnamed: Mapping[str, Container[object]] | None = None
+) -> Rules:
+    """Find the rules on synthetic cases and on three quarters of the real ones, and test them on the rest.
+
+    `unnamed` holds, by attribute, labels that no rule may name.
+    """
     if not 1 <= most <= LIMIT:
         raise UsageError(f"A list has from 1 to {LIMIT} rules, not {most}.")
     if not expert.has_network:
@@ -89,6 +94,7 @@ def extract(expert: Model, most: int, progress: Progress) -> Rules:
     tested = max(1, cases.shape[1] // HELD_OUT)
     facts = sample_facts(expert, cases[:, tested:])
     conditions = [each for index in expert.most_important() for each in conditions_on(expert, index, facts[index])]
+    conditions = [each for each in conditions if each.value not in (unnamed or {}).get(each.attribute.name, ())]
     search, lists = RuleSearch(facts, conditions), []
     penalty = search.count * max(PENALTY_SHARE, PENALTY_CASES / max(1, expert.record.rows))
     for on_sample, on_cases in zip(expert.judge(facts), expert.judge(cases), strict=True):

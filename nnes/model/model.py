@@ -180,11 +180,11 @@ class Model:
     def parse(self, facts: Mapping[str, Any]) -> Array:
         """One case's values by name, to facts (features, 1)."""
         row, parsers = [UNKNOWN] * len(self.encoding.attributes), self._parsers
-        if facts.keys() <= parsers.keys():  # a shortcut for exact names of single features
+        try:  # a shortcut for the exact names of single features
             for name, given in facts.items():
                 index, parse = parsers[name]
                 row[index] = parse(given)
-        else:
+        except KeyError:
             for index, fact in self.told(facts).facts.items():
                 row[index] = fact
         return np.array(row, float)[:, None]

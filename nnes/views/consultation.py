@@ -43,7 +43,7 @@ def _likelihood(reply: LikelyReply) -> list[str]:
 
 def conclusion_view(talk: Consultation[Answer]) -> Blocks:
     answer = talk.answer
-    asked = f"After {count(len(talk.asked), 'question')}, of {len(answer.expert.attributes):,} attributes"
+    asked = f"After {count(len(talk.asked), 'question')}, of {count(len(answer.expert.attributes), 'attribute')}"
     yield from (Gap(), Text((f"{asked}, {_outlook(talk)}.", "faint")), *verdicts_view(answer))
     if not talk.settled:
         yield from most_helpful_view(answer.expert, talk.most_helpful)

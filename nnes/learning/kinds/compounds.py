@@ -1,6 +1,6 @@
 """Offer columns to the compound kinds, and turn the columns that they took into features."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -30,8 +30,13 @@ def recognised(candidate: Candidate) -> Compound | None:
     return column and replace(column, insisted=candidate.asked is not None)
 
 
-def expanded(typed: Sequence[Typed], subjects: Array | None, groups: Array | None, seed: int) -> Expanded:
-    """Each compound column is fitted in turn, beside the plain ones and those fitted before it."""
+def expanded(
+    typed: Sequence[Typed], subjects: Array | None, groups: Array | None, seed: int, written: Collection[str] = ()
+) -> Expanded:
+    """Each compound column is fitted in turn, beside the plain ones and those fitted before it.
+
+    `written` has the names that rules mention.
+    """
     waiting = [(column, row) for column, row in typed if isinstance(column, Verbatim)]
     if not waiting:
         return Expanded(list(typed), {}, [])
@@ -42,7 +47,7 @@ def expanded(typed: Sequence[Typed], subjects: Array | None, groups: Array | Non
     result = Expanded([], {}, [])
     for column, row in sorted(waiting, key=lambda pair: _turn(pair[0])):
         insisted = column.source.insisted
-        evidence = Evidence(_in_order(typed, done), individuals, groups, insisted, seed)
+        evidence = Evidence(_in_order(typed, done), individuals, groups, insisted, seed, _parts_named(column, written))
         used, codes = np.unique(row.astype(int), return_inverse=True)  # a fold has only some of the cells
         cells = [column.labels[index] for index in used.tolist()]
         fitted = LEARNERS[type(column.source)].fit(column.source, cells, codes, evidence)
@@ -52,6 +57,11 @@ def expanded(typed: Sequence[Typed], subjects: Array | None, groups: Array | Non
             done[column.name] = list(zip(replace(fitted.column, insisted=insisted).features, fitted.facts, strict=True))
             result.notes.extend(fitted.notes)
     return result._replace(typed=_in_order(typed, done))
+
+
+def _parts_named(column: Verbatim, written: Collection[str]) -> tuple[str, ...]:
+    start = f"{column.name}: ".casefold()
+    return tuple(name[len(start) :] for name in sorted(written) if name.casefold().startswith(start))
 
 
 def _turn(column: Verbatim) -> int:

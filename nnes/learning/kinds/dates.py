@@ -16,7 +16,7 @@ from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.significance import differs_by_level, explained, has_lasting_trend
 from nnes.learning.screening import DATE, are_enough_blanks
 from nnes.learning.timeline import OTHER_EVENT
-from nnes.model.kinds.dates import CYCLES, DAY, SEASONS, Date, Moments, is_blank
+from nnes.model.kinds.dates import CYCLES, DAY, PARTS, SEASONS, Date, Moments, is_blank
 from nnes.model.rounding import rounded_range
 from nnes.model.subjects import words_of
 from nnes.tables.categories import Categories
@@ -74,9 +74,12 @@ def fit(column: Date, cells: Sequence[str], codes: Array, evidence: Evidence) ->
         return _unreadable(column, *next(iter(faults.items())), evidence.insisted)
     moments, blanks = distinct.take(codes), np.array(list(map(is_blank, cells)))[codes]
     column = replace(column, blank=bool(blanks.any()) and are_enough_blanks(blanks, False))
-    if not (used := _chosen_parts(column, moments, blanks, evidence)):
+    named = [
+        part for part in map(str.casefold, evidence.named) if part in PARTS and np.isfinite(moments.part(part)).any()
+    ]
+    if not (used := tuple(dict.fromkeys([*_chosen_parts(column, moments, blanks, evidence), *named]))):
         return f"a {'date' if column.dated else 'time'} that tells nothing here"
-    column = replace(column, used=used, unseen=tuple(_unseen(moments, used)))
+    column = replace(column, used=used, unseen=tuple(_unseen(moments, set(used) - set(named))))
     if "year" in used:
         column = _with_years(column, moments.year, evidence.individuals)
     notes = [f"In '{column.name}', '{cell}' {fault}, so it counts as unknown." for cell, fault in faults.items()]
@@ -152,7 +155,7 @@ def _fifths(values: Array) -> Array:
     return np.where(np.isnan(values), np.nan, np.nanquantile(values, np.arange(1, 5) / 5).searchsorted(values))
 
 
-def _unseen(moments: Moments, used: Sequence[str]) -> Iterator[str]:
+def _unseen(moments: Moments, used: set[str]) -> Iterator[str]:
     for name in (each for each in CYCLES if each in used):
         seen = set(np.unique(moments.part(name)).tolist())
         yield from (label for place, label in enumerate(CYCLES[name]) if place not in seen)

@@ -45,6 +45,7 @@ class Evidence:
     groups: Array  # (cases,): equal for the cases that must be in one fold
     insisted: bool = False  # the column must not be set aside merely because it seems to tell nothing
     seed: int = 0
+    named: tuple[str, ...] = ()  # the column's parts that written rules name, which must be among its features
 
     @cached_property
     def others(self) -> Dataset:

@@ -72,17 +72,24 @@ def fit(column: ItemList, cells: Sequence[str], codes: Array, evidence: Evidence
     fewest = 1 if len(holders) <= FEW_ITEMS else 2
     varying = [item for item in holders if len(holders[item]) < len(cells) and shared_by[item] >= fewest]
     kept = sorted(varying, key=lambda item: (-shared_by[item], item))[:MOST_ITEMS]
-    if not kept:
+    named = {key(item): item for item in evidence.named}
+    if not kept and not named:
         return "a list whose items do not repeat" if len(holders) > FEW_ITEMS else "the same list in every case"
-    common = sorted(item for item in kept if shared_by[item] >= SHARED_BY)
-    buckets = int((len(kept) - len(common)) / FALSE_MATCHES) + 1
+    common = sorted({*named, *(item for item in kept if shared_by[item] >= SHARED_BY)})
+    others = [item for item in kept if item not in common]
+    buckets = int(len(others) / FALSE_MATCHES) + 1
     # Two items with one hash share a feature, under the commoner one's name. The order of the hashes hides the names'.
-    rare = dict(sorted({short_hash(item, buckets): item for item in reversed(kept[len(common) :])}.items()))
-    labels = tuple(spellings[item].most_common(1)[0][0] for item in (*common, *rare.values()))
+    rare = dict(sorted({short_hash(item, buckets): item for item in reversed(others)}.items()))
+    labels = tuple(
+        spellings[item].most_common(1)[0][0] if item in holders else named[item] for item in (*common, *rare.values())
+    )
     column = replace(column, labels=labels, common=len(common), hashes=tuple(rare), buckets=buckets)
-    left_out = len(varying) > MOST_ITEMS
-    note = f"{column.name} has {len(holders):,} different items. The {MOST_ITEMS} commonest are used."
-    return Fitted(column, column.encode(cells)[:, codes], (note,) * left_out)
+    notes = [
+        f"A rule names '{named[item]}', which no case has in {column.name}." for item in named if item not in holders
+    ]
+    if len(varying) > MOST_ITEMS:
+        notes.append(f"{column.name} has {len(holders):,} different items. The {MOST_ITEMS} commonest are used.")
+    return Fitted(column, column.encode(cells)[:, codes], tuple(notes))
 
 
 def _survey(

@@ -3,7 +3,7 @@
 A number or a category is one feature: one row of the facts. A compound column, such as a list or a date, is several.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -83,8 +83,11 @@ class Compound(Attribute):
         """
         return {each.part: push for each, push in zip(self.features, pushes.tolist(), strict=True) if push}
 
-    def shared(self) -> Self:
-        """The column without its private parts, for an export. It must give the same facts."""
+    def shared(self, written: Container[str] = ()) -> Self:
+        """The column without its private parts, for an export. It must give the same facts.
+
+        The features whose names are `written` in the owner's rules keep them.
+        """
         return self
 
     def normal(self, cell: str) -> str:

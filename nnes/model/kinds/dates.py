@@ -29,6 +29,7 @@ HOURS = tuple(map(str, range(24)))
 CYCLES = {"month": MONTHS, "weekday": WEEKDAYS, "hour": HOURS}
 # Two distances place a day in the year with no jump at its end. Each is to this share of a year after New Year.
 SEASONS = {"days from 1 January": 0.0, "days from 1 April": 0.25}
+PARTS = (*CYCLES, *SEASONS, "time of day", "year")
 ZONE = re.compile(r"(?i)(?<=\d:\d\d)((?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?) ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)$")
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
 EPOCH = datetime(1970, 1, 1)
@@ -106,7 +107,7 @@ class Date(Compound):
     digits: int = 0  # the year's decimal places
 
     def __post_init__(self) -> None:
-        known = set(self.used) <= {*CYCLES, *SEASONS, "time of day", "year"} and 0 <= self.digits <= 9
+        known = set(self.used) <= set(PARTS) and 0 <= self.digits <= 9
         if not known or any(set(labels) <= set(self.unseen) for labels in CYCLES.values()):
             raise ValueError(f"the parts of {self.name} are not those of a date")
 

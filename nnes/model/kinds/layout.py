@@ -61,8 +61,10 @@ class Layout:
 
     def cells(self, facts: Mapping[str, Any]) -> dict[str, str]:
         """The cells of the compound columns among some values by name."""
+        if not self.compounds:
+            return {}
         given: dict[str, list[str]] = {}
-        for name, value in facts.items() if self.compounds else ():
+        for name, value in facts.items():
             if isinstance(column := self.find(name), Compound):
                 is_whole = Labels(column.spread).find(name) is None
                 cell = column.cell(value)

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -54,14 +54,20 @@ class ItemList(Compound):
     buckets: int = 1  # the number of possible hashes
 
     def __post_init__(self) -> None:
-        if len(self.labels) - self.common not in (0, len(self.hashes)) or self.buckets < 1 or not self.separator:
+        if (
+            self.buckets < 1
+            or not self.separator
+            or not 0 <= self.common == len(self._common_places)
+            or None in self._names
+        ):
             raise ValueError(f"the items of {self.name} do not fit together")
 
     def parts(self) -> Iterator[Feature]:
-        for item in self.labels:
-            yield Feature(item, NO_YES, readable=True, changeable=True, askable=True)
-        for place in range(len(self.labels), self.common + len(self.hashes)):
-            yield Feature(f"(rare item {place - self.common + 1})", NO_YES)
+        for place in range(self.common + len(self.hashes)):
+            if place in self._names:
+                yield Feature(self._names[place], NO_YES, readable=True, changeable=True, askable=True)
+            else:
+                yield Feature(f"(rare item {place - self.common + 1})", NO_YES)
 
     def encode(self, cells: Sequence[str]) -> Array:
         """A cell is the whole list, unless it has a ? among its items: then the items that it lacks are unknown."""
@@ -124,15 +130,16 @@ class ItemList(Compound):
         present = {self.place(item): item for item in self.items(cell)}
         details: dict[str, float] = {}
         for place, push in enumerate(pushes.tolist()):
-            if place < len(self.labels):
-                name = self.labels[place] if place in present else f"no {self.labels[place]}"
+            if place in self._names:
+                name = self._names[place] if place in present else f"no {self._names[place]}"
             else:
                 name = present.get(place, "no rare item")
             details[name] = details.get(name, 0) + push
         return {name: push for name, push in details.items() if push}
 
-    def shared(self) -> Self:
-        return replace(self, labels=self.labels[: self.common])
+    def shared(self, written: Container[str] = ()) -> Self:
+        kept = [item for item in self.labels[self.common :] if f"{self.name}: {item}" in written]
+        return replace(self, labels=(*self.labels[: self.common], *kept))
 
     def normal(self, cell: str) -> str:
         return self.separator.join(sorted(set(map(key, split(cell, self.separator)))))
@@ -153,8 +160,13 @@ class ItemList(Compound):
     def restated(self, cell: str | None, facts: Array) -> str:
         given = {item: self.place(item) for item in self.items(cell or "") if item != UNKNOWN_CELL}
         kept = [item for item, place in given.items() if place is None or facts[place] == 1]
-        added = [item for place, item in enumerate(self.labels) if facts[place] == 1 and place not in given.values()]
+        added = [item for place, item in self._names.items() if facts[place] == 1 and place not in given.values()]
         return self.joined([*kept, *added, *[UNKNOWN_CELL] * bool(np.isnan(facts).any())])
+
+    @cached_property
+    def _names(self) -> dict[int | None, str]:
+        """By place, for the items that have one."""
+        return {self.place(item): item for item in self.labels}
 
     @cached_property
     def _common_places(self) -> dict[str, int]:
