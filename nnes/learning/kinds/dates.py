@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from nnes.arrays import Array, spaced
-from nnes.cells import excerpt
+from nnes.cells import Labels, excerpt
 from nnes.errors import TableError
 from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.significance import differs_by_level, explained, has_lasting_trend
@@ -74,9 +74,8 @@ def fit(column: Date, cells: Sequence[str], codes: Array, evidence: Evidence) ->
         return _unreadable(column, *next(iter(faults.items())), evidence.insisted)
     moments, blanks = distinct.take(codes), np.array(list(map(is_blank, cells)))[codes]
     column = replace(column, blank=bool(blanks.any()) and are_enough_blanks(blanks, False))
-    named = [
-        part for part in map(str.casefold, evidence.named) if part in PARTS and np.isfinite(moments.part(part)).any()
-    ]
+    named = [PARTS[place] for place in map(Labels(PARTS).find, evidence.named) if place is not None]
+    named = [part for part in named if np.isfinite(moments.part(part)).any()]
     if not (used := tuple(dict.fromkeys([*_chosen_parts(column, moments, blanks, evidence), *named]))):
         return f"a {'date' if column.dated else 'time'} that tells nothing here"
     column = replace(column, used=used, unseen=tuple(_unseen(moments, set(used) - set(named))))
