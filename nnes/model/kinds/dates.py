@@ -32,6 +32,7 @@ SEASONS = {"days from 1 January": 0.0, "days from 1 April": 0.25}
 PARTS = (*CYCLES, *SEASONS, "time of day", "year")
 ZONE = re.compile(r"(?i)(?<=\d:\d\d)((?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?) ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)$")
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
+COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)$")
 EPOCH = datetime(1970, 1, 1)
 
 
@@ -84,7 +85,7 @@ def clock_seconds(cell: str, day_first: bool | None) -> float:
 
 
 def _readings(cell: str, day_first: bool | None) -> set[float]:
-    text = ZONE.sub(r"\1", tidy(cell))
+    text = COMPACT.sub(r"\1-\2-\3", ZONE.sub(r"\1", tidy(cell)))
     found = (parse_timestamp(text, first) for first in ((True, False) if day_first is None else (day_first,)))
     return {each for each in found if each is not None}
 
@@ -135,7 +136,9 @@ class Date(Compound):
         return self.facts_of(self.moments(cells), cells)
 
     def facts_of(self, moments: Moments, cells: Sequence[str]) -> Array:
-        facts = np.array([self._facts(name, moments.part(name)) for name in self.used]).reshape(-1, len(cells))
+        facts = np.array([self._facts(name, moments.part(name)) for name in self.used]).reshape(
+            len(self.used), len(cells)
+        )
         if self.blank:
             blanks = [index for index in np.flatnonzero(np.isnan(moments.seconds)).tolist() if is_blank(cells[index])]
             facts[:, blanks] = [[len(each.labels) - 1 if each.labels else BLANK] for each in self.features]
@@ -175,6 +178,12 @@ class Date(Compound):
         return "is not a date" if self.dated else "is not a time"
 
     def notes(self, cell: str) -> list[str]:
+        reads_time = "hour" in self.used or "time of day" in self.used
+        if reads_time and not self.midnight and ":" not in cell and _readings(cell, self.day_first):
+            return [f"{self.name} has no time of day, so that counts as unknown.", *self._unseen_notes(cell)]
+        return self._unseen_notes(cell) if self.unseen else []
+
+    def _unseen_notes(self, cell: str) -> list[str]:
         cycles = [name for name in CYCLES if name in self.used and len(self._seen(name)) < len(CYCLES[name])]
         places = {name: self.moments([cell]).part(name).item() for name in cycles}
         labels = {name: CYCLES[name][int(place)] for name, place in places.items() if place == place}
