@@ -8,6 +8,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.consulting.goals import Goals
 from nnes.model.answers import Inference
+from nnes.model.background.distribution import FEWEST_DRAWS
 from nnes.model.columns import Attribute
 from nnes.model.kinds.compound import Compound, column_of
 from nnes.model.outputs import Verdicts
@@ -78,7 +79,7 @@ class Lookahead:
         expert, facts = self.answer.expert, self.answer.facts
         samples = expert.background.draw(facts, SAMPLES_IF_SKIPPED if self._unasked else SAMPLES)[:, 0]
         samples[self._unasked] = np.nan
-        return samples, expert.judge(samples, DRAWS_IF_SKIPPED)
+        return samples, expert.judge(samples, FEWEST_DRAWS if expert.written else DRAWS_IF_SKIPPED)  # rules cost more
 
     @cached_property
     def risk(self) -> float:

@@ -207,7 +207,8 @@ class Model:
         if self.rule_engine:
             facts = self.rule_engine.circuit.marked(facts)
         beliefs, variance = np.zeros((2, self.network.shape.outputs, facts.shape[1]), np.float32)
-        beliefs[:, ~incomplete] = self.believe(facts[:, ~incomplete])
+        if not incomplete.all():
+            beliefs[:, ~incomplete] = self.believe(facts[:, ~incomplete])
         averaged = self.background.average(self.believe, facts[:, incomplete], draws)
         beliefs[:, incomplete], variance[:, incomplete] = averaged
         return beliefs, variance

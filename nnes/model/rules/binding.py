@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from nnes.cells import Labels, are_numbers, excerpt
 from nnes.errors import FactError, choices
@@ -49,10 +50,11 @@ class Scope:
         self.named |= {each.name: each for each in concluded}
         self.named |= {each.name: each for each in targets}
         self._names, self._ignored = Labels(self.named), ignored or {}
+        self._place = cache(self._names.find)  # most values are looked up too, and a miss is slow
 
     def find(self, tree: Tree) -> Named | None:
         """What a name stands for. None for an unknown name, and for any other tree."""
-        if not is_name(tree) or (place := self._names.find(tree[1])) is None:
+        if not is_name(tree) or (place := self._place(tree[1])) is None:
             return None
         return self.named[self._names.labels[place]]
 
