@@ -91,6 +91,12 @@ def test_a_subjects_own_words_do_not_count_as_skill():
     assert learn(table, types={"report": "text"}).record.held_out["outcome"]["accuracy"] < 0.65
 
 
+@pytest.mark.parametrize("filler", ["see the log", "N/A"])
+def test_a_stock_phrase_in_most_rows_neither_hides_the_words_nor_gives_the_answer_away(filler):
+    table = log(600).with_columns(report=pl.when(pl.int_range(600) < 200).then("report").otherwise(pl.lit(filler)))
+    assert learn(table).record.held_out["fault"]["accuracy"] == pytest.approx(1 / 3 + 2 / 9, abs=0.08)
+
+
 def named(heading, firsts, lasts, predicts=True):
     rng = np.random.default_rng(0)
     first, last = rng.integers(len(firsts), size=300), rng.integers(len(lasts), size=300)

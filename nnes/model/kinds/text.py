@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.cells import is_gap, tidy
+from nnes.cells import NULLS, is_gap, tidy
 from nnes.model.kinds.compound import Feature
 from nnes.model.kinds.scored import Scored
 from nnes.model.kinds.vocabulary import Vocabulary, length_factors
@@ -46,14 +46,14 @@ class Text(Scored):
             sums[:, batch] *= length_factors(words.counts)
             known[batch] = words.counts > 0
         if self.blank:
-            known |= np.array([not cell.strip() for cell in cells], bool)
+            known |= np.array(list(map(_is_blank, cells)), bool)
         return self.scored(sums, known)
 
     def normal(self, cell: str) -> str:
         return normalised(tidy(cell))
 
     def notes(self, cell: str) -> list[str]:
-        if is_gap(cell[:LONGEST_GAP]) or not self.vocabulary.is_strange(cell):
+        if not self.vocabulary.is_strange(*without_gaps([cell])):
             return []
         return [f"None of the words in {self.name} is common in the cases, so they are weak evidence."]
 
@@ -72,8 +72,12 @@ class Text(Scored):
 
 
 def without_gaps(cells: Sequence[str]) -> list[str]:
-    """A gap such as ? or #N/A has no words."""
-    return ["" if len(cell) <= LONGEST_GAP and is_gap(cell) else cell for cell in cells]
+    """A gap such as ? or N/A has no words."""
+    return ["" if len(cell) <= LONGEST_GAP and (is_gap(cell) or _is_blank(cell)) else cell for cell in cells]
+
+
+def _is_blank(cell: str) -> bool:
+    return not (cell := cell.strip()) or (len(cell) <= LONGEST_GAP and cell.lower() in NULLS)
 
 
 def _by_phrase(words: Words, by_term: Array) -> dict[str, float]:
