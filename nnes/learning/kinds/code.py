@@ -16,9 +16,10 @@ from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.people import names_people
 from nnes.learning.kinds.ridge import Sparse
 from nnes.learning.kinds.stacking import Problem, Tuned, covariates_of, desired_outputs, spread_folds
-from nnes.learning.kinds.text import CLEAR_EVIDENCE, COMMON, FEWEST_BLANKS, reads_as_text
+from nnes.learning.kinds.text import CLEAR_EVIDENCE, FEWEST_BLANKS, reads_as_text
 from nnes.learning.screening import IDENTIFIES_SUBJECT, MOST_VALUES
 from nnes.model.kinds.code import MOST_BITS, WHOLE_NUMBER, Code
+from nnes.model.kinds.vocabulary import COMMON
 from nnes.model.subjects import words_of
 from nnes.tables.columns import Categories, Numbers, looks_like_dates
 

@@ -13,7 +13,7 @@ from nnes.learning.kinds.ridge import Sparse
 from nnes.learning.kinds.stacking import Problem, Tuned, covariates_of, desired_outputs, spread_folds
 from nnes.learning.splits import strata
 from nnes.model.kinds.text import Text, without_gaps
-from nnes.model.kinds.vocabulary import MOST_BITS, Vocabulary, length_factors
+from nnes.model.kinds.vocabulary import COMMON, MOST_BITS, Vocabulary, length_factors
 from nnes.model.kinds.words import Words, batches, distinct_pairs
 from nnes.model.subjects import words_of
 from nnes.tables.columns import Categories, looks_like_dates
@@ -29,7 +29,6 @@ NEW_WORDINGS = 0.02  # the share of the cases with a wording of their own, which
 PROSE = 5  # words in a cell, on average. Shorter cells are names or titles
 SAMPLE = 1000
 
-COMMON = 10  # the fewest distinct cases or subjects that share a term which is spelt out
 MOST_COMMON = 30_000
 FEWEST_BLANKS = 10  # to learn what a blank means
 PENALTIES = (15, 5, 1.5, 0.5, 0.15, 0.05)

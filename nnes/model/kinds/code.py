@@ -40,6 +40,10 @@ class Code(Scored):
     def hint(self) -> str:
         return f"a code or name, such as {self.example}" if self.example else "a code or name"
 
+    @property
+    def disclosure(self) -> str:
+        return f"The effect of each {self.name}, under a hash. No rare one is spelt out, but anyone can try one."
+
     def encode(self, cells: Sequence[str]) -> Array:
         """A code that no case had is unknown, unless a prefix of it has a weight."""
         slots, found = self._find(cells)

@@ -10,7 +10,7 @@ from nnes.arrays import Array
 from nnes.cells import NULLS, is_gap, tidy
 from nnes.model.kinds.compound import Feature
 from nnes.model.kinds.scored import Scored
-from nnes.model.kinds.vocabulary import Vocabulary, length_factors
+from nnes.model.kinds.vocabulary import COMMON, Vocabulary, length_factors
 from nnes.model.kinds.words import Words, batches, normalised
 
 LONGEST_GAP = 20  # characters
@@ -34,6 +34,13 @@ class Text(Scored):
     def summary(self) -> str:
         return "text, in any words"
 
+    @property
+    def disclosure(self) -> str:
+        return (
+            f"{len(self.vocabulary.common):,} words, pairs and stems from {self.name}, each shared by {COMMON} or more "
+            "cases or subjects. Rarer ones are kept only as short hashes, which many words would match."
+        )
+
     def question(self, feature: Feature | None = None) -> str:
         return f"{self.name}, in your own words?"
 
@@ -56,6 +63,22 @@ class Text(Scored):
         if not self.vocabulary.is_strange(*without_gaps([cell])):
             return []
         return [f"None of the words in {self.name} is common in the cases, so they are weak evidence."]
+
+    def distances(self, cell: str, others: Sequence[str]) -> Array:
+        """(others,): 0 for the same words, and 1 for none in common. Rare words count most, and extra ones a little."""
+        own = Words([cell]).distinct()[0]
+        sizes, shared = np.zeros(len(others)), []
+        for start, words in batches(others) if len(own) else ():
+            terms, rows = words.distinct()
+            sizes[start : start + len(words.counts)] = np.bincount(rows, minlength=len(words.counts))
+            places = own[:-1].searchsorted(terms)
+            shared.append(np.stack([start + rows, places])[:, own[places] == terms])
+        if not shared:
+            return np.ones(len(others))
+        rows, places = np.hstack(shared)
+        weights = np.log((2 + len(others)) / (1 + np.bincount(places, minlength=len(own)))) ** 2
+        covered = np.bincount(rows, weights[places], len(others)) / weights.sum()
+        return np.asarray(1 - covered * np.sqrt(len(own) / np.maximum(sizes, len(own))))
 
     def details(self, cell: str, pushes: Array, slopes: Array) -> dict[str, float]:
         """The push of each word, or of a pair that says more than its words do, such as "not good"."""

@@ -9,6 +9,7 @@ from nnes.arrays import Array
 from nnes.model.kinds.words import SIGN, Words, normalised, role, terms_spelt
 
 MOST_BITS = 16
+COMMON = 10  # the fewest distinct cases or subjects that share a term which is spelt out
 
 
 @dataclass(frozen=True, eq=False)
