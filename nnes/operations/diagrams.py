@@ -8,6 +8,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.expert import Expert
 from nnes.model.kinds.compound import column_of
+from nnes.model.rules.inference import with_formulas
 
 MOST_NODES = 12  # in a layer
 CASES = 256
@@ -58,7 +59,7 @@ def _by_attribute(expert: Expert, weights: Array) -> tuple[list[str], Array]:
         for index in indices:
             rows[column_of(expert.features[index]).name].add(row)
     names, facts = [name for name in expert.importance() if name in rows], expert.background.sample(CASES)
-    inputs = encoding.encode(facts)
+    inputs = encoding.encode(with_formulas(expert.rulebook, facts) if expert.written else facts)
     spreads = [(weights[:, own] @ inputs[own]).std(axis=1) for own in (sorted(rows[name]) for name in names)]
     return names, np.reshape(spreads, (len(names), len(weights))).T
 

@@ -5,10 +5,12 @@ from typing import Any
 
 from nnes.errors import listing
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.model.outputs import COVERAGE
 from nnes.model.targets import Target
 from nnes.operations.charts import Confusion
 from nnes.views.blocks import Blocks, Bullets, Table, Text
+from nnes.views.forecasts import NAIVE
 from nnes.views.formats import amount, count, percent
 
 Score = Mapping[str, Any]
@@ -18,6 +20,8 @@ MOST_MISTAKES = 3
 def purpose(expert: Expert) -> str:
     if expert.about:
         return expert.about
+    if isinstance(expert, Forecaster):
+        return f"Forecasts {expert.series.target} up to {expert.series.clock.span(expert.series.horizon)} ahead."
     targets = " and ".join(target.name for target in expert.targets)
     return f"Works out {targets} from {listing(expert.importance(), most=4)}."
 
@@ -32,6 +36,8 @@ def headline_figures(expert: Expert, target: Target, score: Score) -> list[tuple
     """The expert's figure and its simple rivals', each with what it is the figure of."""
     unit, trivial = expert.words(target.name).unit, "the average" if target.is_number else "the commonest"
     rivals = {"this expert": score, "a linear model": score.get("linear"), f"always {trivial}": score.get("trivial")}
+    if isinstance(expert, Forecaster):
+        rivals = {"this expert": score, **{name: score.get(key) for key, name in NAIVE.items()}}
     return [
         (amount(each["mae"], target, unit) if target.is_number else percent(each["accuracy"]), name)
         for name, each in rivals.items()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.model.targets import Target
 from nnes.operations.charts import Confusion
 from nnes.operations.plotting import fit_charts, learning_charts
@@ -117,6 +118,7 @@ def _network(report: Report) -> Iterator[Content]:
         return
     shape = report.expert.network.shape
     shortcut = " The inputs also reach the answers directly, which is not drawn." * shape.shortcut
+    shortcut += " In a forecaster, the network only corrects a linear forecast." * isinstance(report.expert, Forecaster)
     size = f"It has {count(shape.inputs, 'input')} and {count(shape.size, 'weight')}."
     yield tag("p", f"Facts enter on the left. The heavier a line, the stronger the connection. {size}{shortcut}")
     yield draw_network(report.diagram)

@@ -16,6 +16,7 @@ LABELS = {
     "key": "Match cases by",
     "known": "Known in advance",
     "missing_ok": "Count missing columns as unknown",
+    "output": "Download as a workbook",
     "most": "Disagreements to list",
     "order_by": "Order in time by",
     "probabilities": "Add each class's probability",

@@ -11,6 +11,7 @@ from starlette.datastructures import FormData
 
 from nnes.errors import Error
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.urls import without_password
 from nnes.views.html.settings import LABELS
 from nnes.web.guard import LARGEST_UPLOAD, MEGABYTE
@@ -26,6 +27,7 @@ SWEEP_SECONDS = 600
 REFUSED = 422
 TABS = {
     "overview": "Overview",
+    "forecast": "Forecast",
     "share": "Share",
     "review": "Review",
     "teach": "Teach",
@@ -76,7 +78,8 @@ class Visit:
         """One of the tabs of an expert, whose template has the tab's name."""
         waiting = self.site.consultations.counts().get(expert.name, 0)
         frame = {"expert": expert, "tab": tab, "address": address_of(expert.name), "waiting": waiting}
-        shared = expert.name in self.site.experts.shared()
+        shared, forecasts = expert.name in self.site.experts.shared(), isinstance(expert, Forecaster)
+        frame |= {"forecasts": forecasts, "teachable": is_teachable(expert)}
         return self.page(
             tab, f"{tab.capitalize()}: {expert.name}", problem, shared=shared, tabs=TABS, **frame, **values
         )
@@ -110,6 +113,11 @@ async def _form(request: Request) -> AsyncIterator[FormData]:
 
 Owner = Annotated[Visit, Depends(Visit)]
 Form = Annotated[FormData, Depends(_form)]
+
+
+def is_teachable(expert: Expert) -> bool:
+    """An expert that came without its cases would forget them."""
+    return expert.cases is not None or not expert.has_network
 
 
 def address_of(reference: str) -> str:

@@ -13,7 +13,7 @@ from nnes.operations.inspecting import Finding, Inspection
 from nnes.web.owner.context import READING, filled, text, texts
 from nnes.web.owner.files import Held
 
-SETTINGS = ("effort", "task", "group", "order_by", "split", "recall")
+SETTINGS = ("effort", "task", "group", "order_by", "split", "recall", "horizon")
 KINDS = ("number", "category", "text", "list", "date")
 MOST_LISTED = 300  # columns; any others are used as nnes reads them
 
@@ -58,7 +58,8 @@ class Draft:
         offered = [column for column in texts(form, "offered") if column not in target]
         types = {column: kind for column in texts(form, "column") if (kind := text(form, f"kind {column}"))}
         ignore = tuple(column for column in offered if column not in used)
-        return replace(self, name=name, target=target, ignore=ignore, types=types, settings=filled(form, SETTINGS))
+        settings = filled(form, SETTINGS) | ({"known": known} if (known := texts(form, "known")) else {})
+        return replace(self, name=name, target=target, ignore=ignore, types=types, settings=settings)
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -84,6 +85,8 @@ def _kind(finding: Finding) -> str:
 
 def _words(finding: Finding) -> str:
     column = finding.column
+    if finding.role:
+        return finding.role
     if column is None:
         return f"Set aside: {finding.set_aside}" * bool(finding.set_aside)
     return "; ".join(filter(None, [_values(column), f"{finding.blanks:,} blank" * bool(finding.blanks)]))

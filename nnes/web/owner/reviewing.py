@@ -10,10 +10,11 @@ from starlette.datastructures import FormData
 
 from nnes.errors import FactError
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.model.targets import Target
 from nnes.views.formats import facts_text, figure, local_time
 from nnes.web.owner import tasks
-from nnes.web.owner.context import Form, Owner, Problem, Visit, address_of, text
+from nnes.web.owner.context import Form, Owner, Problem, Visit, address_of, is_teachable, text
 from nnes.web.pages import redirect
 from nnes.web.records import Finished
 from nnes.web.site import NamedExpert
@@ -60,7 +61,8 @@ def _suggested(expert: Expert, finished: Finished) -> Review:
     said = {name: value for name, value in finished.answers.items() if isinstance(value, str)} | finished.outcome
     answers = {target.name: _spelt(target, said.get(target.name)) for target in expert.targets}
     confirmed = all(target.name in finished.outcome for target in expert.targets)
-    return Review(finished, "teach" if confirmed and expert.cases else "later", answers)
+    teachable = is_teachable(expert) and not isinstance(expert, Forecaster)
+    return Review(finished, "teach" if confirmed and teachable else "later", answers)
 
 
 def _spelt(target: Target, value: Any) -> str:

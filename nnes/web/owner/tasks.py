@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from nnes.knowledge.store import KnowledgeBase
+from nnes.operations import forecasting
+from nnes.operations.charts import Graph
 from nnes.operations.diffing import diff_versions
 from nnes.operations.inspecting import Inspection, inspect_table
 from nnes.operations.learning import learn_and_store
@@ -15,6 +17,7 @@ from nnes.progress import Progress
 from nnes.views.blocks import Block, Note, Text
 from nnes.views.expert_summary import learned_view
 from nnes.views.exports import export_view, with_cases
+from nnes.views.forecasts import forecast_view
 from nnes.views.formats import count, title
 from nnes.views.html.elements import joined
 from nnes.views.html.expert_page import quality, sections
@@ -54,6 +57,15 @@ def answer(name: str, table: Path, output: Held, options: Options, kb: Knowledge
     noted = f", of which {done.noted:,} with a note" * bool(done.noted)
     summary = Text(f"{title(done.expert)} answered {count(done.rows, 'row')} of {table.name}{noted}.")
     return Outcome("The answers are ready", name, [summary, *map(Note, done.notes)], output.address)
+
+
+def forecast(
+    reference: str, table: Path | None, output: Held | None, reading: Options, kb: KnowledgeBase, progress: Progress
+) -> Outcome:
+    """On a page, the charts go before the figures."""
+    outlook = forecasting.forecast(kb, reference, table, output.path if output else None, **reading)
+    blocks = sorted(forecast_view(outlook), key=lambda block: not isinstance(block, Graph))
+    return Outcome("The forecast is ready", outlook.expert.name, blocks, output.address if output else "")
 
 
 def compare(old: str, new: str, most: int, kb: KnowledgeBase, progress: Progress) -> list[Block]:
