@@ -1,12 +1,11 @@
 """How the answer moves with one fact, averaged over synthetic cases (partial dependence). No stored case is read."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.exchange.contents import RARE
 from nnes.expert import Expert
 from nnes.model.columns import Attribute
 from nnes.model.outputs import Verdicts
@@ -27,13 +26,13 @@ class Effect(NamedTuple):
     answers: dict[str, Array]  # each (steps,): the probability by class, most moved first; or the value, by target
 
 
-def effects(expert: Expert) -> Iterator[Effect]:
-    """Those of the most important attributes, on each target."""
+def effects(expert: Expert, unnamed: Mapping[str, Container[str]]) -> Iterator[Effect]:
+    """Those of the most important attributes, on each target. `unnamed` holds, by attribute, labels to leave out."""
     sample = expert.background.sample(CASES)
     usual = expert.judge(sample)
     for index in expert.most_important()[: max(1, MOST_EFFECTS // len(expert.targets))]:
         attribute = expert.features[index]
-        steps = _steps(attribute, sample[index], expert.record.rows)
+        steps = _steps(attribute, sample[index], unnamed.get(attribute.name, ()))
         if len(steps) > 1:
             facts = np.tile(sample, len(steps))
             facts[index] = steps.repeat(CASES)
@@ -41,12 +40,12 @@ def effects(expert: Expert) -> Iterator[Effect]:
                 yield Effect(attribute, verdicts.target, steps, _mean_answers(verdicts, before))
 
 
-def _steps(attribute: Attribute, drawn: Array, rows: int) -> Array:
-    """The facts to try. A rare label is left out, since it may point to someone."""
+def _steps(attribute: Attribute, drawn: Array, unnamed: Container[str]) -> Array:
+    """The facts to try."""
     values, counts = np.unique(drawn[np.isfinite(drawn)], return_counts=True)
     if not attribute.is_number:
-        commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_VALUES])
-        return values[commonest[counts[commonest] * rows >= RARE * CASES]]
+        commonest = values[np.argsort(-counts, kind="stable")]
+        return np.sort([fact for fact in commonest if attribute.spell(fact) not in unnamed][:MOST_VALUES])
     if len(values) <= STEPS:
         return values
     low, high = np.quantile(values.repeat(counts), MIDDLE)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from nnes.exchange.contents import contents
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
-from nnes.explaining.rule_lists import Rules
+from nnes.explaining.rule_lists import Rules, extract
 from nnes.knowledge.store import KnowledgeBase
 from nnes.operations.diagrams import Diagram, diagram
 from nnes.operations.effects import Effect, effects
@@ -28,8 +29,10 @@ def report(kb: KnowledgeBase, reference: str, private: bool = False, progress: P
     """Unless it is `private`, it is made from the expert as it would be exported, and so can show no case."""
     expert = kb.load(reference)
     (stored,) = (each for each in kb.versions(expert.name) if each.version == expert.version)
-    expert = expert if private else without_cases(expert)
+    shown = expert if private else without_cases(expert)
     if not expert.has_network:
-        return Report(expert, stored.created)
+        return Report(shown, stored.created)
+    rare = {} if private else contents(expert).rare_labels  # each may point to someone
     progress("Measuring each attribute's effect", 0)
-    return Report(expert, stored.created, list(effects(expert)), expert.rules(MOST_RULES, progress), diagram(expert))
+    found = list(effects(shown, rare))
+    return Report(shown, stored.created, found, extract(shown, MOST_RULES, progress, rare), diagram(shown))

@@ -11,7 +11,9 @@ import nnes
 from nnes.operations.charts import Confusion, Graph, Series
 from nnes.operations.diagrams import diagram
 from nnes.operations.effects import effects
+from nnes.operations.reporting import report
 from nnes.views.blocks import Bar, Bars, Bullets, Heading, Note, Table, Text
+from nnes.views.html.expert_page import sections
 from nnes.views.html.rendering import render
 
 MARKUP = '"><img src=x onerror=alert(1)></style><script>'
@@ -94,7 +96,7 @@ def test_a_graph_stays_inside_its_frame(heights):
 
 
 def test_effects_recover_the_true_ones(costs):
-    found = {effect.attribute.name: effect for effect in effects(costs)}
+    found = {effect.attribute.name: effect for effect in effects(costs, {})}
     assert np.polyfit(found["hours"].facts, found["hours"].answers["cost"], 1)[0] == pytest.approx(3, abs=0.1)
     assert np.diff(found[MARKUP].answers["cost"]) == pytest.approx(20, abs=0.5)
 
@@ -116,6 +118,18 @@ def test_a_report_is_one_file_that_shows_no_case_name_or_path(made_up, cli, tmp_
     assert page.is_inert and MARKUP in page.text
     assert not re.search(rf"(?i)client|{re.escape(str(tmp_path))}|url\(|@import", html)
     assert not [each for each in page.find("g") if "points" in each["class"]]  # each point would be a case
+
+
+def test_a_report_names_no_rare_value_however_much_it_matters(made_up, tmp_path):
+    rare = pl.int_range(200) < 4
+    table = made_up.drop("client").with_columns(
+        pl.when(rare).then(pl.lit("Lighthouse")).otherwise(MARKUP).alias(MARKUP), cost=pl.col("cost") + 300 * rare
+    )
+    kb = nnes.KnowledgeBase()
+    nnes.learn_and_store(kb, table, name="costs", method="linear")
+    assert "Lighthouse" in sections(report(kb, "costs", private=True))
+    nnes.write_report(kb, "costs", "costs.html")
+    assert "Lighthouse" not in (tmp_path / "costs.html").read_text()
 
 
 def test_a_report_gives_the_stored_figures_and_every_section(shipped, tmp_path):
