@@ -16,6 +16,7 @@ from nnes.model.answers import Inference
 from nnes.model.cautions import rests_on_cases
 from nnes.model.columns import BLANK
 from nnes.model.conditions import Condition
+from nnes.model.kinds.compound import column_of
 from nnes.model.kinds.layout import Told, merged
 
 if TYPE_CHECKING:
@@ -169,7 +170,7 @@ class Consultation(Generic[Answer]):
         """The attributes whose ask_if waits for a fact."""
         goals = self._lookahead.goals
         gated = goals.gated(self.expert.index(attribute)) if goals else []
-        return [self.expert.features[index].name for index in gated]
+        return list(dict.fromkeys(column_of(self.expert.features[index]).name for index in gated))
 
     def whatif(self, facts: Mapping[str, Any]) -> Answer:
         """The answer if some facts were different. The consultation stays as it is."""

@@ -83,7 +83,7 @@ def leaders(answer: Inference, most: int = 3) -> str:
         return headline(answer.expert, first)
     if first.target.width == 2 and (event := answer.expert.rare_events.get(first.target.name)):
         return f"risk of {event.name} {risk_text(event, first)}"
-    likeliest = [(label, share) for label, share in (ranking(first) or {}).items() if share >= LEAST_LEADING][:most]
+    likeliest = [(label, share) for label, share in _contenders(answer, first).items() if share >= LEAST_LEADING][:most]
     texts = (f"{class_text(answer.expert, first.target.name, label)} {chance(share)}" for label, share in likeliest)
     return ", ".join(texts) or headline(answer.expert, first)
 
@@ -112,6 +112,17 @@ def most_helpful_view(expert: Model, name: str | None) -> Blocks:
         yield Text("It would help most to know ", (name, "strong"), f". {expert.words(name).question}".rstrip())
 
 
+def _contenders(answer: Inference, verdict: Verdicts) -> dict[str, float]:
+    """The ranking, without the classes that rules exclude. With no network, only those that a rule speaks for."""
+    shares = ranking(verdict) or {}
+    if answer.trace is None:
+        return shares
+    favoured = {verdict.values[0], *answer.trace.favoured(verdict.target)}
+    return {
+        label: share for label, share in shares.items() if share and (answer.expert.has_network or label in favoured)
+    }
+
+
 def _proviso(answer: Inference, verdict: Verdicts) -> str:
     proviso = answer.proviso_on(verdict)
     return f", provided that {proviso}" if proviso else ""
@@ -125,7 +136,7 @@ def _verdict_line(answer: Inference, verdict: Verdicts, sureness: str) -> Text:
 
 
 def _class(answer: Inference, verdict: Verdicts) -> Blocks:
-    expert, label, others = answer.expert, verdict.values[0], ranking(verdict) or {}
+    expert, label, others = answer.expert, verdict.values[0], _contenders(answer, verdict)
     yield _verdict_line(answer, verdict, f"confidence {chance(others.pop(label))}")
     event = None if verdict.certain[0] else expert.rare_events.get(verdict.target.name)
     if event:
@@ -134,10 +145,11 @@ def _class(answer: Inference, verdict: Verdicts) -> Blocks:
     for heading, text in (("Meaning", meaning), ("Advice", answer.advice_on(verdict))):
         if text:
             yield Text(f"{heading}: {text}", inset=True)
-    possible = [(other, share) for other, share in others.items() if share or not expert.written]
-    runners_up = [f"{other} {chance(share)}" for other, share in possible[:RUNNERS_UP]]
+    runners_up = [f"{other} {chance(share)}" for other, share in list(others.items())[:RUNNERS_UP]]
     if runners_up and (not event or len(others) > 1):
         yield Text((f"Runners-up: {', '.join(runners_up)}", "faint"), inset=True)
+    if not expert.has_network and not verdict.certain[0]:
+        yield Text(("With no cases to go by, what the chances leave is divided evenly.", "faint"), inset=True)
 
 
 def _value(answer: Inference, verdict: Verdicts) -> Blocks:

@@ -194,7 +194,11 @@ def _target(expert: Expert, target: Target) -> Table:
         expert.record.held_out.get(target.name, {}).get("classes", {}),
     )
     rows = [
-        (label, *(percent(scores.get(label, {}).get(key)) for key in ("precision", "recall")), meanings.get(label, ""))
+        (
+            label,
+            *(percent(scores.get(label, {}).get(key)) * bool(scores) for key in ("precision", "recall")),
+            meanings.get(label, ""),
+        )
         for label in target.labels
     ]
     return _without_empty_columns([target.name, "precision", "recall", "meaning"], rows, "lrrl")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from nnes.errors import listing
 from nnes.model.answers import Inference
 from nnes.model.columns import plain
+from nnes.model.kinds.compound import column_of
 from nnes.model.model import Model
 from nnes.views.blocks import Blocks, Heading, Row, Table, Text
 from nnes.views.formats import count
@@ -26,8 +27,8 @@ def written_view(expert: Model) -> Blocks:
         yield Table(None, [[(name, "key"), f"= {term}"] for name, term in book.formulas.items()], inset=True)
     if book.rules:
         yield from (Heading("Written rules"), rules_table(book.rules))
-    if book.ask_if:
-        rows: list[Row] = [[(book.attributes[at].name, "key"), f"if {test}"] for at, test in book.ask_if.items()]
+    if tests := {column_of(book.attributes[index]).name: test for index, test in book.ask_if.items()}:
+        rows: list[Row] = [[(name, "key"), f"if {test}"] for name, test in tests.items()]
         yield from (Heading("Questions that are not always asked"), Table(None, rows, inset=True))
 
 

@@ -5,9 +5,11 @@ import itertools
 from dataclasses import replace
 
 import pytest
-from plant import alone, hybrid, learned
+from plant import YES_NO, alone, hybrid, learned, written
 
 import nnes
+from nnes.model.columns import Attribute
+from nnes.model.with_rules import with_rules
 from nnes.model.wording import Wording
 
 GAS = ("gas = yes -> fault = shut_down", 1, "Gas can ignite.")
@@ -121,3 +123,14 @@ def test_blank_and_not_listed_are_offered_only_where_they_help():
     garage, roof = talk.question("garage"), talk.question("roof")
     assert (garage.offer_other, roof.offer_other, roof.blank, roof.offer_blank) == (True, False, True, False)
     assert garage.offer_blank
+
+
+def test_rules_and_ask_if_work_with_a_list():
+    symptoms = ["rattle; drip", "hum", "drip", "rattle", "hum; drip", "hum; rattle"] * 30
+    cases = {"symptoms": symptoms, "fault": ["seal" if "drip" in each else "fine" for each in symptoms]}
+    rules = written("`symptoms: hum` = yes -> fault = shut_down", ask_if={"symptoms": "gas = no"})
+    expert = nnes.learn(cases, method="linear", types={"symptoms": "list"})
+    expert = with_rules(expert, rules, [Attribute("gas", YES_NO)], {"fault": ["shut_down"]})
+    assert finished(expert, {"gas": "yes"}).asked == ["gas"]
+    talk = finished(expert, {"gas": "no", "symptoms": "drip", "symptoms: hum": "yes"})
+    assert (talk.asked, talk.answer.value) == (["gas", "symptoms", "symptoms: hum"], "shut_down")

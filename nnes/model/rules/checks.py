@@ -5,6 +5,7 @@ from itertools import combinations, islice
 
 from nnes.errors import choices
 from nnes.model.columns import Attribute
+from nnes.model.kinds.compound import column_of
 from nnes.model.rules.conclusions import Bound, Class, Conclusion
 from nnes.model.rules.logic import Concluded
 from nnes.model.rules.rulebook import Rulebook
@@ -46,7 +47,7 @@ def _impossible(book: Rulebook, solver: Solver) -> Iterator[Flaw]:
             yield Flaw("never", ("rules", rule.number - 1, "if"), f"It can never fire: no case has {rule.condition}.")
     for index, test in book.ask_if.items():
         if solver.never_holds(test):
-            place = ("columns", book.attributes[index].name, "ask_if")
+            place = ("columns", column_of(book.attributes[index]).name, "ask_if")
             yield Flaw("never", place, f"The question is never asked: no case has {test}.")
 
 

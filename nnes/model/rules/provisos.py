@@ -103,7 +103,7 @@ class Standing:
             yet = " on the facts that are known" * bool(self.threats[:, case].any())
             if fired:
                 return f"The rules that fire{yet} do not settle {self.rules.target.name}: {_said(fired)}."
-            return f"No rule fires{yet}, and this expert has no cases to learn from."
+            return f"No rule fires{yet}, and this expert has no cases to go by."
         for name, row in self.rules.contradictions.items():
             if self.found.truth[row, case] == TRUE:
                 rules = self.circuit.book.concluding(name)

@@ -12,6 +12,7 @@ from nnes.arrays import Array
 from nnes.errors import choices
 from nnes.model.columns import Attribute
 from nnes.model.conditions import Condition
+from nnes.model.kinds.compound import column_of
 from nnes.model.rules.binding import BindingError, Scope
 from nnes.model.rules.conclusions import Bound, Class, Conclusion, Rule, bind_conclusions, concluded_facts
 from nnes.model.rules.logic import NO, AnyOf, Comparison, Concluded, Not, Test, atoms
@@ -118,12 +119,20 @@ class Rulebook:
                 self.formulas[name] = scope.term(formula.tree)
         for name, condition in self.written.ask_if.items():
             with self._at("columns", name, "ask_if"):
-                if not isinstance(fact := scope.find(("name", name)), Fact):
-                    asked = (each.name for each in self.attributes)
-                    raise BindingError("name", f"{name} is not a fact that is asked for. {choices(name, asked)}")
-                self.ask_if[fact.index] = scope.test(condition.tree)
+                self.ask_if |= dict.fromkeys(self._rows_asked(scope, name), scope.test(condition.tree))
         for position, rule in enumerate(self.written.rules):
             self._bind_rule(scope, rule, position)
+
+    def _rows_asked(self, scope: Scope, name: str) -> list[int]:
+        """A plain column has one row, and a list, a date or a text has several."""
+        if isinstance(fact := scope.find(("name", name)), Fact):
+            return [fact.index]
+        columns = [column_of(each).name for each in self.attributes if each.origin != "formula"]
+        if name not in columns:
+            raise BindingError(
+                "name", f"{name} is not a fact that is asked for. {choices(name, dict.fromkeys(columns))}"
+            )
+        return [index for index, each in enumerate(self.attributes) if column_of(each).name == name]
 
     def _bind_rule(self, scope: Scope, rule: WrittenRule, position: int) -> None:
         conditions, conclusions = list[Test](), list[Conclusion]()
@@ -153,7 +162,10 @@ class Rulebook:
     def _place_of(self, name: str, read: str) -> Place:
         if name in self._by_subject:
             return "rules", next(rule.number - 1 for rule in self.concluding(name) if read in names_in(rule)), "if"
-        return ("formulas", name) if name in self.formulas else ("columns", name, "ask_if")
+        return ("formulas", name) if name in self.formulas else ("columns", self._column_name(name), "ask_if")
+
+    def _column_name(self, feature: str) -> str:
+        return next(column_of(each).name for each in self.attributes if each.name == feature)
 
     @contextmanager
     def _at(self, *place: str | int) -> Iterator[None]:

@@ -11,11 +11,12 @@ from nnes.arrays import Array
 from nnes.model.conditions import Condition
 from nnes.model.outputs import Verdicts
 from nnes.model.rules.circuit import FALSE, OPEN, TRUE
-from nnes.model.rules.conclusions import Bound, Rule
+from nnes.model.rules.conclusions import Bound, Class, Rule
 from nnes.model.rules.inference import RuleEngine
 from nnes.model.rules.logic import AllOf, AnyOf, Atom, Comparison, Concluded, Not, Test, parts_of
 from nnes.model.rules.rulebook import names_in
 from nnes.model.rules.terms import Formula, Term
+from nnes.model.targets import Target
 
 Truth = Callable[[Test], int]
 
@@ -84,6 +85,11 @@ class Trace:
     def about_targets(self) -> list[Rule]:
         """The rules that fired about the targets."""
         return self.fired(rule for target in self.book.targets for rule in self.book.about(target))
+
+    def favoured(self, target: Target) -> set[str]:
+        """The classes that the rules which fired conclude, certainly or with a chance."""
+        said = (rule.conclusion for rule in self.fired(self.book.about(target)))
+        return {target.labels[each.code] for each in said if isinstance(each, Class) and not each.excluded}
 
     @cached_property
     def chain(self) -> list[Rule]:
