@@ -8,9 +8,11 @@ import numpy as np
 
 from nnes.arrays import Array, fingerprints
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.metrics.scores import HEADLINES
 from nnes.model.outputs import Verdicts
 from nnes.progress import Progress, silent
+from nnes.recipes.statements import changed_statements, reworded_columns
 from nnes.tables.table import Table
 from nnes.teaching.copies import unpaired
 
@@ -28,6 +30,7 @@ class Difference:
     disagreements: int
     examples: list[dict[str, Any]]  # the first disagreements
     notes: list[str]
+    rules: dict[str, list[str]]  # the rules, formulas and other statements that were `removed` and `added`
 
 
 def diff(old: Expert, new: Expert, table: Any = None, most: int = 20, progress: Progress = silent) -> Difference:
@@ -43,13 +46,14 @@ def diff(old: Expert, new: Expert, table: Any = None, most: int = 20, progress: 
     return Difference(
         _changes(old.record.settings, new.record.settings),
         _changes(_structure(old), _structure(new)),
-        [name for name in {**old.wording, **new.wording} if old.words(name) != new.words(name)],
+        reworded_columns(old, new),
         _scores(old, new),
         cases,
         sum(each.table.rows for each in found),
         sum(len(each.rows) for each in found),
         examples[:most],
         notes,
+        changed_statements(old, new),
     )
 
 
@@ -79,9 +83,12 @@ def _scores(old: Expert, new: Expert) -> dict[str, Pairs]:
 
 def _distinct_cases(stored: Sequence[Table], *experts: Expert) -> tuple[list[Table], dict[str, int] | None]:
     """The newer expert's cases, then the older one's whose facts it lacks; and the counts added and removed."""
+    if any(isinstance(each, Forecaster) for each in experts):
+        return _distinct_readings(stored)
     if len(stored) < 2:
         return list(stored), None
     facts = sorted(set.intersection(*({each.name for each in expert.attributes} for expert in experts)))
+    facts = [name for name in facts if all(name in table.names for table in stored)]
     if not facts:
         return list(stored), None
     now, was = (_hashes(table, facts + _shared_targets(*experts)) for table in stored)
@@ -89,6 +96,14 @@ def _distinct_cases(stored: Sequence[Table], *experts: Expert) -> tuple[list[Tab
     only_older = np.flatnonzero(~np.isin(facts_were, facts_now))
     counts = {"added": int(unpaired(now, was).sum()), "removed": int(unpaired(was, now).sum())}
     return [stored[0], stored[1].take(only_older)], counts
+
+
+def _distinct_readings(stored: Sequence[Table]) -> tuple[list[Table], dict[str, int] | None]:
+    """Likewise for histories. Only the newer is answered, whole, since each row needs those before it."""
+    if len(stored) < 2 or stored[0].frame.schema != stored[1].frame.schema:
+        return list(stored[:1]), None
+    now, was = (_hashes(table, table.names) for table in stored)
+    return [stored[0]], {"added": int(unpaired(now, was).sum()), "removed": int(unpaired(was, now).sum())}
 
 
 def _hashes(table: Table, names: Sequence[str]) -> Array:
@@ -118,9 +133,8 @@ class _Comparison:
                 for name, (was, now) in self.pairs.items()
             }
             facts = zip(self.expert.features, self.answers[1].facts[:, row].tolist(), strict=True)
-            spelt = {each.name: each.spell(fact) for each, fact in facts if fact == fact} | self.answers[
-                1
-            ].cells.written(row)
+            spelt = {each.name: each.spell(fact) for each, fact in facts if fact == fact}
+            spelt |= self.answers[1].cells.written(row)
             yield {
                 "facts": {each.name: spelt[each.name] for each in self.expert.attributes if each.name in spelt},
                 "answers": answers,

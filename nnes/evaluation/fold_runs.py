@@ -17,6 +17,7 @@ from nnes.evaluation.pooling import aligned, joined, trivial
 from nnes.expert import Expert
 from nnes.explaining.neighbours import Neighbours
 from nnes.learning.acquire import acquire
+from nnes.learning.expertise.scoring import facts_of
 from nnes.model.outputs import Verdicts, interpret
 from nnes.progress import Progress, silent
 from nnes.training.workers import run_all
@@ -66,7 +67,7 @@ def _learn_and_answer(run: FoldRun, progress: Progress) -> dict[str, FoldResult]
         expert = acquire(*fold.training_set(run.settings), progress)
     except TableError as error:  # such as a single class among the training rows
         return dict.fromkeys(run.reasonings, FoldResult(failure=str(error)))
-    facts = fold.cases.take(fold.test).recoded(expert.features)
+    facts = facts_of(expert, fold.cases.take(fold.test))
     return {kind: _result(expert, kind, facts, run) for kind in run.reasonings}
 
 

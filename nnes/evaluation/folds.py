@@ -10,6 +10,7 @@ from nnes.arrays import Array
 from nnes.errors import UsageError
 from nnes.learning.calibration import prepared_for_calibration
 from nnes.learning.cases import TypedCases
+from nnes.learning.expertise.guidance import with_declared_classes
 from nnes.learning.preparation import Prepared, prepare
 from nnes.learning.roles import column_named
 from nnes.learning.sources import gather
@@ -83,10 +84,13 @@ class CrossValidation:
 
 def plan_folds(source: Any, folding: Folding, options: Mapping[str, Any]) -> CrossValidation:
     """`options` are the keywords of `nnes.learn`."""
-    prepared = prepare(*gather(source, **options))
+    table, recipe = gather(source, **options)
+    if not table.names:
+        raise UsageError(f"{table.origin} has no table to hold cases out of. Learn it, and score it on solved cases.")
+    prepared = prepare(table, recipe)
     settings = resolve(prepared.recipe.settings)
     dataset = prepared_for_calibration(prepared.dataset, settings.class_weight, settings.recall)
-    prepared = replace(prepared, dataset=dataset)
+    prepared = with_declared_classes(replace(prepared, dataset=dataset))
     one_at_a_time = folding.folds == "loo" and settings.split == "auto"  # which is no test on later rows
     validation = choose_validation(prepared, replace(settings, split="stratified") if one_at_a_time else settings)
     splits = _splits(prepared.dataset, validation, settings, folding)

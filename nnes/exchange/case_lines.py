@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from nnes.arrays import Array
 from nnes.exchange import form
 from nnes.exchange.plain import FormatError, require
 from nnes.expert import Expert
+from nnes.model.columns import Column
 from nnes.model.kinds.compound import Compound
 from nnes.model.record import Cases
 
@@ -30,7 +33,7 @@ class CaseLines(form.Cases):
             texts = texts_of(cells[name]).str.replace_many(ESCAPES)
             cells[name] = texts.replace("", None) if name in expert.record.ignored else texts  # one spelling of nothing
         lines = pl.DataFrame(cells).write_csv(include_header=False)
-        return cls(tuple(cells), numbers, dict(cases.held_out()), dict(cases.filled()), lines)
+        return cls(tuple(cells), numbers, dict(cases.held_out()), dict(cases.filled()), lines, dict(cases.beliefs()))
 
     def table(self) -> "Table":
         import polars as pl
@@ -52,9 +55,12 @@ class CaseLines(form.Cases):
     def filled(self) -> Mapping[str, Array]:
         return self.guessed
 
+    def beliefs(self) -> Mapping[str, Array]:
+        return self.believed
+
     def check(self, expert: Expert) -> None:
         """Raise a FormatError unless these could be the expert's cases."""
-        learned = (*expert.attributes, *expert.targets)
+        learned = _stored_columns(expert)
         names = sorted([*(column.name for column in learned), *expert.record.ignored])
         fit = self.columns == expert.record.columns and sorted(self.columns) == names
         require(fit and self.numbers == _numbers(expert), "the cases' columns are not the expert's")
@@ -65,11 +71,34 @@ class CaseLines(form.Cases):
         for name, rows in self.guessed.items():
             legal = rows.ndim == 1 and rows.dtype.kind == "i" and ((rows >= 0) & (rows < frame.height)).all()
             require(legal, f"cases.guessed.{name} must number some of the cases")
+        require(all(row < frame.height for row in expert.record.corrections), "record.corrections must number cases")
+        require(_fit_targets(self.believed, expert), "cases.believed does not fit the targets and the cases")
         for column in (each for each in learned if not isinstance(each, Compound)):
             cells = frame.get_column(column.name)
             possible = cells.is_in(column.labels) if column.labels else cells.is_finite()
             require(possible.all(), f"a case has an impossible {column.name}")
 
 
+def _fit_targets(believed: Mapping[str, Array], expert: Expert) -> bool:
+    """Each has a row of the cases' indices, and then two rows for a value, or one for each class that has cases."""
+    if not believed:
+        return True
+    tested = next(iter(believed.values()))[:1].ravel()
+    unlearned = expert.written.without_cases
+    rows = {each.name: len(each.labels) - len(unlearned.get(each.name, ())) or 2 for each in expert.targets}
+    return (
+        {name: each.shape for name, each in believed.items()} == {name: (1 + rows[name], len(tested)) for name in rows}
+        and all(np.isfinite(each).all() and (each[0] == tested).all() for each in believed.values())
+        and len(tested) > 0
+        and 0 <= tested.min() <= tested.max() < expert.record.rows
+    )
+
+
+def _stored_columns(expert: Expert) -> list[Column]:
+    """A formula is never stored, and a declared fact is only once it has been taught."""
+    stored = [each for each in expert.attributes if each.origin == "cases" or each.name in expert.record.columns]
+    return [*stored, *expert.targets]
+
+
 def _numbers(expert: Expert) -> tuple[str, ...]:
-    return tuple(column.name for column in (*expert.attributes, *expert.targets) if column.is_number)
+    return tuple(column.name for column in _stored_columns(expert) if column.is_number)

@@ -176,6 +176,7 @@ class Cases(Part):
     pairs: dict[str, Array]  # as `model.record.Cases.held_out` gives them
     guessed: dict[str, Array]  # as `model.record.Cases.filled` gives them
     lines: str
+    believed: dict[str, Array] = field(default_factory=dict)  # as `model.record.Cases.beliefs` gives them
 
 
 def _is_json(data: Any) -> bool:

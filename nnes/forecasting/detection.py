@@ -44,6 +44,8 @@ class Timing:
 def is_series(table: Table, recipe: Recipe) -> bool:
     """A series is asked for with a horizon or a known column. A table of just a time and a value is one unasked."""
     settings = resolve(recipe.settings)
+    if not table.names:  # a recipe of rules alone
+        return False
     if settings.horizon or settings.known:
         return True
     if settings.task == "class" or settings.split != "auto" or len(table.names) > 3 + len(recipe.ignore):

@@ -39,6 +39,9 @@ class StoredCases:
     def filled(self) -> Mapping[str, Array]:
         return self._lines.guessed
 
+    def beliefs(self) -> Mapping[str, Array]:
+        return self._lines.believed
+
     @cached_property
     def _lines(self) -> CaseLines:
         with self.database.reading() as connection:

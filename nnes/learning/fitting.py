@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from nnes.arrays import Array
 from nnes.learning.backtest import backtest
+from nnes.learning.expertise.effects import monotone_effects
 from nnes.learning.preparation import Prepared
 from nnes.learning.splits import by_row_number, capped, sampled, strata, without_testing_singletons
 from nnes.learning.validation import Validation
@@ -45,6 +46,7 @@ def fit(prepared: Prepared, validation: Validation, settings: Settings, run: Run
         own = _search_splits(earlier, validation.take(cases), settings, np.random.default_rng(settings.seed))
         if not settings.order_by:
             own = Splits(own.train[-BACKTEST_FOLDS:], own.test[-BACKTEST_FOLDS:])
+        earlier = replace(earlier, monotone=monotone_effects(prepared.recipe, earlier.attributes, earlier.targets))
         found = _train(earlier, own, settings, _within(run, stage))
         return [as_model(each, earlier, rng) for each in (found.trained, found.linear)]
 

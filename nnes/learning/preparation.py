@@ -94,7 +94,7 @@ def _assemble(
     recipe: Recipe,
 ) -> Prepared:
     (subject, subjects), settings = subjects_of(identifiers), resolve(recipe.settings)
-    features = expanded(typed, subjects, _groups(table, settings.group), settings.seed)
+    features = expanded(typed, subjects, _groups(table, settings.group), settings.seed, recipe.written.words())
     ignored, notes = {**ignored, **features.ignored}, [*notes, *features.notes]
     ignored = {name: ignored[name] for name in table.names if name in ignored}
     roles.check_some_attribute(table.origin, [column for column, _ in features.typed], ignored)

@@ -33,6 +33,7 @@ from nnes.model.facts import with_joined
 from nnes.model.kinds.compound import Compound
 from nnes.model.kinds.registry import TYPES
 from nnes.model.targets import Target
+from nnes.recipes.names import with_matched_names
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings
 from nnes.tables.categories import GAP, categorise
@@ -81,9 +82,7 @@ def with_exact_names(recipe: Recipe, table: Table) -> Recipe:
     target = tuple(dict.fromkeys(exact(recipe.target))) or kept[-1:]
     if not target or set(target) & set(ignore):
         raise UsageError(f"The target cannot be ignored: {listing(target or ignore)}.")
-    by_column = {key: getattr(recipe, key) for key in ("types", "orders", "wording")}
-    renamed = {key: dict(zip(exact(given), given.values(), strict=True)) for key, given in by_column.items()}
-    return replace(recipe, target=target, ignore=ignore, **renamed)  # type: ignore[arg-type]
+    return replace(with_matched_names(recipe, table.names, table.origin), target=target, ignore=ignore)
 
 
 def solved_rows(table: Table, recipe: Recipe, task: str | None) -> tuple[Table, list[Parsed], list[str]]:

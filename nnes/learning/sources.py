@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nnes.errors import RecipeError
+from nnes.learning.expertise.spellings import with_spellings_merged
+from nnes.learning.expertise.without_table import no_table
 from nnes.options import canonical, declared, updated
 from nnes.recipes.files import find_recipe
 from nnes.recipes.recipe import Recipe
@@ -26,9 +27,13 @@ def gather(
     types: Mapping[str, str] | None = None,
     **options: Any,
 ) -> tuple[Table, Recipe]:
-    """`options` are settings and reading options. Whatever is given here wins over the recipe."""
+    """`options` are settings and reading options. Whatever is given here wins over the recipe.
+
+    A recipe of rules alone gives a table with no columns.
+    """
     is_path = isinstance(source, str | Path)
-    recipe = (find_recipe(source) if is_path else None) or Recipe(name=name_for(source) if is_path else "")
+    found = source if isinstance(source, Recipe) else find_recipe(source)
+    recipe = found or Recipe(name=name_for(source) if is_path else "")
     given = {canonical(key): value for key, value in options.items() if value is not None}
     reading = {key: given.pop(key) for key in declared(Reading) if key in given}
     recipe = replace(
@@ -41,10 +46,10 @@ def gather(
         settings={**{canonical(key): value for key, value in recipe.settings.items()}, **given},
     )
     resolve(recipe.settings)  # refuse a bad setting before a long read
-    if recipe.table is None and is_path and Path(source).suffix.lower() in (".yaml", ".yml"):
-        raise RecipeError(f"{source} names no table. Add a line such as: table: cases.csv")
+    if found and recipe.table is None:
+        return no_table(recipe), recipe
     table = read_table(recipe.table or source, updated(Reading(), recipe.reading))
-    return table, _with_declared_roles(recipe, table)
+    return with_spellings_merged(table, recipe), _with_declared_roles(recipe, table)
 
 
 def _with_declared_roles(recipe: Recipe, table: Table) -> Recipe:

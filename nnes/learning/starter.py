@@ -1,13 +1,15 @@
 """A starter recipe for a table: the roles and types that learning chooses, with blanks for questions and advice."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from nnes.learning.preparation import prepare
+from nnes.model.columns import Column
 from nnes.model.kinds.compound import columns_of
-from nnes.recipes.files import write_recipe
 from nnes.recipes.recipe import Recipe
+from nnes.recipes.writing import write_recipe
 from nnes.tables.table import Table
 from nnes.urls import is_url, without_password
 
@@ -15,10 +17,16 @@ from nnes.urls import is_url, without_password
 def write_starter(table: Table, recipe: Recipe, source: str, path: str | os.PathLike[str], overwrite: bool) -> None:
     prepared = prepare(table, recipe)
     columns = columns_of([*prepared.dataset.attributes, *prepared.dataset.targets])
+    write_for_columns(columns, replace(prepared.recipe, ignore=tuple(prepared.ignored)), source, path, overwrite)
+
+
+def write_for_columns(
+    columns: Sequence[Column], recipe: Recipe, source: str, path: str | os.PathLike[str], overwrite: bool
+) -> None:
     labels = {column.name: [label for label in column.labels if label] for column in columns}
     file = recipe.table or _location(source)
     types = {column.name: getattr(column, "kind", "number" if column.is_number else "category") for column in columns}
-    starter = replace(prepared.recipe, table=file, ignore=tuple(prepared.ignored), types=types)
+    starter = replace(recipe, table=file, types=types)
     write_recipe(starter, labels, path, overwrite, sources=[file])  # it lists the table's labels
 
 

@@ -30,7 +30,7 @@ class Record:
     validation: Mapping[str, str | None] = field(default_factory=dict)
     # What else the recipe asked of learning: `raises`, `lowers`, and the columns that only rules may read.
     guidance: Mapping[str, Any] = field(default_factory=dict)
-    corrections: tuple[int, ...] = ()  # the positions of the taught cases that it had answered wrongly
+    corrections: tuple[int, ...] = ()  # the positions of the cases that were taught by hand, and must be right
 
 
 class Cases(Protocol):
@@ -45,12 +45,16 @@ class Cases(Protocol):
     def filled(self) -> Mapping[str, Array]:
         """For each attribute, the indices of the taught cases in which it was unknown, and so was filled in."""
 
+    def beliefs(self) -> Mapping[str, Array]:
+        """For each target, the network's held-out beliefs, by which new rules are scored. Empty for a large table."""
+
 
 @dataclass(frozen=True, eq=False)
 class CasesInMemory:
     rows: "Table"
     pairs: Mapping[str, Array]
     guessed: Mapping[str, Array] = field(default_factory=dict)
+    believed: Mapping[str, Array] = field(default_factory=dict)
 
     def table(self) -> "Table":
         return self.rows
@@ -60,3 +64,6 @@ class CasesInMemory:
 
     def filled(self) -> Mapping[str, Array]:
         return self.guessed
+
+    def beliefs(self) -> Mapping[str, Array]:
+        return self.believed

@@ -21,7 +21,11 @@ class SolvedCases:
         self.table, self._ignored = table, ignored
         self.given = read_facts(table, attributes)  # (attributes, cases), unknown where a rare blank was left
         self.truth = read_facts(table, targets)  # (targets, cases)
-        self.facts = with_gaps_imputed(attributes, self.given, targets, self.truth)
+        self.facts = self.given.copy()  # only what was learned from is imputed: a rule must not fire on a guess
+        learned = [index for index, each in enumerate(attributes) if each.origin == "cases"]
+        if learned:
+            own = [attributes[index] for index in learned]
+            self.facts[learned] = with_gaps_imputed(own, self.given[learned], targets, self.truth)
 
     def __len__(self) -> int:
         return self.table.rows

@@ -9,7 +9,9 @@ from nnes.expert import Answer, Expert
 from nnes.knowledge.store import ConflictError, KnowledgeBase, PathLike
 from nnes.progress import Progress, silent
 from nnes.recipes.files import read_recipe
-from nnes.teaching.teach import Taught, reword, teach
+from nnes.recipes.recipe import Recipe
+from nnes.teaching.revising import Revision, revise
+from nnes.teaching.teach import Taught, teach
 
 
 class Teaching(NamedTuple):
@@ -41,16 +43,26 @@ def teach_and_store(
             conflicts.append(f"{old.name}@{old.version} was stored meanwhile, so that version is being taught.")
 
 
-def reword_and_store(kb: KnowledgeBase, reference: str, recipe: PathLike) -> tuple[Expert, Expert]:
-    """Take a recipe's wording. Gives the versions before and after, which are one where the wording is the same."""
-    old = kb.load(reference)
-    new = reword(old, read_recipe(recipe))
-    return old, _store(kb, reference, old, old if (new.wording, new.about) == (old.wording, old.about) else new)
+def teach_recipe_and_store(
+    kb: KnowledgeBase, reference: str, recipe: Recipe | PathLike, progress: Progress = silent
+) -> Revision:
+    """Take a recipe's wording, rules, formulas, classes and spellings, and store the result if anything changed."""
+    old, given = kb.load(reference), recipe if isinstance(recipe, Recipe) else read_recipe(recipe)
+    kb.check_saving(old.name)
+    revision = revise(old, given, progress)
+    return replace(revision, new=_store(kb, reference, old, revision.new))
+
+
+def reword_and_store(kb: KnowledgeBase, reference: str, recipe: Recipe | PathLike) -> tuple[Expert, Expert]:
+    """The same, giving just the versions before and after. They are one where the recipe changes nothing."""
+    revision = teach_recipe_and_store(kb, reference, recipe)
+    return revision.old, revision.new
 
 
 def corrected_case(answer: Answer, corrections: Mapping[str, str]) -> dict[str, Any]:
     """A consultation as a case to teach. A target that was not corrected keeps the expert's answer."""
-    return {**answer.known, **{each.target.name: each.values.item() for each in answer.verdicts}, **corrections}
+    given = {each.target.name: each.values.item() for each in answer.verdicts if each.is_answered}
+    return {**answer.known, **given, **corrections}
 
 
 def _store(kb: KnowledgeBase, reference: str, old: Expert, new: Expert) -> Expert:

@@ -10,10 +10,10 @@ def _recall(given: Any) -> dict[str, float]:
     pairs = list(given.items()) if isinstance(given, Mapping) else [str(given).rsplit(":", 1)]
     if len(pairs) > 1:
         raise ValueError(given)
-    return {str(label).strip(): _share(share) for label, share in pairs}
+    return {str(label).strip(): parse_share(share) for label, share in pairs}
 
 
-def _share(given: Any) -> float:
+def parse_share(given: Any) -> float:
     text = str(given).strip()
     return float(number(0, 1, above=True).parse(float(text[:-1]) / 100 if text.endswith("%") else text))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,9 @@ from nnes import cells
 from nnes.errors import RecipeError, TableError, UsageError, choices
 from nnes.exchange.data_yaml import DEEPEST, YamlSyntaxError, compose
 from nnes.exchange.plain import FormatError
+from nnes.model.rules.written import Place
 from nnes.options import Kind, canonical
+from nnes.recipes.recipe import Finding, FindingsError
 from nnes.tables.text import Text
 
 MOST_BYTES = 2_000_000
@@ -31,6 +33,32 @@ class Typed:
     @property
     def has_keys(self) -> bool:
         return isinstance(self.node, yaml.MappingNode)
+
+    @property
+    def is_list(self) -> bool:
+        return isinstance(self.node, yaml.SequenceNode)
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.node is None or self.node.value == ""
+
+    @property
+    def blank(self) -> "Typed":
+        """Nothing, on the same line."""
+        return replace(self, node=None)
+
+    def entries(self) -> list["Typed"]:
+        """The items of a list."""
+        if not isinstance(self.node, yaml.SequenceNode):
+            raise self.fault(f"'{self.key}' needs a list, with each item beginning with '- '.")
+        return [self._part(node, f"an item of {self.key}", node) for node in self.node.value]
+
+    def lines(self, depth: int) -> Iterator[tuple[Place, int]]:
+        """The line of each key and list item under this one, down to some depth."""
+        parts = enumerate(self.entries()) if self.is_list else self.items() if self.has_keys else ()
+        for key, part in parts if depth else ():
+            yield (key,), part.line
+            yield from (((key, *place), line) for place, line in part.lines(depth - 1))
 
     def text(self, trim: bool = True) -> str:
         if self.node is not None and not isinstance(self.node, yaml.ScalarNode):
@@ -97,10 +125,13 @@ class Typed:
             raise self.fault(str(error)) from None
 
     def fault(self, message: str) -> RecipeError:
-        return RecipeError(f"{self.origin}, line {self.line}: {message}")
+        return FindingsError(Finding((), message, origin=self.origin, line=self.line))
 
     def _part(self, node: yaml.Node | None, key: str, start: yaml.Node) -> "Typed":
         return Typed(node, key, self.origin, start.start_mark.line + 1)
+
+
+Keys = dict[str, Typed]
 
 
 def _is_bare(node: yaml.Node, symbol: str) -> bool:
@@ -109,30 +140,38 @@ def _is_bare(node: yaml.Node, symbol: str) -> bool:
 
 
 def read_yaml(path: Path) -> Typed:
-    text = _text(path)
+    return parse_yaml(_text(path), path.name)
+
+
+def parse_yaml(text: str, origin: str) -> Typed:
+    _check_size(len(text), origin)
+    text = text.replace("\u00a0", " ")  # as pasted from a web page, where it would not count as indentation
     try:
         node = compose(text, by_hand=True)
     except YamlSyntaxError as error:
-        raise _syntax_fault(path.name, text.split("\n")[: error.line]) from None
+        raise _syntax_fault(origin, text.split("\n")[: error.line]) from None
     except FormatError as flaw:
-        raise RecipeError(f"{path.name}, {flaw}.") from None
+        raise RecipeError(f"{origin}, {flaw}.") from None
     if not isinstance(node, yaml.MappingNode):
-        raise RecipeError(f"{path.name} is not a recipe. It needs lines of 'key: value', such as: table: cases.csv")
-    _check_parts(node, path.name)
-    return Typed(node, "the recipe", path.name)
+        raise RecipeError(f"{origin} is not a recipe. It needs lines of 'key: value', such as: table: cases.csv")
+    _check_parts(node, origin)
+    return Typed(node, "the recipe", origin)
+
+
+def _check_size(size: int, origin: str) -> None:
+    if size > MOST_BYTES:
+        raise RecipeError(f"{origin} has more than {MOST_BYTES:,} bytes, which is the limit for a recipe.")
 
 
 def _text(path: Path) -> str:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise RecipeError(f"{path.name} has more than {MOST_BYTES:,} bytes, which is the limit for a recipe.")
+        _check_size(path.stat().st_size, path.name)
         with path.open("rb") as file:
-            text = b"".join(Text(file, path.name, None).blocks()).decode()
+            return b"".join(Text(file, path.name, None).blocks()).decode()
     except OSError as error:
         raise RecipeError(f"Cannot read {path}: {error.strerror}.") from None
     except TableError:
         raise RecipeError(f"{path.name} is not text that can be read. Save it as UTF-8.") from None
-    return text.replace("\u00a0", " ")  # as pasted from a web page, where it would not count as indentation
 
 
 def _syntax_fault(origin: str, lines: list[str]) -> RecipeError:
@@ -142,7 +181,8 @@ def _syntax_fault(origin: str, lines: list[str]) -> RecipeError:
         if "\t" in lines[-1]
         else "Check the indentation, and put quotes round text that has ': ' in it or starts with a symbol."
     )
-    return RecipeError(f"{origin}, line {len(lines)}: cannot understand '{cells.excerpt(lines[-1])}'. {fix}")
+    message = f"cannot understand '{cells.excerpt(lines[-1])}'. {fix}"
+    return FindingsError(Finding((), message, origin=origin, line=len(lines)))
 
 
 def _check_parts(top: yaml.Node, origin: str) -> None:

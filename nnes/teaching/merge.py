@@ -20,12 +20,13 @@ class Merged:
     taught: TypedCases  # the batch, with unknown facts taken from the stored cases that it updates
     added: int
     changed: int
+    positions: Array  # (taught cases,): the index of each among `cases`
     notes: tuple[str, ...] = ()
 
 
 def merge_as_new(stored: TypedCases, batch: Batch) -> Merged:
     taught = batch.cases
-    return Merged(_joined(stored, taught), taught, len(taught), 0)
+    return Merged(_joined(stored, taught), taught, len(taught), 0, len(stored) + np.arange(len(taught)))
 
 
 def merge_by_facts(stored: TypedCases, batch: Batch, origins: list[str]) -> Merged:
@@ -36,7 +37,12 @@ def merge_by_facts(stored: TypedCases, batch: Batch, origins: list[str]) -> Merg
     cases.truth[:, at[~is_new]] = taught.truth[:, ~is_new]
     changed = (cases.truth != stored.truth).any(axis=0)
     added = taught.take(np.flatnonzero(is_new))
-    return Merged(_joined(cases, added), taught, len(added), int(changed.sum()), _conflict_notes(cases, added))
+    notes = _conflict_notes(cases, added)
+    return Merged(_joined(cases, added), taught, len(added), int(changed.sum()), _positions(at, len(stored)), notes)
+
+
+def _positions(at: Array, stored: int) -> Array:
+    return np.where(at == NEW, stored + np.cumsum(at == NEW) - 1, at)
 
 
 def _conflict_notes(stored: TypedCases, added: TypedCases) -> tuple[str, ...]:
@@ -62,7 +68,7 @@ def merge_by_key(stored: TypedCases, batch: Batch, key: str) -> Merged:
     order = np.arange(len(stored))
     order[rows] = len(stored) + np.flatnonzero(known)
     cases = _joined(stored, taught).take(np.r_[order, len(stored) + np.flatnonzero(~known)])
-    return Merged(cases, taught, int(np.sum(~known)), int(np.sum(before != after[known])))
+    return Merged(cases, taught, int(np.sum(~known)), int(np.sum(before != after[known])), _positions(at, len(stored)))
 
 
 def _keys(stored: TypedCases, batch: Batch, key: str) -> tuple[Array, Array]:

@@ -9,8 +9,10 @@ from nnes.model.drift import Shift, drift_notes, find_drift
 
 def taught_drift(expert: Expert, stored: TypedCases, taught: TypedCases) -> list[Shift]:
     """Only the new cases count. A log that is taught again in whole would otherwise hide its latest month."""
+    if not expert.has_network:
+        return []
     new = ~np.isin(taught.fingerprints(), stored.fingerprints())
-    return find_drift(expert, taught.cells[:, new])
+    return find_drift(expert, taught.recoded([*expert.features, *expert.targets])[:, new])
 
 
 def taught_drift_notes(expert: Expert, shifts: list[Shift]) -> list[str]:

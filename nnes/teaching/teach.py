@@ -1,30 +1,32 @@
-"""Teaching: add or correct some cases, and learn again in the same way. Also rewording, which learns nothing."""
+"""Teaching: add or correct some cases, and learn again in the same way."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from nnes.arrays import Array
-from nnes.cells import Labels
-from nnes.errors import RecipeError, UsageError, choices, listing
+from nnes.errors import UsageError, listing
 from nnes.expert import Expert
-from nnes.learning.acquire import acquire
-from nnes.learning.cases import TypedCases, with_blanks
+from nnes.forecaster import Forecaster
+from nnes.forecasting.new_readings import new_readings
+from nnes.learning.cases import TypedCases, Verbatim
+from nnes.learning.expertise.vocabulary import TOO_FEW
 from nnes.model.drift import Shift
-from nnes.model.outputs import Verdicts, interpret
-from nnes.model.record import CasesInMemory
+from nnes.model.outputs import Verdicts
 from nnes.progress import Progress, silent
-from nnes.recipes.recipe import Recipe
-from nnes.tables.dates import sort_keys
-from nnes.tables.table import Table
+from nnes.recipes.from_expert import for_teaching
 from nnes.teaching.batch import Batch, origins, read_batch, stored_cases
-from nnes.teaching.imputation import imputed
-from nnes.teaching.merge import merge_as_new, merge_by_facts, merge_by_key
+from nnes.teaching.corrections import MOST_CORRECTIONS, with_corrections
+from nnes.teaching.merge import Merged, merge_as_new, merge_by_facts, merge_by_key
+from nnes.teaching.new_columns import waiting_columns, widened, with_new_facts, without_new_facts
+from nnes.teaching.objections import Objection, objection
+from nnes.teaching.readings import check_key, hits
+from nnes.teaching.relearning import learn_again
 from nnes.teaching.shifts import taught_drift, taught_drift_notes
 
+MOST_BY_HAND = 20  # rows of a table whose every answer must stick
 MOST_WRONG = 10  # mistakes that are listed
 
 
@@ -47,6 +49,7 @@ class Taught:
     after: Performance
     notes: list[str] = field(default_factory=list)
     drift: list[Shift] = field(default_factory=list)  # the columns in which the new cases are unlike the old
+    objections: list[Objection] = field(default_factory=list)  # to the cases taught by hand that are still wrong
 
 
 def teach(
@@ -59,86 +62,103 @@ def teach(
     if key and append:
         raise UsageError("`append=True` adds every row, and `key=` updates the known ones. Give just one of them.")
     progress("Reading the cases", 0)
-    stored, batch = stored_cases(expert), read_batch(expert, cases, keyed=bool(key))
-    if key:
-        merged = merge_by_key(stored, batch, key)
-    else:
-        merged = merge_as_new(stored, batch) if append else merge_by_facts(stored, batch, origins(expert))
+    if isinstance(expert, Forecaster):
+        return _teach_readings(expert, cases, key, progress)
+    stored = stored_cases(expert)
+    batch = read_batch(expert, stored, cases, keyed=bool(key))
+    stored = widened(stored, batch.cases)
+    merged = _merged(expert, stored, batch, key, append)
     drift = taught_drift(expert, stored, merged.taught)
     notes, learned = [*batch.notes, *merged.notes, *taught_drift_notes(expert, drift)], expert
     if merged.added or merged.changed:
-        learned = _learn_again(expert, merged.cases, progress)
-        notes += [*_notes(expert, stored, merged.cases, merged.taught), *learned.record.notes]
+        learned = learn_again(expert, merged.cases, for_teaching(expert), progress)
+        notes += [*_notes(expert, learned, stored, merged), *learned.record.notes]
+    progress("Checking the corrections", 1)
+    learned = _corrected(expert, learned, merged, batch)
+    if learned is not expert:
         learned = replace(learned, record=replace(learned.record, notes=tuple(notes)))
     before, after = (_performance(each, merged.taught, batch) for each in (expert, learned))
     unchanged = len(merged.taught) - merged.added - merged.changed
-    return Taught(learned, merged.added, merged.changed, unchanged, before, after, notes, drift)
+    objections = list(_objections(learned, merged, batch)) if _is_by_hand(batch) else []
+    return Taught(learned, merged.added, merged.changed, unchanged, before, after, notes, drift, objections)
 
 
-def reword(expert: Expert, recipe: Recipe) -> Expert:
-    """The same weights, with a recipe's questions, units, costs, meanings and advice for the columns that have any."""
-    names = Labels(expert.record.columns)
-    wording = dict(expert.wording)
-    for name, words in recipe.wording.items():
-        if (index := names.find(name)) is not None:
-            wording[names.labels[index]] = words
-        elif name not in recipe.ignore:
-            raise RecipeError(f"{expert.name or 'The expert'} has no column '{name}'. {choices(name, names.labels)}")
-    return replace(expert, wording=wording, about=recipe.about or expert.about)
+def _teach_readings(expert: Forecaster, readings: Any, key: str | None, progress: Progress) -> Taught:
+    check_key(expert, key)
+    new = new_readings(expert, readings)
+    learned = new.learned(progress) if new.added or new.changed else expert
+    before, after = (Performance(each.record.held_out, *hits(each, new, MOST_WRONG)) for each in (expert, learned))
+    notes = new.source.notes if learned is expert else learned.record.notes
+    return Taught(learned, new.added, new.changed, new.unchanged, before, after, list(notes))
 
 
-def _learn_again(expert: Expert, cases: TypedCases, progress: Progress) -> Expert:
-    record = expert.record
-    recipe = Recipe(name=expert.name, about=expert.about, wording=expert.wording, settings=record.given)
-    aside = _with_dates_filled(cases.aside, record.given.get("order_by"))
-    cases = _with_stored_blanks(expert, cases)
-    learned = acquire(replace(imputed(cases), aside=aside), recipe, progress)
-    stored = learned.require_cases("Teaching")
-    filled = {column.name: np.flatnonzero(np.isnan(row)) for column, row in cases if np.isnan(row).any()}
-    return replace(
-        learned,
-        record=replace(learned.record, ignored={**learned.record.ignored, **record.ignored}),  # the original reasons
-        cases=CasesInMemory(stored.table(), stored.held_out(), filled),
-    )
+def _merged(expert: Expert, stored: TypedCases, batch: Batch, key: str | None, append: bool) -> Merged:
+    """A typed case that has a new column is a new case: that fact may be just what sets it apart."""
+    has_new_column = any(name not in expert.record.columns for name in batch.cases.aside)
+    if key:
+        merged = merge_by_key(stored, batch, key)
+    elif append or not len(stored) or (batch.manual and has_new_column):
+        merged = merge_as_new(stored, batch)
+    else:
+        merged = merge_by_facts(stored, without_new_facts(stored, batch), origins(expert))
+    return with_new_facts(merged, stored, batch.cases, waiting_columns(expert.record, stored))
 
 
-def _with_stored_blanks(expert: Expert, cases: TypedCases) -> TypedCases:
-    """A rare blank reads as unknown, but its stored case keeps it, unless teaching has supplied the fact."""
-    typed, filled = list(cases), expert.require_cases("Teaching").filled()
-    for index, attribute in enumerate(expert.attributes):
-        unknown = np.flatnonzero(np.isnan(cases.cells[index, : len(expert.solved)]))
-        typed[index] = with_blanks(*typed[index], np.setdiff1d(unknown, filled.get(attribute.name, [])))
-    return replace(cases, columns=tuple(column for column, _ in typed), cells=np.array([row for _, row in typed]))
+def _is_by_hand(batch: Batch) -> bool:
+    """Whether someone has checked each case. A longer table has its share of noise, which must not be forced."""
+    return len(batch.cases) <= (MOST_CORRECTIONS if batch.manual else MOST_BY_HAND)
 
 
-def _with_dates_filled(aside: Mapping[str, pl.Series], order_by: str | None) -> Mapping[str, pl.Series]:
-    """Where cases are tested in order, one that comes without its date gets the latest."""
-    names = Labels(aside)
-    if order_by is None or (index := names.find(order_by)) is None:
-        return aside
-    name = names.labels[index]
-    dated = aside[name].drop_nulls()
-    latest = dated[int(sort_keys(Table(pl.DataFrame({name: dated}), "the cases"), name).argmax())]
-    return {**aside, name: aside[name].fill_null(latest)}
+def _corrected(expert: Expert, learned: Expert, merged: Merged, batch: Batch) -> Expert:
+    """`learned` is `expert` where no case is new. It is then kept, unless a stored case can be put right."""
+    new = merged.positions[_is_by_hand(batch) & ~_has_waiting_facts(learned, merged.taught)].tolist()
+    corrections = [*expert.record.corrections, *new]
+    if learned is not expert:
+        return with_corrections(learned, merged.cases, corrections)
+    if not batch.manual:
+        return expert
+    tuned = with_corrections(expert, merged.cases, corrections)
+    return expert if tuned.network is expert.network else tuned
 
 
-def _notes(expert: Expert, stored: TypedCases, merged: TypedCases, taught: TypedCases) -> Iterator[str]:
-    gaps = np.isnan(taught.cells)
+def _has_waiting_facts(expert: Expert, taught: TypedCases) -> Array:
+    """(cases,): the reason for such a case's answer may be a fact that the network cannot read yet."""
+    given = [taught.aside[name].is_not_null().to_numpy() for name in waiting_columns(expert.record, taught)]
+    return np.any([np.zeros(len(taught), bool), *given], axis=0)
+
+
+def _objections(expert: Expert, merged: Merged, batch: Batch) -> Iterator[Objection]:
+    taught = merged.taught
+    answers = zip(expert.judge(taught.recoded(expert.features)), taught.recoded(expert.targets), strict=True)
+    for target, (verdicts, truth) in enumerate(answers):
+        missed = ~_hits(verdicts, truth) & ~_has_waiting_facts(expert, taught) & bool(verdicts.target.labels)
+        for case in np.flatnonzero(missed)[:MOST_WRONG].tolist():
+            yield objection(expert, merged.cases, int(merged.positions[case]), target, batch.table.place(case))
+
+
+def _notes(expert: Expert, learned: Expert, stored: TypedCases, all_merged: Merged) -> Iterator[str]:
+    merged, taught = all_merged.cases, all_merged.taught
+    for name in (name for name in taught.aside if name not in expert.record.columns and name in learned.record.ignored):
+        reason = learned.record.ignored[name]
+        fix = " A rule in a recipe can read it at once." * (reason == TOO_FEW)
+        yield f"The new column {name} is stored, but set aside: {reason}.{fix}"
+    read = {each.name for each in learned.attributes if each.origin == "cases"}
+    gaps = np.isnan(taught.cells) & [[each.name in read and not isinstance(each, Verbatim)] for each in taught.columns]
     if gaps.any():
         names = listing((column.name for column, row in zip(taught.columns, gaps, strict=True) if row.any()), most=8)
         some = f"{gaps.any(axis=0).sum():,} of the cases" if len(taught) > 1 else "the case"
         yield f"What was unknown in {some} was filled in from the most similar stored case: {names}."
-    pairs = zip(expert.attributes, merged.columns, strict=False)
-    if unordered := [was.name for was, now in pairs if was.ordered and was.labels != now.labels]:
+    pairs = zip(stored.columns, merged.columns, strict=True)
+    if unordered := [was.name for was, now in pairs if getattr(was, "ordered", False) and was.labels != now.labels]:
         yield f"The values of {listing(unordered)} no longer have an order. To give one, learn from a recipe."
-    constant = [name for name, texts in stored.aside.items() if texts.n_unique() == 1]
+    constant = [name for name, texts in stored.aside.items() if texts.n_unique() == 1 and texts.count()]
     if varying := [name for name in constant if merged.aside[name].drop_nulls().n_unique() > 1]:
         yield f"{listing(varying)} now varies, but is still set aside. To use it, `learn` from the whole table."
 
 
 def _performance(expert: Expert, taught: TypedCases, batch: Batch) -> Performance:
     right, wrong = np.ones(len(taught), bool), []
-    answers = interpret(expert.targets, *expert.reason(taught.recoded(expert.attributes)))
+    answers = expert.judge(taught.recoded(expert.features))
     for verdicts, column, truth in zip(answers, taught.targets, taught.truth, strict=True):
         hits = _hits(verdicts, taught.recoded([verdicts.target])[0])
         right &= hits
@@ -147,7 +167,7 @@ def _performance(expert: Expert, taught: TypedCases, batch: Batch) -> Performanc
                 "place": batch.table.place(case),
                 "target": column.name,
                 "taught": column.labels[int(truth[case])] if column.labels else truth.item(case),
-                "answer": verdicts.values.item(case),
+                "answer": verdicts.values.item(case) if verdicts.answered[case] else None,
             }
             for case in np.flatnonzero(~hits)[:MOST_WRONG].tolist()
         ]
@@ -156,5 +176,5 @@ def _performance(expert: Expert, taught: TypedCases, batch: Batch) -> Performanc
 
 def _hits(verdicts: Verdicts, truth: Array) -> Array:
     if verdicts.intervals is None:
-        return verdicts.codes == truth
+        return (verdicts.codes == truth) & verdicts.answered
     return (verdicts.intervals[:, 0] <= truth) & (truth <= verdicts.intervals[:, 1])

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from nnes.errors import Error, RecipeError
 from nnes.model.wording import Wording
-from nnes.recipes.files import find_recipe, read_recipe, shipped, write_recipe
+from nnes.recipes.files import find_recipe, read_recipe, shipped
 from nnes.recipes.recipe import Recipe
+from nnes.recipes.writing import write_recipe
 from nnes.tables.columns import Categories, type_column
 from nnes.tables.read import read_table
 
@@ -53,6 +54,7 @@ def test_every_scalar_is_the_text_that_was_typed():
         reading={"separator": ";", "header": False},
         types={"noise": "category"},
         orders={"noise": ("no", "01", "1e-3", "yes")},
+        values={"noise": ("no", "01"), "fault": ("yes",)},
         wording={
             "noise": Wording("Listen: is it loud?", cost=2.5, meanings={"no": "quiet"}),
             "fault": Wording(unit="null", meanings={"yes": "worn"}, advice={"yes": "Replace it."}),
@@ -113,7 +115,9 @@ def test_a_bare_tilde_is_left_out():
     recipe = recipe_of(
         "target: ~\nsettings: {seed: ~}\ncolumns:\n  a: ~\n  b: {cost: ~, unit: '~', values: {~: about}}"
     )
-    assert recipe == Recipe(name="pumps", wording={"b": Wording(unit="~", meanings={"~": "about"})})
+    assert recipe == Recipe(
+        name="pumps", values={"a": (), "b": ("~",)}, wording={"b": Wording(unit="~", meanings={"~": "about"})}
+    )
 
 
 def test_merged_keys_yield_to_those_typed_and_to_earlier_merges():
@@ -154,7 +158,7 @@ def test_a_written_recipe_reads_back_from_another_folder(tmp_path):
     write_recipe(recipe, {"speed": (), "noise": ("no", "yes", ""), "fault": ("no", "yes")}, "kb/new.yaml")
     again = read_recipe("kb/new.yaml")
     assert again.table.resolve() == recipe.table.resolve()
-    assert replace(again, table=recipe.table) == recipe
+    assert replace(again, table=recipe.table, values=recipe.values) == recipe
     assert "  speed:\n    question:\n    unit:\n    cost:\n" in Path("kb/new.yaml").read_text()
     with pytest.raises(Error, match="force=True"):
         write_recipe(recipe, {}, "kb/new.yaml")
@@ -170,7 +174,7 @@ def test_any_name_or_label_reads_back(text, tmp_path_factory):
     wording = Wording(text, text, meanings={text: text}, advice={text: text})
     recipe = Recipe(name=text, about=text, target=(text,), orders={text: (text,)}, wording={text: wording})
     write_recipe(recipe, {text: [text]}, path)
-    assert read_recipe(path) == recipe
+    assert read_recipe(path) == replace(recipe, values={text: (text,)})
 
 
 def test_the_manual_s_recipe_can_be_read():

@@ -9,7 +9,8 @@ import nnes
 from nnes.model.wording import Wording
 from nnes.recipes.recipe import Recipe
 from nnes.teaching.copies import unpaired
-from nnes.teaching.teach import reword, teach
+from nnes.teaching.revising import revise
+from nnes.teaching.teach import teach
 
 
 def counts(taught):
@@ -153,7 +154,10 @@ def test_a_starter_recipe_rewords_without_training_and_learns_the_same(cli):
     assert cli("learn pumps.csv --ignore remark --effort quick --write-recipe pumps.yaml").code == 0
     recipe = Path("pumps.yaml")
     recipe.write_text(recipe.read_text().replace("question:\n", "question: How hot?\n", 1))
-    assert cli("teach pumps pumps.yaml --json").json == {"expert": "pumps", "version": 2, "reworded": True}
+    assert (
+        cli("teach pumps pumps.yaml --json").json.items()
+        >= {"version": 2, "reworded": True, "retrained": False}.items()
+    )
     assert cli("learn pumps.yaml --json").json["version"] == 3
     first, second, third = (nnes.KnowledgeBase().load(f"pumps@{version}") for version in (1, 2, 3))
     assert (second.words("heat").question, second.record.work) == ("How hot?", first.record.work)
@@ -162,8 +166,8 @@ def test_a_starter_recipe_rewords_without_training_and_learns_the_same(cli):
 
 
 def test_rewording_leaves_other_columns_alone_and_refuses_a_stranger(shipped):
-    worded = reword(shipped("iris"), Recipe(wording={"Petal length": Wording("How long?")}))
+    worded = revise(shipped("iris"), Recipe(wording={"Petal length": Wording("How long?")})).new
     assert worded.words("petal_length").question == "How long?"
     assert (worded.words("species"), worded.about) == (shipped("iris").words("species"), shipped("iris").about)
     with pytest.raises(nnes.Error, match="no column 'stem'"):
-        reword(worded, Recipe(wording={"stem": Wording("How long?")}))
+        revise(worded, Recipe(wording={"stem": Wording("How long?")}))

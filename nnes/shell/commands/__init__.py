@@ -5,7 +5,7 @@ import importlib
 from nnes.shell.command import Command
 
 TOPICS = {
-    "Learn": {"demo": "demo", "learn": "learning", "teach": "teaching"},
+    "Learn": {"demo": "demo", "learn": "learning", "teach": "teaching", "recipe": "rules"},
     "Answer": {
         "ask": "asking",
         "predict": "predicting",

@@ -2,8 +2,9 @@
 
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
-from nnes.errors import Error, KnowledgeError, UsageError
+from nnes.errors import Error, KnowledgeError, RecipeError, UsageError
 from nnes.knowledge.location import locate
 from nnes.knowledge.upkeep import Findings
 from nnes.operations.browsing import plan_removal
@@ -92,12 +93,20 @@ def backup(call: Call) -> None:
     )
 
 
-@command("check", examples=["check", "check --kb saved.db"])
+@command(
+    "check",
+    Argument("subject", metavar="RECIPE|NAME", nargs="?", completes="source", help="A recipe, or a stored expert"),
+    examples=["check", "check --kb saved.db", "check pumps.yaml", "check pumps"],
+)
 def check(call: Call) -> None:
-    """Verify the knowledge base.
+    """Verify the knowledge base, or check the rules of a recipe or an expert.
 
-    Every version must match its checksums, and still give its known answers to some made-up cases.
+    Every version must match its checksums, and still give its known answers to some made-up cases. Rules are checked
+    for misspelt names, cycles, conflicts, conditions that never hold, and the cases that break them.
     """
+    if call.args.subject:
+        _check_rules(call, call.args.subject)
+        return
     screen, database = call.screen, call.kb.database
     with screen.progress() as progress:
         findings = call.kb.check(progress)
@@ -107,6 +116,20 @@ def check(call: Call) -> None:
         raise KnowledgeError(
             f"{database} has {count(len(findings.faults), 'fault')}. Restore a backup, or remove what is damaged."
         )
+
+
+def _check_rules(call: Call, subject: str) -> None:
+    from nnes.operations.checking import check_expert, check_recipe
+    from nnes.recipes.files import SUFFIXES
+
+    is_recipe = Path(subject).suffix.lower() in SUFFIXES
+    findings = check_recipe(subject) if is_recipe else check_expert(call.kb.load(subject))
+    errors = sum(each.is_error for each in findings)
+    listed = [{"line": each.line, "error": each.is_error, "message": each.text} for each in findings]
+    lines = [Text(("Error: ", "error") if each.is_error else ("Warning: ", "warning"), each.text) for each in findings]
+    call.screen.result({"ok": not errors, "findings": listed}, lines or [Text(f"Found nothing wrong with {subject}.")])
+    if errors:
+        raise RecipeError(f"{subject} has {count(errors, 'error')}.")
 
 
 def _contents(findings: Findings) -> str:

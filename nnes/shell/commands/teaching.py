@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from nnes.operations.teaching import reword_and_store, teach_and_store
+from nnes.operations.teaching import teach_and_store, teach_recipe_and_store
 from nnes.recipes.files import SUFFIXES
 from nnes.shell.command import EXPERT, Argument, Call, command, flags, pairs
 from nnes.tables.reading import Reading
-from nnes.views.formats import identity
-from nnes.views.versions import reworded_view, taught_data, taught_view
+from nnes.views.versions import revision_data, revision_view, taught_data, taught_view
 
 
 @command(
@@ -19,7 +18,7 @@ from nnes.views.versions import reworded_view, taught_data, taught_view
         metavar="attr=value|TABLE|RECIPE",
         nargs="+",
         completes="case",
-        help="One case with its answer, a table of cases, or a recipe whose wording to take",
+        help="One case with its answer, a table of cases, or a recipe",
     ),
     Argument("--key", metavar="COL", help="A column that tells cases apart, so that a known one is updated"),
     Argument("--append", action="store_true", help="Every row is a new case, even if an equal one is stored"),
@@ -35,14 +34,16 @@ def teach_(call: Call) -> None:
     """Add or correct cases, and learn a new version.
 
     Another answer to the facts of just one stored case corrects it. A table that was taught before doubles nothing.
-    Classes and values may be new. A recipe changes only the questions, meanings and advice, with no training.
+    Classes, values and columns may be new. A recipe gives wording, rules, formulas, classes and spellings, and the
+    network is trained again only if it must be.
     """
     args, (first, *rest) = call.args, call.args.cases
     if rest or ("=" in first and not Path(first).is_file()):
         teach_and_report(call, [pairs(args.cases, call.expert().record.columns)], key=args.key, append=args.append)
     elif Path(first).suffix.lower() in SUFFIXES:
-        old, new = reword_and_store(call.kb, args.name, first)
-        call.screen.result(identity(new) | {"reworded": new is not old}, reworded_view(old, new, first))
+        with call.screen.progress() as progress:
+            revision = teach_recipe_and_store(call.kb, args.name, first, progress)
+        call.screen.result(revision_data(revision), revision_view(revision))
     else:
         teach_and_report(call, first, key=args.key, append=args.append, **call.given(Reading))
 

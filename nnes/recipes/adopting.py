@@ -1,0 +1,96 @@
+"""Extracted rules as written ones. An extracted list is ordered and written rules are not, so each rule here also says
+that no earlier one with another answer holds.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nnes.explaining.rule_lists import Rule, RuleList, Rules
+from nnes.model.conditions import Condition, name_text, number_text, value_text
+from nnes.model.model import Model
+from nnes.model.rules.grammar import parse_rule
+from nnes.model.rules.written import WrittenRule
+from nnes.model.targets import Target
+
+LONGEST = 300  # characters, beyond which earlier conditions are given names
+
+
+class Step(NamedTuple):
+    """One rule of an ordered list."""
+
+    conditions: tuple[Condition, ...]
+    conclusion: str
+    chance: float
+    because: str
+
+    @property
+    def text(self) -> str:
+        return " and ".join(map(str, self.conditions))
+
+
+def adopted(expert: Model, rules: Rules) -> list[WrittenRule]:
+    """Rules that answer as the lists do, except where one of the expert's own certain rules fires."""
+    taken = {*expert.written.words(), *(each.name for each in (*expert.features, *expert.targets))}
+    names = (name for number in range(1, 10_000) if (name := f"step_{number}") not in taken)
+    written: list[WrittenRule] = []
+    for found, target in zip(rules.lists, expert.targets, strict=True):
+        steps = [_step(expert, found, target, rule) for rule in found.rules]
+        written += _unordered(steps, _certain_conditions(expert, target), names)
+    return written
+
+
+def evolved_conditions(expert: Model) -> list[str]:
+    """The conjunctions that the GA found, and that a person can read."""
+    found = (expert.encoding.conjunctions[at] for at in expert.record.work.get("clear_conjunctions", []))
+    return [" and ".join(map(str, conjunction)) for conjunction in found]
+
+
+def _step(expert: Model, found: RuleList, target: Target, rule: Rule) -> Step:
+    because = f"Extracted from the network. It decides {rule.share:.0%} of the cases."
+    if target.is_number:
+        value = number_text(float(f"{rule.verdict.values.item():.6g}"))
+        return Step(rule.conditions, f"{name_text(target.name)} = {value}", 1, because)
+    label, chance = rule.verdict.values.item(), 1.0
+    if found.by_risk:  # its rules give levels of a rare event's risk, so the likeliest event gets that chance
+        beliefs = rule.verdict.beliefs[:, 0].copy()
+        beliefs[expert.rare_events[target.name].common] = -1
+        label, chance = target.labels[int(beliefs.argmax())], min(max(round(float(beliefs.max()), 3), 0.001), 0.999)
+    return Step(rule.conditions, f"{name_text(target.name)} = {value_text(label)}", chance, because)
+
+
+def _certain_conditions(expert: Model, target: Target) -> list[str]:
+    rules = expert.rulebook.about(target) if expert.written else []
+    return list(dict.fromkeys(str(rule.condition) for rule in rules if rule.is_certain))
+
+
+def _unordered(steps: Sequence[Step], first: Sequence[str], names: Iterator[str]) -> list[WrittenRule]:
+    named: dict[str, str] = {}  # by condition
+    rules = []
+    for place, step in enumerate(steps):
+        earlier = [*first, *(each.text for each in steps[:place] if _is_rival(each, step))]
+        parts = [f"not ({text})" for text in earlier]
+        if len(step.text) + sum(map(len, parts)) > LONGEST:
+            named |= {text: next(names) for text in earlier if text not in named}
+            parts = [f"{named[text]} = no" for text in earlier]
+        if condition := " and ".join([step.text] * bool(step.text) + parts):
+            rules.append(parse_rule(condition, step.conclusion, step.chance, step.because))
+    return [*(parse_rule(text, f"{name} = yes") for text, name in named.items()), *rules]
+
+
+def _is_rival(earlier: Step, step: Step) -> bool:
+    """Whether both can hold, and it would matter. Two chances for one class would add up."""
+    if earlier.conclusion == step.conclusion and step.chance == 1:
+        return False
+    return not any(_exclude(one, other) for one in earlier.conditions for other in step.conditions)
+
+
+def _exclude(one: Condition, other: Condition) -> bool:
+    """Whether no fact passes both."""
+    return one.index == other.index and (_is_below(one, other) or _is_below(other, one))
+
+
+def _is_below(low: Condition, high: Condition) -> bool:
+    if (low.test, high.test) == ("=", "!="):
+        return low.fact == high.fact
+    touch = low.fact == high.fact and (low.test == "<" or high.test == ">")
+    return low.test in ("=", "<", "<=") and high.test in ("=", ">", ">=") and (low.fact < high.fact or touch)
