@@ -1,11 +1,15 @@
 """The JSON API. Each route gives what the command of the same name gives under --json."""
 
+from collections.abc import Callable, Coroutine
 from dataclasses import asdict, replace
 from typing import Any
 
 import msgspec
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import ValidationError
 
 from nnes.expert import Expert
 from nnes.model.answers import Inference
@@ -24,7 +28,21 @@ GUARDED: dict[str, Any] = {
 router = APIRouter()
 
 
-@router.post("/api/experts/{name:path}/ask", response_model=schemas.Answer, **GUARDED)
+class AskRoute(APIRoute):
+    """Calls `ask` directly. FastAPI's general way of gathering a route's arguments takes as long as an answer does."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        async def handle(request: Request) -> Response:
+            try:
+                body = schemas.AskRequest.model_validate_json(await request.body())
+            except ValidationError as error:
+                faults = [fault | {"loc": ("body", *fault["loc"])} for fault in error.errors()]
+                raise RequestValidationError(faults) from None
+            return await ask(request, request.path_params["name"], body)
+
+        return handle
+
+
 async def ask(request: Request, name: str, body: schemas.AskRequest) -> Response:
     """Answer one case, from all or some of its facts."""
     # Handing work to a thread takes longer than a plain answer does, so only slow work goes to one.
@@ -34,6 +52,16 @@ async def ask(request: Request, name: str, body: schemas.AskRequest) -> Response
     if body.explain or len(body.facts) < len(expert.attributes) or None in body.facts.values():
         return _json(await run_in_threadpool(_answer_data, expert, body))
     return _json(_answer_data(expert, body))
+
+
+router.add_api_route(
+    "/api/experts/{name:path}/ask",
+    ask,
+    methods=["POST"],
+    response_model=schemas.Answer,
+    route_class_override=AskRoute,
+    **GUARDED,
+)
 
 
 def _answer_data(expert: Expert, body: schemas.AskRequest) -> dict[str, Any]:

@@ -17,12 +17,12 @@ def create_app(site: Site) -> FastAPI:
     app = FastAPI(
         title="nnes",
         version=version("nnes"),
+        routes=api.router.routes,  # first, and with no router in between, for speed
         docs_url=None,  # FastAPI's two viewers load scripts from another host
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},  # URLs hold secrets
     )
     app.state.site = site
-    app.include_router(api.router)
 
     for pages in (entrance, questions, verdict):
         app.include_router(pages.router, include_in_schema=False)
