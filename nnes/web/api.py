@@ -1,7 +1,7 @@
 """The JSON API. Each route gives what the command of the same name gives under --json."""
 
 from collections.abc import Callable, Coroutine
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import msgspec
@@ -79,8 +79,8 @@ def consult(expert: NamedExpert, body: schemas.ConsultRequest) -> Response:
 
 
 def _hashable(fact: Any) -> Any:
-    """As a key of the cache, true would pass for 1."""
-    return "; ".join(fact) if isinstance(fact, list) else str(fact) if isinstance(fact, bool) else fact
+    """Facts are keys of a cache, where true would pass for 1."""
+    return tuple(fact) if isinstance(fact, list) else str(fact) if isinstance(fact, bool) else fact
 
 
 @router.post("/api/experts/{name:path}/predict", response_model=schemas.PredictReply, **GUARDED)
@@ -92,9 +92,7 @@ def predict(expert: NamedExpert, body: schemas.PredictRequest) -> Response:
 @router.get("/api/experts", response_model=list[dict[str, Any]], **GUARDED)
 def list_experts(site: ThisSite, role: Visitor) -> Response:
     """The experts that the token opens, each at its current version."""
-    names = site.experts.names(role)
-    listed = [each for each in site.kb.experts() if each.expert in names] if names else []
-    return _json([asdict(each if role == "owner" else replace(each, origin="", has_cases=False)) for each in listed])
+    return _json([asdict(each) for each in site.experts.listed(role)])
 
 
 @router.get("/api/experts/{name:path}", response_model=dict[str, Any], **GUARDED)

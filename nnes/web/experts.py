@@ -4,7 +4,7 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cachetools import LRUCache
 from sqlalchemy import select
@@ -13,6 +13,7 @@ from nnes.errors import Error, KnowledgeError, choices
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
 from nnes.knowledge import schema
+from nnes.knowledge.catalogue import Listing
 from nnes.knowledge.database import EmptyError
 from nnes.knowledge.store import KnowledgeBase
 from nnes.web.links import Role
@@ -50,6 +51,11 @@ class Experts:
     def names(self, role: Role = "owner") -> list[str]:
         index = self._fresh_index()
         return sorted(index.current if role == "owner" else index.shared)
+
+    def listed(self, role: Role) -> list[Listing]:
+        names = self.names(role)
+        listed = [each for each in self._kb.experts() if each.expert in names] if names else []
+        return listed if role == "owner" else [replace(each, origin="", has_cases=False) for each in listed]
 
     def shared(self) -> frozenset[str]:
         return self._fresh_index().shared

@@ -1,16 +1,18 @@
 """A question as a form's control, and what the control sends back as a reply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from nnes.cells import fold
 from nnes.consulting.consultation import Question
-from nnes.model.columns import plain
+from nnes.model.columns import is_withheld, plain
+from nnes.model.kinds.lists import ItemList, split
+from nnes.web.consult.state import State
+from nnes.web.predictions import fault_in
 
 BLANK = "(blank)"  # sent for a blank, since a control that is left empty means "unknown"
-ITEM_SEPARATOR = ";"
 MOST_BUTTONS = 20  # more choices than that go in a drop-down list
 
 
@@ -25,6 +27,8 @@ class Control:
     question: Question
     reply: str | None = None  # as things stand
     error: str = ""
+    separator: str = ";"  # between a list's items
+    unusual: bool = False  # the reply is outside the learned range, and so may be a slip
 
     @property
     def label(self) -> str:
@@ -80,17 +84,37 @@ class Control:
             return None
         if not replies or (self.kind == "number" and fold(replies[0]) == "blank"):
             return ""
-        return f"{ITEM_SEPARATOR} ".join(replies) if self.kind == "list" else replies[0]
+        return self.separator.join(replies) if self.kind == "list" else replies[0]
 
     def _offered(self, label: str) -> bool:
         return bool(label) or self.question.offer_blank or self.reply == ""
 
     @property
     def _items(self) -> list[str]:
-        return [item.strip() for item in (self.reply or "").split(ITEM_SEPARATOR) if item.strip()]
+        return split(self.reply or "", self.separator)
 
     def _words(self, label: str) -> str:
         return capitalised(self.question.meanings.get(label) or label or "left blank")
+
+
+def askable(state: State) -> list[str]:
+    return [each.name for each in state.expert.attributes if not is_withheld(each)]
+
+
+def control_of(state: State, attribute: str) -> Control:
+    """With the reply as it stands. A list's has the items that later questions added, in the order of the choices."""
+    question, column = state.talk.question(attribute), state.expert.attribute(attribute)
+    reply, facts = state.facts.get(column.name), state.talk.answer.facts[state.expert.layout.rows(column), 0]
+    if isinstance(column, ItemList):
+        present = column.separator.join(item for item, fact in zip(column.labels, facts, strict=False) if fact == 1)
+        return Control(question, None if reply is None else present, separator=column.separator)
+    span = question.range
+    return Control(question, reply, unusual=bool(reply and span and (facts[0] < span[0] or facts[0] > span[1])))
+
+
+def checked(state: State, control: Control, reply: str | None) -> Control:
+    """The control with a new reply, and with the error if the expert refuses it."""
+    return replace(control, reply=reply, error=fault_in(state.expert, control.question.attribute, reply))
 
 
 def spoken(name: str) -> str:

@@ -12,8 +12,9 @@ from fastapi import Depends, Request
 from nnes.consulting.consultation import Consultation
 from nnes.errors import UsageError
 from nnes.expert import Answer, Expert
+from nnes.model.kinds.compound import Compound
 from nnes.web.interviews import resume
-from nnes.web.site import NamedExpert, slug
+from nnes.web.site import NamedExpert, slug, unslug
 
 GIVEN, REPLY, UNKNOWN = "f.", "r.", "u."  # each goes before an attribute's name, in the query
 LONGEST_ADDRESS = 30_000  # characters; a browser also sends it as the referrer, and servers take about 64 kB
@@ -44,10 +45,12 @@ class State:
         return hashlib.sha256(json.dumps([self.visit, self.expert.name, self.facts]).encode()).hexdigest()[:24]
 
     def told(self, attribute: str, reply: str | None) -> Self:
-        """With one more reply, or with an earlier one changed in its place."""
-        if attribute in dict(self.given):
-            return replace(self, given=tuple((dict(self.given) | {attribute: reply}).items()))
-        return replace(self, replies=tuple((dict(self.replies) | {attribute: reply}).items()))
+        """With one more reply, or with an earlier one changed in its place. A list overrides replies about its items."""
+        column = self.expert.attribute(attribute)
+        parts = {each.name for each in column.features} if isinstance(column, Compound) else set()
+        given, replies = dict(self.given), {name: fact for name, fact in self.replies if name not in parts}
+        (given if attribute in given else replies)[attribute] = reply
+        return replace(self, given=tuple(given.items()), replies=tuple(replies.items()))
 
     def begun(self) -> Self:
         return replace(self, visit=self.visit or secrets.token_urlsafe(9))
@@ -84,11 +87,8 @@ async def state_of(request: Request, name: str, expert: NamedExpert) -> State:
     replies = {
         key[2:]: None if key[:2] == UNKNOWN else value for key, value in query.items() if key[:2] in (REPLY, UNKNOWN)
     }
-    reference = (
-        f"{expert.name}@{expert.version}" if name.rpartition("@")[2].isdecimal() and "@" in name else expert.name
-    )
     visit, replaces = query.get("visit", ""), query.get("replaces", "")
-    return State(expert, reference, tuple(given.items()), tuple(replies.items()), visit, replaces)
+    return State(expert, unslug(name), tuple(given.items()), tuple(replies.items()), visit, replaces)
 
 
 CurrentState = Annotated[State, Depends(state_of)]

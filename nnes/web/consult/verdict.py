@@ -12,9 +12,8 @@ from nnes.views.blocks import Block
 from nnes.views.consultation import whatif_view
 from nnes.views.reasons import reasons_view
 from nnes.views.written import ruling_view
-from nnes.web.consult.controls import Control
+from nnes.web.consult.controls import Control, askable, checked, control_of
 from nnes.web.consult.forms import Sent, keep
-from nnes.web.consult.questions import askable, checked, control_of, replies_of
 from nnes.web.consult.standings import class_title, standings
 from nnes.web.consult.state import CurrentState, State
 from nnes.web.pages import page, redirect
@@ -95,7 +94,7 @@ def _verdict_page(request: Request, state: State, site: Site, refused: Sequence[
         notes=answer.notes,
         more=more and Control(more),
         reasons=list(reasons_view(answer.reasons, similar=answer.expert.cases is not None)),
-        replies=replies_of(state),
+        replies=[control_of(state, name) for name in state.facts],
         whatifs=whatifs,
         changes=changes,
         trying="whatif" in request.query_params,
@@ -113,7 +112,7 @@ def _whatifs(request: Request, state: State) -> tuple[list[Control], list[Block]
     controls = [control_of(state, name) for name in ranked[:MOST_WHATIFS]]
     if "whatif" not in query:
         return controls, []
-    tried = [checked(state, each, query.getlist(WHATIF + each.question.attribute)) for each in controls]
+    tried = [checked(state, each, each.read(query.getlist(WHATIF + each.question.attribute))) for each in controls]
     changed = {
         new.question.attribute: new.reply for old, new in zip(controls, tried, strict=True) if new.reply != old.reply
     }
