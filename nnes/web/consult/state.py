@@ -45,7 +45,7 @@ class State:
         return hashlib.sha256(json.dumps([self.visit, self.expert.name, self.facts]).encode()).hexdigest()[:24]
 
     def told(self, attribute: str, reply: str | None) -> Self:
-        """With one more reply, or with an earlier one changed in its place. A list overrides replies about its items."""
+        """With one more reply, or an earlier one changed in its place. A list overrides replies about its items."""
         column = self.expert.attribute(attribute)
         parts = {each.name for each in column.features} if isinstance(column, Compound) else set()
         given, replies = dict(self.given), {name: fact for name, fact in self.replies if name not in parts}
