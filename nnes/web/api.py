@@ -18,7 +18,7 @@ from nnes.views.expert_summary import summary_data
 from nnes.web import schemas
 from nnes.web.interviews import resume
 from nnes.web.predictions import predictions
-from nnes.web.site import NamedExpert, Site, ThisSite, Visitor, unslug
+from nnes.web.site import NamedExpert, ThisSite, Visitor, named_expert
 
 GUARDED: dict[str, Any] = {
     "openapi_extra": {"security": [{"token": []}]},
@@ -45,10 +45,8 @@ class AskRoute(APIRoute):
 
 async def ask(request: Request, name: str, body: schemas.AskRequest) -> Response:
     """Answer one case, from all or some of its facts."""
+    expert = await named_expert(request, name)
     # Handing work to a thread takes longer than a plain answer does, so only slow work goes to one.
-    site: Site = request.app.state.site
-    wanted = unslug(name), request.state.role
-    expert = site.experts.at_hand(*wanted) or await run_in_threadpool(site.experts.load, *wanted)
     if body.explain or len(body.facts) < len(expert.attributes) or None in body.facts.values():
         return _json(await run_in_threadpool(_answer_data, expert, body))
     return _json(_answer_data(expert, body))

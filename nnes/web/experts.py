@@ -44,7 +44,7 @@ class Index:
 class Experts:
     def __init__(self, kb: KnowledgeBase, shares: Shares) -> None:
         self._kb, self._file, self._shares = kb, kb.file, shares
-        self._indexing, self._caching = threading.RLock(), threading.Lock()
+        self._indexing, self._loading, self._caching = threading.RLock(), threading.Lock(), threading.Lock()
         self._loaded = LRUCache[Key, Expert](MOST_LOADED)
         self._index = self._read_index()
 
@@ -65,10 +65,10 @@ class Experts:
         key = self._key(self._fresh_index(), reference, role)
         if expert := self._cached(key):
             return expert
-        expert = self._kb.load(f"{key[0]}@{key[1]}")
-        expert = expert if role == "owner" else without_cases(expert)
-        with self._caching:
-            return self._loaded.setdefault(key, expert)
+        with self._loading:  # so that people who arrive at once do not each load it
+            expert = self._cached(key) or self._read(key)
+            with self._caching:
+                return self._loaded.setdefault(key, expert)
 
     def at_hand(self, reference: str, role: Role) -> Expert | None:
         """What `load` would give, if that takes no reading."""
@@ -91,6 +91,11 @@ class Experts:
         with self._indexing:
             self._shares.put(name, ())
             self._index = self._read_index()
+
+    def _read(self, key: Key) -> Expert:
+        name, version, _, role = key
+        expert = self._kb.load(f"{name}@{version}")
+        return expert if role == "owner" else without_cases(expert)
 
     def _cached(self, key: Key) -> Expert | None:
         with self._caching:

@@ -19,7 +19,7 @@ def _rows(talk: Consultation[Answer]) -> int:
     return 10 + len(talk.answer.facts) + len(talk.answer.beliefs)
 
 
-@cached(LRUCache(CACHE_ROWS, _rows), lock=threading.Lock())
+@cached(LRUCache(CACHE_ROWS, _rows), condition=threading.Condition())  # so that people who start at once share the work
 def resume(expert: Expert, given: Facts, replies: Facts) -> Consultation[Answer]:
     """Threads share the result, so nothing may be told to it.
 

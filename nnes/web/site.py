@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import platformdirs
 from fastapi import Depends, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
 
 from nnes.expert import Expert
 from nnes.knowledge.store import KnowledgeBase
@@ -65,9 +66,11 @@ ThisSite = Annotated[Site, Depends(site_of)]
 Visitor = Annotated[Role, Depends(role_of)]
 
 
-def named_expert(name: str, site: ThisSite, role: Visitor) -> Expert:
+async def named_expert(request: Request, name: str) -> Expert:
     """The expert of a route's `{name}`, as far as the visitor may see it."""
-    return site.experts.load(unslug(name), role)
+    experts: Experts = request.app.state.site.experts
+    wanted = unslug(name), request.state.role
+    return experts.at_hand(*wanted) or await run_in_threadpool(experts.load, *wanted)
 
 
 NamedExpert = Annotated[Expert, Depends(named_expert)]

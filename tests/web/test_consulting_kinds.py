@@ -85,7 +85,7 @@ def test_rules_give_their_reason_a_proviso_or_no_answer(server):
     def verdict(query):
         return client.get(f"/consult/boiler/verdict?{query}").text
 
-    assert "Gas can ignite." in client.get("/consult/boiler?r.pressure=2").text.partition("Why do you ask?")[2]
+    assert "Gas can ignite." in client.get("/consult/boiler?r.pressure=2&why=1").text
     certain = verdict("r.gas_smell=yes&r.pressure=2")
     assert all(words in certain for words in ("<h1>Shut down", "Turn off the gas.", "Certain", "Gas can ignite."))
     assert "<strong>Provided that</strong> gas_smell" in verdict("r.pressure=0.5&u.gas_smell=")

@@ -50,7 +50,7 @@ def test_an_interview_by_keyboard_from_the_list_to_the_true_answer(visit, audit,
     audit(page)
     press(page, "car")
     press(page, "Why do you ask?")
-    assert "Unacceptable" in page.locator("details").inner_text() or "unacc" in page.locator("details").inner_text()
+    assert "unacc" in page.locator("#why").inner_text().lower()
     audit(page)
     reply_until_verdict(page, CAR, press)
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from nnes.cells import fold
 from nnes.consulting.consultation import Question
+from nnes.expert import Expert
 from nnes.model.columns import is_withheld, plain
 from nnes.model.kinds.lists import ItemList, split
 from nnes.web.consult.state import State
+from nnes.web.interviews import resume
 from nnes.web.predictions import fault_in
 
 BLANK = "(blank)"  # sent for a blank, since a control that is left empty means "unknown"
@@ -103,13 +105,19 @@ def askable(state: State) -> list[str]:
 
 def control_of(state: State, attribute: str) -> Control:
     """With the reply as it stands. A list's has the items that later questions added, in the order of the choices."""
-    question, column = state.talk.question(attribute), state.expert.attribute(attribute)
+    column = state.expert.attribute(attribute)
+    question = _question(state.expert, column.name)
     reply, facts = state.facts.get(column.name), state.talk.answer.facts[state.expert.layout.rows(column), 0]
     if isinstance(column, ItemList):
         present = column.separator.join(item for item, fact in zip(column.labels, facts, strict=False) if fact == 1)
         return Control(question, None if reply is None else present, separator=column.separator)
     span = question.range
     return Control(question, reply, unusual=bool(reply and span and (facts[0] < span[0] or facts[0] > span[1])))
+
+
+@lru_cache(maxsize=4096)
+def _question(expert: Expert, attribute: str) -> Question:
+    return resume(expert, (), ()).question(attribute)
 
 
 def checked(state: State, control: Control, reply: str | None) -> Control:

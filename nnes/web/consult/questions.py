@@ -23,9 +23,10 @@ def choose_expert(request: Request, site: ThisSite, role: Visitor) -> Response:
 
 
 @router.get("/{name}")
-def put_question(request: Request, state: CurrentState, change: str = "") -> Response:
+def put_question(request: Request, state: CurrentState, change: str = "", why: str = "") -> Response:
     question = state.talk.question(change) if change else state.talk.next_question()
-    return _question_page(request, state, control_of(state, question.attribute) if question else None)
+    control = replace(control_of(state, question.attribute), question=question) if question else None
+    return _question_page(request, state, control, bool(why))
 
 
 @router.post("/{name}")
@@ -43,7 +44,7 @@ def take_reply(request: Request, state: CurrentState, site: ThisSite, sent: Sent
     return redirect(state.url()) if is_interview and state.talk.next_question() else _finish(site, state)
 
 
-def _question_page(request: Request, state: State, control: Control | None) -> Response:
+def _question_page(request: Request, state: State, control: Control | None, why: bool = False) -> Response:
     """With no control, there is nothing left to ask."""
     talk, facts = state.talk, state.facts
     attribute = control.question.attribute if control else ""
@@ -55,7 +56,7 @@ def _question_page(request: Request, state: State, control: Control | None) -> R
         control=control,
         changing=attribute in facts,
         testing=talk.testing,
-        why=list(why_view(talk, attribute)) if attribute and attribute not in facts else [],
+        why=list(why_view(talk, attribute)) if attribute and why else [],
         standings=standings(talk.answer) if facts else [],
         replies=[control_of(state, name) for name in facts],
     )

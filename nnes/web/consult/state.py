@@ -4,6 +4,7 @@ import hashlib
 import json
 import secrets
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Self
 from urllib.parse import urlencode
 
@@ -71,8 +72,12 @@ class State:
         return f"/consult/{slug(self.reference)}{page}"
 
     def url(self, page: str = "", **more: str) -> str:
-        query = urlencode([*self.query, *more.items()])
+        query = "&".join(filter(None, [self._encoded, urlencode(more)]))
         return self.home(page) + f"?{query}" * bool(query)
+
+    @cached_property
+    def _encoded(self) -> str:
+        return urlencode(self.query)
 
     def check(self) -> None:
         """Raise if the expert refuses one of the facts, or the address would be too long to open."""
