@@ -10,8 +10,8 @@ from nnes.model.outputs import COVERAGE
 from nnes.model.targets import Target
 from nnes.operations.charts import Confusion
 from nnes.views.blocks import Blocks, Bullets, Table, Text
-from nnes.views.forecasts import NAIVE
 from nnes.views.formats import amount, count, percent
+from nnes.views.scores import NAIVE
 
 Score = Mapping[str, Any]
 MOST_MISTAKES = 3

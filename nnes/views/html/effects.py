@@ -10,7 +10,7 @@ from nnes.operations.effects import Effect
 from nnes.views.blocks import Bar
 from nnes.views.formats import amount, count, percent
 from nnes.views.html.charts import figure
-from nnes.views.html.elements import joined, tag
+from nnes.views.html.elements import tag
 from nnes.views.html.graphs import draw_graph, legend
 from nnes.views.html.rendering import bar, bar_row
 
@@ -34,13 +34,14 @@ def draw_effects(expert: Expert, effects: Sequence[Effect]) -> Markup:
         reach = [min(answers, default=0), max(answers, default=0)]
         drawn.append([_curves(expert, effect, reach) for effect in own if effect.attribute.is_number])
         drawn.append([_levels(expert, effect, reach) for effect in own if not effect.attribute.is_number])
-    return joined(tag("div", figures, class_="charts small") for figures in drawn if figures)
+    return tag("div", drawn, class_="charts small")
 
 
 def _curves(expert: Expert, effect: Effect, reach: list[float]) -> Markup:
     name, target = effect.attribute.name, effect.target
     scale = 1 if target.is_number else 100
-    series = [Series(label, effect.facts, scale * answers) for label, answers in effect.answers.items()]
+    in_order = [label for label in target.labels or [target.name] if label in effect.answers]
+    series = [Series(label, effect.facts, scale * effect.answers[label]) for label in in_order]
     heights = _with_unit(expert, target.name) if target.is_number else "% chance"
     graph = Graph(name, _with_unit(expert, name), heights, series)
     outcome = _outcome(effect) if len(series) == 1 else f"chance of each {target.name}"

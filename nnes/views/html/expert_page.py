@@ -87,7 +87,7 @@ def _importance(report: Report) -> Iterator[Content]:
     yield importance_bars(report.expert)
     if report.effects:
         yield tag("h3", "How each one moves the answer")
-        yield tag("p", "The average answer as one fact changes. This shows what it does, and not causes.")
+        yield tag("p", "The average answer as one fact changes. It shows the expert's view, not a proven cause.")
         yield draw_effects(report.expert, report.effects)
 
 
