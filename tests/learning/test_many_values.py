@@ -73,6 +73,14 @@ def test_a_code_that_neither_repeats_nor_predicts_is_set_aside():
     assert "does not predict" in learn(parts(600, 600, "part_no")).record.ignored["part_no"]
 
 
+def test_a_code_that_tells_nothing_does_not_flatter_the_figure():
+    def gain(seed):
+        table = parts(150, 450).with_columns(cost=pl.Series(["a", "b"] * 225).shuffle(seed))
+        return learn(table).record.held_out["cost"]["accuracy"] - 0.5
+
+    assert np.mean([gain(seed) for seed in range(1, 9)]) < 0.025
+
+
 def test_a_subject_is_not_a_code():
     assert "subject" in learn(parts(300, 1200, "patient")).record.ignored["patient"]
     ages = (

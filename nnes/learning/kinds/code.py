@@ -15,8 +15,8 @@ from nnes.learning.codes import COUNT_NAME
 from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.people import names_people
 from nnes.learning.kinds.ridge import Sparse
-from nnes.learning.kinds.stacking import Problem, Tuned, covariates_of, desired_outputs, spread_folds
-from nnes.learning.kinds.text import CLEAR_EVIDENCE, FEWEST_BLANKS, reads_as_text
+from nnes.learning.kinds.stacking import CLEAR_EVIDENCE, Problem, Tuned, covariates_of, desired_outputs, spread_folds
+from nnes.learning.kinds.text import FEWEST_BLANKS, reads_as_text
 from nnes.learning.screening import IDENTIFIES_SUBJECT, MOST_VALUES
 from nnes.model.kinds.code import MOST_BITS, WHOLE_NUMBER, Code
 from nnes.model.kinds.vocabulary import COMMON
@@ -78,14 +78,14 @@ def fit(column: Code, cells: Sequence[str], codes: Array, evidence: Evidence) ->
 
     def tuned(code: Code) -> tuple[Code, Tuned]:
         code, matrix = _with_slots(code, cells, codes)
-        return code, Tuned(Problem(matrix, _equal_variances, desired, covariates, folds), PENALTIES)
+        return code, Tuned(Problem(matrix, _equal_variances, desired, covariates, folds, intercept=False), PENALTIES)
 
     code, best = tuned(whole)
     if prefixes := _prefix_lengths([whole.normal(cell) for cell in cells if cell]):
         prefixed, other = tuned(replace(whole, prefixes=prefixes))
         if other.correlation > PREFIX_GAIN * best.correlation and other.correlation > 3 / np.sqrt(len(codes)):
             code, best = prefixed, other
-    stacked = best.stacked(names, groups)
+    stacked = best.stacked(names, groups).if_credible()
     if stacked.evidence <= CLEAR_EVIDENCE and _hardly_repeat(codes[filled[codes]]) and not evidence.insisted:
         return "a code that hardly repeats, and does not predict held-out cases"
     blank, example = (

@@ -37,7 +37,7 @@ class Covariates:
     """Other columns, fitted together with the sparse ones so that no term takes the credit for their effects."""
 
     def __init__(self, inputs: Array) -> None:
-        """`inputs` is (cases, columns), and includes a column of ones."""
+        """`inputs` is (cases, columns)."""
         self.inputs, size = inputs, inputs.shape[1]
         self.inverse = np.linalg.inv(inputs.T @ inputs + (1e-3 + 5 * size**2 / len(inputs) ** 2) * np.eye(size))
 

@@ -6,7 +6,8 @@ them too much.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,7 @@ FEWER_FOLDS, MANY_ENTRIES = 3, 3_000_000  # for a large matrix, to save time
 TUNING_CASES = 1500  # held out to choose the penalty
 MOST_SCORES = 32  # for one target. More classes share that many scores, as random output codes
 MOST_COVARIATES = 100
+SOME_EVIDENCE, CLEAR_EVIDENCE = 1, 2  # standard errors
 LARGEST_WEIGHT = 4000  # in its score's units
 
 Prior = Callable[[Sparse, Array], Array]  # from the training rows and desired outputs, each weight's relative variance
@@ -36,6 +38,13 @@ class Problem:
     desired: Array  # (scores, cases)
     covariates: Array  # (cases, columns)
     folds: Array  # (cases,)
+    # Each fold's own mean shows in its scores, and tells of the answers that it held out. So an intercept is safe
+    # only where the folds are stratified by the answer.
+    intercept: bool
+
+    @cached_property
+    def inputs(self) -> Array:
+        return np.column_stack([self.covariates, np.ones((len(self.folds), int(self.intercept)))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +53,13 @@ class Stacked:
     weights: Array  # (scores, slots)
     facts: Array  # (scores, cases), out of fold
     evidence: float  # that the scores predict held-out cases, in standard errors
+
+    def if_credible(self) -> "Stacked":
+        """Scores with no evidence become constant, or their chance agreements would flatter the held-out figure."""
+        if self.evidence > SOME_EVIDENCE:
+            return self
+        scores = tuple(replace(score, offset=0.0) for score in self.scores)
+        return replace(self, scores=scores, weights=self.weights * 0, facts=np.zeros_like(self.facts))
 
 
 class Fold:
@@ -56,7 +72,7 @@ class Fold:
     def fit(self, penalty: float) -> None:
         problem, train = self.problem, ~self.held_out
         matrix, desired = problem.matrix.take(train), problem.desired[:, train]
-        covariates, diagonal = Covariates(problem.covariates[train]), matrix.transposed_times(matrix.factors)
+        covariates, diagonal = Covariates(problem.inputs[train]), matrix.transposed_times(matrix.factors)
         variances = problem.prior(matrix, desired)
         penalties = penalty * ((variances @ diagonal) / train.sum() or 1) / variances
         self.weights = np.array(
@@ -66,13 +82,13 @@ class Fold:
             ]
         )
         sums = np.array([problem.matrix.times(weights) for weights in self.weights])
-        self.means = sums[:, train].mean(axis=1)
+        self.means = sums[:, train].mean(axis=1) * problem.intercept
         self.scores = sums[:, self.held_out] - self.means[:, None]
         # What the covariates leave unexplained of the held-out answers, and of their scores.
         self.unexplained, self.predicted = (
             np.array(
                 [
-                    row[self.held_out] - problem.covariates[self.held_out] @ covariates.coefficients(row[train])
+                    row[self.held_out] - problem.inputs[self.held_out] @ covariates.coefficients(row[train])
                     for row in rows
                 ]
             )
@@ -109,7 +125,8 @@ class Tuned:
         scores = tuple(map(_score, names, weights, -final.means / scales, facts))
         weights /= np.array([score.unit for score in scores])[:, None]
         by_group = np.bincount(np.unique(groups, return_inverse=True)[1], agreement)
-        evidence = float(by_group.sum() / (np.linalg.norm(by_group) or 1))
+        # Two alike cases each predict the other, so a chance agreement counts twice, which doubles the variance.
+        evidence = float(by_group.sum() / (math.sqrt(2) * np.linalg.norm(by_group) or 1))
         return Stacked(scores, weights.round().astype(np.int16), facts, evidence)
 
 
@@ -149,8 +166,8 @@ def _outputs(target: Target, truth: Array, seed: int) -> tuple[Sequence[str], Ar
 
 
 def covariates_of(plain: Dataset) -> Array:
-    """(cases, columns): ones, the standardised numbers, and flags for the commonest values of the categories."""
-    columns = [np.ones(len(plain))]
+    """(cases, columns): the standardised numbers, and flags for the commonest values of the categories."""
+    columns = [np.empty((len(plain), 0))]
     for column in _inputs(plain):
         if len(columns) <= MOST_COVARIATES and (spread := column.std()):
             columns.append((column - column.mean()) / spread)

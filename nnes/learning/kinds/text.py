@@ -10,7 +10,15 @@ from nnes.arrays import Array, spaced
 from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.people import names_people
 from nnes.learning.kinds.ridge import Sparse
-from nnes.learning.kinds.stacking import Problem, Tuned, covariates_of, desired_outputs, spread_folds
+from nnes.learning.kinds.stacking import (
+    CLEAR_EVIDENCE,
+    SOME_EVIDENCE,
+    Problem,
+    Tuned,
+    covariates_of,
+    desired_outputs,
+    spread_folds,
+)
 from nnes.learning.splits import strata
 from nnes.model.kinds.text import Text, without_gaps
 from nnes.model.kinds.vocabulary import COMMON, MOST_BITS, Vocabulary, length_factors
@@ -32,7 +40,6 @@ SAMPLE = 1000
 MOST_COMMON = 30_000
 FEWEST_BLANKS = 10  # to learn what a blank means
 PENALTIES = (15, 5, 1.5, 0.5, 0.15, 0.05)
-CLEAR_EVIDENCE = 2.5  # standard errors, for names and titles. Prose need only point the right way
 
 
 def recognise(candidate: Candidate) -> Text | None:
@@ -70,10 +77,11 @@ def fit(column: Text, cells: Sequence[str], codes: Array, evidence: Evidence) ->
     names, desired = desired_outputs(evidence.targets, evidence.truth, evidence.seed)
     # Other columns' effects on a value would drown the words'. For a class, the words should be able to decide alone.
     adds_up = all(target.is_number for target in evidence.targets)
-    covariates = covariates_of(evidence.others) if adds_up else np.ones((len(texts), 1))
+    covariates = covariates_of(evidence.others) if adds_up else np.empty((len(texts), 0))
     folds = spread_folds(strata(evidence.others), evidence.groups, len(matrix.rows), evidence.seed)
-    stacked = Tuned(Problem(matrix, _variances, desired, covariates, folds), PENALTIES).stacked(names, evidence.groups)
-    needed = 0 if mean_words([cell for cell in cells if cell] or [""]) >= PROSE else CLEAR_EVIDENCE
+    problem = Problem(matrix, _variances, desired, covariates, folds, intercept=True)
+    stacked = Tuned(problem, PENALTIES).stacked(names, evidence.groups).if_credible()
+    needed = SOME_EVIDENCE if mean_words([cell for cell in cells if cell] or [""]) >= PROSE else CLEAR_EVIDENCE
     if stacked.evidence <= needed and not evidence.insisted:
         return "its words do not predict held-out cases"
     blank = texts.count("") >= FEWEST_BLANKS
