@@ -28,6 +28,7 @@ class Contents:
     ranges: tuple[str, ...] = ()  # the numbers whose range is given, or in ONNX implied by their scaling
     exact_figures: tuple[str, ...] = ()  # those whose range or summary gives the figures of single cases
     withheld: tuple[str, ...] = ()  # the attributes whose values stay behind
+    disclosures: tuple[str, ...] = ()  # a sentence on each text, code or list that needs one
     summary: bool = False  # the background and the held-out scores
     wording: bool = False  # the description, questions, meanings and advice
     by_heart: bool | None = None  # the answers repeat a truth table; None where there are no cases to tell by
@@ -47,6 +48,7 @@ def contents(expert: Expert, with_cases: bool = False, onnx: bool = False) -> Co
         labels=labels,
         ranges=ranges,
         withheld=tuple(each.name for each in shared.attributes if is_withheld(each)),
+        disclosures=tuple(filter(None, (each.disclosure for each in shared.layout.compounds))),
         summary=not onnx,
         wording=not onnx and bool(shared.about or shared.wording),
     )

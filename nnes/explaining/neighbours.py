@@ -1,6 +1,6 @@
 """Case-based reasoning: the stored cases that are most like a new one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from nnes.arrays import Array
 from nnes.model.columns import BLANK, Column, named
-from nnes.model.kinds.compound import Feature
+from nnes.model.kinds.compound import Compound, Feature
 from nnes.model.model import Model
 from nnes.model.outputs import desired_outputs
 
@@ -46,15 +46,26 @@ class Neighbours:
         parts = (facts[:, start : start + size] for start in range(0, facts.shape[1], size))
         return np.hstack([_vote(self._distances(part, stored, spans), desired) for part in parts])
 
-    def most_like(self, facts: Array, count: int = 3) -> list[SimilarCase]:
-        """The stored cases nearest to one case's facts (attributes, 1)."""
+    def most_like(self, facts: Array, count: int = 3, cells: Mapping[str, str] | None = None) -> list[SimilarCase]:
+        """The stored cases nearest to one case's facts (attributes, 1), and to the words in its `cells`."""
         facts = self._comparable(facts)
         if np.isnan(facts).all():
             return []
         spans = self._spans(self.expert.solved.facts)
         distances = self._distances(facts, self.expert.solved.facts, spans)[0]
+        for column in self.expert.layout.compounds:
+            distances = self._with_wording(distances, column, (cells or {}).get(column.name), facts[:, 0])
         nearest = np.argsort(distances, kind="stable")[:count].tolist()
         return [self._describe(case, 1 - float(distances[case]), facts[:, 0], spans) for case in nearest]
+
+    def _with_wording(self, distances: Array, column: Compound, cell: str | None, facts: Array) -> Array:
+        """Two texts with equal scores may be about different things, so their words count as much again."""
+        weights = self._weights * ~np.isnan(facts)
+        if not cell or not (share := weights[self.expert.layout.rows(column)].sum() / weights.sum()):
+            return distances
+        stored = column.cells(self.expert.solved.table.column(column.name)).fill_null("").to_list()
+        apart = column.distances(cell, stored)
+        return distances if apart is None else (distances + share * apart) / (1 + share)
 
     def _comparable(self, facts: Array) -> Array:
         """Without the declared facts, which no case has."""

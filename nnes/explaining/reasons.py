@@ -104,7 +104,9 @@ class Reasons(Displayed):
     def similar(self) -> list[SimilarCase] | None:
         """The most similar stored cases; None where the expert came without its cases."""
         expert = self.answer.expert
-        return None if expert.cases is None else Neighbours(expert).most_like(self.answer.facts)
+        return (
+            None if expert.cases is None else Neighbours(expert).most_like(self.answer.facts, cells=self.answer.cells)
+        )
 
     def as_dict(self) -> dict[str, Any]:
         return {

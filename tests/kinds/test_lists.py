@@ -156,7 +156,8 @@ def test_teaching_adds_a_new_item_and_knows_a_reordered_list(expert):
 def test_an_export_gives_the_same_answers_without_naming_a_rare_item(expert, tmp_path):
     kb = nnes.KnowledgeBase(os.environ["NNES_KB"])
     kb.save("pump", expert)
-    kb.export("pump", path := tmp_path / "pump.yaml")
+    held = kb.export("pump", path := tmp_path / "pump.yaml")
+    assert "rare items of signs (1)" in held.disclosures[0]
     assert NAME in kb.load("pump").attributes[0].labels and "okonkwo" not in path.read_text().lower()
     table = joined(log())
     assert np.array_equal(read_expert(path).predict(table).probabilities, expert.predict(table).probabilities)

@@ -56,6 +56,11 @@ def test_the_reasons_name_the_word_that_counted(expert):
     assert details["grinding"] > 0
 
 
+def test_a_similar_case_has_similar_words():
+    table = pl.concat([pl.DataFrame({"report": ["wet coupling guard, puddle"], "fault": ["leak"]}), log()])
+    assert learn(table).explain({"report": "the coupling guard is wet"}).similar[0].case == 1
+
+
 def test_the_interview_asks_for_the_text_once(expert):
     interview = expert.consult()
     assert (interview.next_question().attribute, interview.next_question().kind) == ("report", "text")
@@ -137,7 +142,8 @@ def test_an_export_answers_alike_and_spells_only_words_that_ten_subjects_share(t
     table = table.select("patient_id", pl.col("report") + extra, "fault")
     kb = nnes.KnowledgeBase()
     stored = kb.save("log", learn(table))
-    kb.export("log", path := tmp_path / "log.yaml")
+    held = kb.export("log", path := tmp_path / "log.yaml")
+    assert "from report, each shared by 10 or more" in held.disclosures[0]
     assert "dripping" in path.read_text()
     assert "zebu" not in path.read_text()
     for copy in (kb.load("log"), kb.import_file(path, "copy")):

@@ -64,6 +64,15 @@ class Compound(Attribute):
         """What an expert makes of it, in a few words."""
         return self.hint
 
+    @property
+    def disclosure(self) -> str:
+        """What an export holds of it, if that is more than its labels."""
+        return ""
+
+    def distances(self, cell: str, others: Sequence[str]) -> Array | None:
+        """(others,): how unlike a cell each is, from 0 to 1, if the features do not tell all."""
+        return None
+
     def fault(self, cell: str) -> str | None:
         """Why a cell that gives no facts is unusable, if it is. The text continues a sentence about the cell."""
         return None

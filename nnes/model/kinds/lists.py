@@ -110,6 +110,11 @@ class ItemList(Compound):
     def summary(self) -> str:
         return f"any of {listing(self.labels)}" if self.labels else self.hint
 
+    @property
+    def disclosure(self) -> str:
+        unnamed = self.common + len(self.hashes) - len(self.labels)
+        return f"Short hashes, and no names, for the rare items of {self.name} ({unnamed:,})." if unnamed else ""
+
     def notes(self, cell: str) -> list[str]:
         unlearned = [item for item in self.items(cell) if item != UNKNOWN_CELL and self.place(item) is None]
         if not unlearned:
