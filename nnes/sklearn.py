@@ -9,11 +9,13 @@ import polars as pl
 
 from nnes.arrays import Array
 from nnes.cells import spell
-from nnes.errors import import_extra
+from nnes.errors import FactError, UsageError, import_extra, listing
 from nnes.learning.learn import learn
 from nnes.learning.preparation import FEWEST_CASES
 from nnes.model.outputs import Verdicts
 from nnes.options import declared
+from nnes.recipes.files import find_recipe
+from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings
 from nnes.tables.columns import Categories, type_column
 from nnes.tables.frames import from_memory
@@ -30,7 +32,7 @@ __all__ = ["GABPClassifier", "GABPRegressor"]
 
 # scikit-learn finds an estimator's parameters in the signature of __init__, which a dataclass writes for us.
 _DEFAULTS = {name: field.default for name, field in declared(Settings).items() if name != "task"} | dict.fromkeys(
-    ["ignore", "types", *declared(Workers), *declared(Search), *declared(Published)]
+    ["ignore", "types", "recipe", *declared(Workers), *declared(Search), *declared(Published)]
 )
 _Keywords: Any = make_dataclass(
     "_Keywords", [(name, Any, default) for name, default in _DEFAULTS.items()], kw_only=True, repr=False, eq=False
@@ -45,12 +47,18 @@ class _Estimator(_Keywords, BaseEstimator):  # type: ignore[misc]
 
     def _learn(self, cases: pl.DataFrame, y: Any, truth: Sequence[Array], task: str) -> None:
         """`truth` has a column for each target, and `y` lends them their names."""
-        targets = dict(zip(_target_names(y, len(truth), cases.columns), truth, strict=True))
         keywords = self.get_params()
+        recipe = None if keywords.pop("recipe") is None else _recipe(self.recipe)
+        named = recipe.target if recipe and len(recipe.target) == len(truth) else None
+        targets = dict(zip(named or _target_names(y, len(truth), cases.columns), truth, strict=True))
         if not hasattr(self, "feature_names_in_"):  # nameless numbers were put there on purpose, and are never ids
             numbers = [name for name, kind in cases.schema.items() if kind.is_numeric()]
             keywords["types"] = dict.fromkeys(numbers, "number") | dict(self.types or {})
-        self.expert_ = learn(cases.to_dict() | targets, target=list(targets), task=task, **keywords)
+        source: Any = cases.to_dict() | targets
+        if recipe:  # X and y stand for its table, and a parameter left at its default yields to its settings
+            source = replace(recipe, table=source, reading={}, ignore=tuple(set(recipe.ignore) & set(source)))
+            keywords = {key: value for key, value in keywords.items() if value != _DEFAULTS[key]}
+        self.expert_ = learn(source, target=list(targets), task=task, **keywords)
 
     def _cases(self, X: Any, y: Any = "no_validation", reset: bool = False) -> pl.DataFrame:
         """The attributes under the names that they had in `fit`. A frame keeps its columns' own types."""
@@ -68,7 +76,12 @@ class _Estimator(_Keywords, BaseEstimator):  # type: ignore[misc]
         # In float32 an answer's last digit depends on the case's place in the batch, which scikit-learn forbids.
         network = self.expert_.network
         precise = replace(self.expert_, network=replace(network, weights=network.weights.astype(float)))
-        return precise.predict(self._cases(X)).verdicts
+        answers = precise.predict(self._cases(X))
+        for verdicts in answers.verdicts:
+            if not verdicts.answered.all():  # scikit-learn has no way to leave a case out
+                row = int(verdicts.answered.argmin())
+                raise FactError(f"Row {row} of X: {answers.notes[row]}")
+        return answers.verdicts
 
 
 class GABPClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -81,6 +94,8 @@ class GABPClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.classes_, codes = np.unique(labels, return_inverse=True)
         spelt = _spelt_apart(self.classes_)
         self._learn(cases, y, [np.array(spelt, object)[codes]], "class")
+        if ruled := self.expert_.written.without_cases.get(self.expert_.targets[0].name):
+            self.classes_, spelt = _with_classes(self.classes_, spelt, ruled)
         self._positions = np.array([self.expert_.targets[0].finder.find(label) for label in spelt])
         return self
 
@@ -111,6 +126,23 @@ class GABPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         return np.column_stack([each.values for each in self._verdicts(X)]).reshape(-1, *self._answer_shape)
+
+
+def _recipe(path: Any) -> Recipe:
+    if (recipe := find_recipe(path)) is None:
+        raise UsageError(f"`recipe=` takes the path of a recipe, or a shipped one's name, and not {path!r}.")
+    return recipe
+
+
+def _with_classes(classes: Array, spelt: list[str], ruled: Sequence[str]) -> tuple[Array, list[str]]:
+    """The classes and their spellings, in sorted order, with those that only rules give."""
+    try:
+        added = np.array(ruled).astype(classes.dtype if classes.dtype.kind in "iufO" else str)
+    except ValueError:
+        raise UsageError(f"The classes in y are numbers, but the recipe declares {listing(ruled)}.") from None
+    joined, spellings = np.concatenate([classes, added]), [*spelt, *ruled]
+    order = joined.argsort()
+    return joined[order], [spellings[place] for place in order]
 
 
 def _target_names(y: Any, count: int, taken: Sequence[str]) -> list[str]:
