@@ -103,7 +103,12 @@ def test_rules_that_conflict_give_no_answer_and_say_why(rules, reason):
 def test_a_conflict_that_only_a_drawn_fact_would_cause_leaves_the_certain_answer():
     answer = hybrid(GAS, "heat > 0 -> fault = seal").ask({"gas": "yes"})
     assert (answer.value, answer.confidence) == ("shut_down", 1)
-    assert [rule.number for rule in answer.trace.threats] == [2]
+    assert answer.provided_that == "heat <= 0"
+
+
+def test_even_a_certain_answer_names_the_open_rule_that_would_contradict_it():
+    answer = alone(GAS, "flow < 1 -> fault = seal").ask({"flow": 0.5})
+    assert (answer.value, answer.provided_that) == ("seal", "gas = no")
 
 
 def test_with_no_network_there_is_no_answer_until_a_rule_gives_one():

@@ -46,8 +46,8 @@ class Standing:
 
     @cached_property
     def provisos(self) -> Array:
-        """(cases,) of text: what must hold for the verdict to stand, or "". A certain verdict needs none."""
-        threats = self.threats & self.answered & ~self.certain
+        """(cases,) of text: what must hold for the verdict to stand, or ""."""
+        threats = self.threats & self.answered
         texts, stated = np.full(threats.shape[1], "", object), np.zeros(threats.shape[1], int)
         for place in np.flatnonzero(threats.any(axis=1)):
             rule, cases = self.rules.rules[place], np.flatnonzero(threats[place] & (stated < MOST_STATED))
