@@ -12,9 +12,11 @@ import polars as pl
 import psutil
 import pytest
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 import nnes
 from nnes.web.owner.files import safe_name
+from nnes.web.owner.recipe_form import field_name
 from nnes.web.records import Consultations, Records
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -116,7 +118,7 @@ def test_the_other_pages_are_accessible(expert, consultations, server, learned, 
     server.kb.save(request.node.name, learned)
     consultations.add("seen", request.node.name, 1, {"heat": 90.0, "noise": MARKUP}, {"fault": "bearing"})
     page = visit("owner")
-    for tab in ("review", "teach", "compare?old=1&new=2"):
+    for tab in ("review", "edit", "teach", "compare?old=1&new=2"):
         assert page.goto(f"{expert}/{tab}").ok
         audit(page)
 
@@ -220,6 +222,81 @@ def test_only_what_the_owner_confirms_is_taught(send, owner, expert, current, co
         send(f"{expert}/review", form | {"answer wrong 0": "seal", "do open": "later"})
     assert (current().version, current().record.rows) == (2, 122) and "seal" in current().classes
     assert [each.id for each in consultations.waiting(name)] == ["open"]
+
+
+def test_wording_and_rules_are_edited_with_each_error_in_its_place(send, owner, expert, current):
+    def edit(version, condition, **more):
+        fields = {
+            ("columns", "heat", "question"): f"How hot? {MARKUP}",
+            ("columns", "fault", "advice", "bearing"): "Change it.",
+            ("rules", 3, "if"): condition,
+            ("rules", 3, "then"): "fault = stop" * bool(condition),
+        }
+        fields |= {("new fact", key): more[key] for key in more} | {("new class", "fault"): "stop"}
+        return send(f"{expert}/edit", {"version": version} | {field_name(*at): said for at, said in fields.items()})
+
+    beside_the_condition = f'id="f{field_name("rules", 0, "if").encode().hex()}-error">([^<]*)'
+    for condition, said in [("heat >", "missing at the end"), ("haet > 90", "heat")]:
+        refused = edit(1, condition)
+        assert refused.status_code == 422 and said in re.search(beside_the_condition, refused.text)[1]
+        assert "How hot?" in refused.text and MARKUP not in refused.text
+    assert current().version == 1
+    assert "saved" in words(edit(1, "gas = yes", name="gas", question="Smell gas?", values="yes, no"))
+    assert current().ask({"heat": 40, "gas": "yes"}).value == "stop"
+    assert (current().words("gas").question, current().words("fault").advice) == (
+        "Smell gas?",
+        {"bearing": "Change it."},
+    )
+    assert "gas = yes" in words(owner.get(expert))
+    assert "has changed since" in words(edit(1, ""))
+    edit(2, "")
+    assert current().version == 3 and not current().written.rules
+
+
+RULES_ALONE = """
+name: lamp
+target: fault
+rules:
+  - {if: lit = no, then: fault = bulb}
+  - {if: lit = yes, then: fault = none}
+columns:
+  lit: {values: [yes, no]}
+  fault: {values: [bulb, none]}
+"""
+
+
+def test_an_expert_of_rules_alone_has_its_pages(send, owner):
+    assert "lamp is ready" in words(send("/owner/recipes", files={"recipe": ("lamp.yaml", RULES_ALONE)}))
+    for tab in ("", "/report"):
+        said = words(owner.get(f"/owner/experts/lamp{tab}"))
+        assert "lit = no" in said and "The network" not in said.partition("How good")[2]
+    for tab in ("", "/experts/lamp/edit", "/experts/lamp/teach", "/experts/lamp/versions"):
+        assert owner.get(f"/owner{tab}").status_code == 200
+
+
+def test_a_recipe_reads_only_the_table_that_comes_with_it(send, server, tmp_path):
+    pumps(50).write_csv(tmp_path / "secret.csv")
+    recipe = {"recipe": ("r.yaml", f"table: {tmp_path}/secret.csv\ntarget: fault\nsettings: {{method: linear}}")}
+    refused = send("/owner/recipes", files=recipe)
+    assert refused.status_code == 422 and "Drop that table in too" in words(refused)
+    send("/owner/recipes", {"name": "recipe"}, recipe | csv(pumps(60)))
+    assert server.kb.load("recipe").record.rows == 60
+
+
+def test_a_series_is_learned_and_forecast(send, owner, server):
+    days = np.arange("2024-01-01", "2024-05-01", dtype="datetime64[D]")
+    sales = pl.DataFrame({"day": days, "sales": 50 + np.arange(len(days)) % 7 * 9 + np.arange(len(days)) % 3})
+    table = send("/owner/tables", files=csv(sales, "sales.csv"))
+    assert "a reading every day" in words(table)
+    send(table.url, {"do": "learn", "horizon": "3", "effort": "quick"})
+    assert "same as last" in words(owner.get("/owner/experts/sales"))
+    assert "2024-05-03" in words(owner.get("/owner/experts/sales/forecast"))
+    assert "2024-0" not in words(owner.get("/owner/experts/sales/report"))
+    assert "2024-04-12" in words(send("/owner/experts/sales/forecast", files=csv(sales.head(100))))
+    workbook = owner.get("/owner/experts/sales/forecast/workbook").content
+    rows = CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_index(0).to_python()
+    assert [row[2] for row in rows[1:]] == pytest.approx(server.kb.load("sales").forecast().values, abs=0.01)
+    assert owner.get("/owner/experts/iris/forecast").status_code == 404
 
 
 def test_versions_are_compared_rolled_back_and_removed(send, owner, expert, current, server):

@@ -29,6 +29,7 @@ TABS = {
     "overview": "Overview",
     "forecast": "Forecast",
     "share": "Share",
+    "edit": "Edit",
     "review": "Review",
     "teach": "Teach",
     "answer": "Answer a table",

@@ -1,4 +1,4 @@
-"""From an uploaded table to an expert."""
+"""From an uploaded table or recipe to an expert."""
 
 from dataclasses import replace
 from functools import partial
@@ -27,6 +27,18 @@ def upload(form: Form, visit: Owner) -> Response:
     for old in list(_drafts)[:-MOST_FILES]:
         _drafts.pop(old, None)
     return _check(visit, Draft(table, _free_name(visit, table.path.stem)))
+
+
+@router.post("/recipes")
+def learn_recipe(form: Form, visit: Owner) -> Response:
+    retry = partial(home_page, form="recipe")
+    try:
+        recipe = visit.files.receive(form.get("recipe"))
+        table = visit.table(form).path if getattr(form.get("file"), "filename", "") else None
+    except Error as error:
+        return retry(visit, error)
+    task = partial(tasks.learn_recipe, recipe.path, table, text(form, "name") or None)
+    return visit.start(f"Learning from {recipe.name}", task, "/owner", retry)
 
 
 @router.get("/tables/{id}")

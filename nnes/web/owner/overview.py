@@ -24,7 +24,7 @@ def home(visit: Owner) -> Response:
 
 
 def home_page(visit: Visit, problem: Problem = "", form: str = "table") -> Response:
-    """`form` is the one that has the problem: "table" or "import"."""
+    """`form` is the one that has the problem: "table", "recipe" or "import"."""
     site = visit.site
     listed = site.kb.experts() if site.experts.names() else []
     return visit.page(

@@ -1,9 +1,11 @@
 """What the workers do. Each task runs the shell's operation, and gives its view."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nnes.errors import RecipeError
 from nnes.knowledge.store import KnowledgeBase
 from nnes.operations import forecasting
 from nnes.operations.charts import Graph
@@ -12,8 +14,10 @@ from nnes.operations.inspecting import Inspection, inspect_table
 from nnes.operations.learning import learn_and_store
 from nnes.operations.predicting import predict_to_file
 from nnes.operations.reporting import report
-from nnes.operations.teaching import teach_and_store
+from nnes.operations.teaching import teach_and_store, teach_recipe_and_store
 from nnes.progress import Progress
+from nnes.recipes.files import read_recipe
+from nnes.recipes.recipe import Recipe
 from nnes.views.blocks import Block, Note, Text
 from nnes.views.expert_summary import learned_view
 from nnes.views.exports import export_view, with_cases
@@ -22,7 +26,7 @@ from nnes.views.formats import count, title
 from nnes.views.html.elements import joined
 from nnes.views.html.expert_page import quality, sections
 from nnes.views.html.report_file import write_report
-from nnes.views.versions import difference_view, taught_view
+from nnes.views.versions import difference_view, revision_view, taught_view
 from nnes.web.owner.files import Held
 from nnes.web.owner.jobs import Outcome
 
@@ -36,6 +40,21 @@ def inspect(source: Any, options: Options, kb: KnowledgeBase, progress: Progress
 def learn(source: Any, options: Options, kb: KnowledgeBase, progress: Progress) -> Outcome:
     expert = learn_and_store(kb, source, progress=progress, **options)
     return Outcome(f"{expert.name} is ready", expert.name, list(learned_view(expert)), lead=joined(quality(expert)))
+
+
+def learn_recipe(file: Path, table: Path | None, name: str | None, kb: KnowledgeBase, progress: Progress) -> Outcome:
+    """Whatever file or database the recipe names, only the uploaded table is read."""
+    recipe = read_recipe(file)
+    if recipe.table and not table:
+        raise RecipeError(f"{file.name} names a table. Drop that table in too.")
+    reading = {key: value for key, value in recipe.reading.items() if key != "query"}
+    return learn(replace(recipe, table=table, reading=reading), {"name": name}, kb, progress)
+
+
+def revise(name: str, recipe: Recipe, kb: KnowledgeBase, progress: Progress) -> Outcome:
+    revision = teach_recipe_and_store(kb, name, recipe, progress)
+    heading = "Nothing was changed" if revision.new is revision.old else "Your changes are saved"
+    return Outcome(heading, name, list(revision_view(revision)))
 
 
 def describe(reference: str, kb: KnowledgeBase, progress: Progress) -> str:
