@@ -45,12 +45,17 @@ class Readings:
         return 1 if self.step == "1h" else 270
 
 
-# Each series with its season, in steps. The defaults were chosen on the first two sets.
+# Each series with its season, in steps. The defaults were chosen on the first two sets. Never tune on the last.
 SETS = {
     "series": {"river": 12, "births": 7, "drinks": 12, "heat": 7},
-    "tuning": {"passengers": 12, "drugs": 12, "beer": 4, "page-views": 7, "jobless": 12},
-    "fresh": {"gas": 12, "nottingham": 12, "cement": 4, "power": 12, "sunspots": 12, "trains": 7, "melbourne": 7}
-    | {"demand": 24},
+    "tuning": {
+        **{"passengers": 12, "drugs": 12, "beer": 4, "page-views": 7, "jobless": 12, "gas": 12, "nottingham": 12},
+        **{"cement": 4, "power": 12, "sunspots": 12, "trains": 7, "melbourne": 7, "demand": 24},
+    },
+    "fresh": {
+        **{"cafes": 12, "steroids": 12, "drivers": 12, "departures": 12, "canadian-gas": 12, "bridge": 12},
+        **{"electricity": 4, "daily-demand": 7, "deaths": 7},
+    },
 }
 FURTHER = {
     "passengers": Readings("datasets/AirPassengers", "1949-01-01", "1mo"),
@@ -66,6 +71,15 @@ FURTHER = {
     "trains": Readings("modeldata/Chicago", "2001-01-22", "1d", ("ridership",)),
     "melbourne": Readings("quantreg/MelTemp", "1981-01-01", "1d"),
     "demand": Readings("fpp2/elecdemand", "2014-01-01", "1h", ("Demand",), most=700, every=2),
+    "cafes": Readings("fpp2/auscafe", "1982-04-01", "1mo"),
+    "steroids": Readings("fpp2/h02", "1991-07-01", "1mo"),
+    "drivers": Readings("datasets/UKDriverDeaths", "1969-01-01", "1mo"),
+    "departures": Readings("fpp2/departures", "1976-01-01", "1mo", ("resshort",)),
+    "canadian-gas": Readings("fpp3/canadian_gas", "1960-01-01", "1mo", ("Volume",)),
+    "bridge": Readings("Stat2Data/PeaceBridge2003", "2003-01-01", "1mo", ("Traffic",)),
+    "electricity": Readings("fpp2/qauselec", "1956-01-01", "3mo"),
+    "daily-demand": Readings("fpp2/elecdaily", "2014-01-01", "1d", ("Demand",)),
+    "deaths": Readings("dslabs/pr_death_counts", "2015-01-01", "1d", ("deaths",)),
 }
 
 
@@ -143,7 +157,7 @@ def figures(frame, season, horizon, found):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=["series", "fresh"])
     parser.add_argument("--learners", nargs="+", choices=LEARNERS, default=list(LEARNERS))
     parser.add_argument("--cache", type=Path, help="A folder that keeps the peers' answers")
     options = parser.parse_args()

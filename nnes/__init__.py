@@ -12,13 +12,14 @@ if TYPE_CHECKING:
     from nnes.evaluation.diff import diff
     from nnes.evaluation.evaluate import evaluate
     from nnes.expert import Answer, Expert
+    from nnes.forecaster import Forecaster
     from nnes.knowledge.store import KnowledgeBase
-    from nnes.learning.learn import learn
     from nnes.model.answers import Answers
     from nnes.operations.browsing import show
     from nnes.operations.comparing import compare_and_write
     from nnes.operations.diffing import diff_versions
-    from nnes.operations.learning import learn_and_store
+    from nnes.operations.forecasting import forecast
+    from nnes.operations.learning import learn, learn_and_store
     from nnes.operations.plotting import plot
     from nnes.operations.predicting import predict_to_file
     from nnes.operations.teaching import reword_and_store, teach_and_store
@@ -31,12 +32,14 @@ __all__ = [
     "Answers",
     "Error",
     "Expert",
+    "Forecaster",
     "KnowledgeBase",
     "compare",
     "compare_and_write",
     "diff",
     "diff_versions",
     "evaluate",
+    "forecast",
     "learn",
     "learn_and_store",
     "maximise",
@@ -55,13 +58,15 @@ _HOMES = {
     "Answer": "expert",
     "Answers": "model.answers",
     "Expert": "expert",
+    "Forecaster": "forecaster",
     "KnowledgeBase": "knowledge.store",
     "compare": "evaluation.compare",
     "compare_and_write": "operations.comparing",
     "diff": "evaluation.diff",
     "diff_versions": "operations.diffing",
     "evaluate": "evaluation.evaluate",
-    "learn": "learning.learn",
+    "forecast": "operations.forecasting",
+    "learn": "operations.learning",
     "learn_and_store": "operations.learning",
     "maximise": "training.published.functions",
     "minimise": "training.published.functions",

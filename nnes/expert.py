@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnes.display import Displayed
+from nnes.errors import UsageError
 from nnes.model.answers import Answers, Inference
 from nnes.model.model import Model
 from nnes.model.outputs import interpret
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from nnes.consulting.consultation import Consultation
     from nnes.explaining.reasons import Reasons
     from nnes.explaining.rule_lists import Rules
+    from nnes.model.series.forecasts import Forecasts
 
 
 class Answer(Inference, Displayed):
@@ -66,6 +68,13 @@ class Expert(Model, Displayed):
             uncopied = cells.complete and not self.written
             verdicts = interpret(self.targets, self.believe(cells.by_column)) if uncopied else self.judge(cells.facts)
         return Answers(self, cells, verdicts)
+
+    def forecast(self, table: Any = None, **reading: Any) -> "Forecasts":
+        """The next steps of a series. Only a `Forecaster` has them."""
+        raise UsageError(
+            f"{self.name or 'This expert'} is no forecaster: it answers cases, with ask and predict. "
+            "To forecast a series, learn its table with `horizon=1` or more."
+        )
 
     def consult(self, facts: Mapping[str, Any] | None = None) -> "Consultation[Answer]":
         """Start an interview, from any facts that are known already."""

@@ -123,7 +123,7 @@ class Forecaster(Expert):
         readings = history.take(np.flatnonzero(history.solved)[spaced(int(history.solved.sum()), MOST_SOLVED)])
         ahead = 1 + np.arange(len(readings.keys)) % series.horizon
         facts = Lagger(series, self.history_columns, history).facts(readings.keys, ahead)
-        whole = ~np.isnan(facts).any(axis=0)
+        whole = np.flatnonzero(~np.isnan(facts).any(axis=0))
         table = lagged_table([*self.attributes, *self.targets], np.vstack([facts, readings.cells[0]])[:, whole])
         places = readings.take(whole).as_table(series, self.history_columns, series.keys)
         return SolvedCases(

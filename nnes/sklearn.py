@@ -10,9 +10,9 @@ import polars as pl
 from nnes.arrays import Array
 from nnes.cells import spell
 from nnes.errors import FactError, UsageError, import_extra, listing
-from nnes.learning.learn import learn
 from nnes.learning.preparation import FEWEST_CASES
 from nnes.model.outputs import Verdicts
+from nnes.operations.learning import learn
 from nnes.options import declared
 from nnes.recipes.files import find_recipe
 from nnes.recipes.recipe import Recipe

@@ -5,9 +5,13 @@ from typing import Any
 
 from nnes.errors import UsageError
 from nnes.evaluation.fold_runs import FoldResult, FoldRun, fold_notes, pooled, pooled_guesses, run_folds, tested_truth
-from nnes.evaluation.folds import CrossValidation, Folding, plan_folds
+from nnes.evaluation.folds import CrossValidation, Folding, folds_of
 from nnes.evaluation.scoring import Evaluation, score_expert
+from nnes.evaluation.series import backtest_series, score_forecaster
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
+from nnes.forecasting.detection import is_series
+from nnes.learning.sources import gather
 from nnes.metrics.scores import Score, headlines, score, score_beside
 from nnes.options import updated
 from nnes.progress import Progress, silent
@@ -22,11 +26,16 @@ def evaluate(subject: Any, table: Any = None, *, progress: Progress = silent, **
     """
     if isinstance(subject, Expert) != (table is not None):
         raise UsageError("Give a table alone to cross-validate, or an expert and then a table to score the expert.")
+    if isinstance(subject, Forecaster):
+        return score_forecaster(subject, table, progress, **options)
     if table is not None:
         return score_expert(subject, table, progress, **options)
     folding = updated(Folding(), {"folds": options.pop("folds", None)})
     with workers(options.pop("jobs", None), options.pop("scheduler", None)) as executor:
-        return cross_validate(plan_folds(subject, folding, options), executor, progress)
+        cases, recipe = gather(subject, **options)
+        if is_series(cases, recipe):
+            return backtest_series(cases, recipe, folding, executor, progress)
+        return cross_validate(folds_of(cases, recipe, folding), executor, progress)
 
 
 def cross_validate(plan: CrossValidation, executor: Executor | None, progress: Progress) -> Evaluation:

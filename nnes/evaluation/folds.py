@@ -8,6 +8,7 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import UsageError
+from nnes.forecasting.detection import is_series
 from nnes.learning.calibration import prepared_for_calibration
 from nnes.learning.cases import TypedCases
 from nnes.learning.expertise.guidance import with_declared_classes
@@ -19,6 +20,7 @@ from nnes.learning.validation import Validation, choose_validation
 from nnes.options import Kind, number, option
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings, as_given, resolve
+from nnes.tables.table import Table
 from nnes.training.dataset import Dataset, Splits
 
 FOLDS, MOST_FOLDS = 5, 1000
@@ -85,6 +87,15 @@ class CrossValidation:
 def plan_folds(source: Any, folding: Folding, options: Mapping[str, Any]) -> CrossValidation:
     """`options` are the keywords of `nnes.learn`."""
     table, recipe = gather(source, **options)
+    if is_series(table, recipe):
+        raise UsageError(
+            f"{table.origin} is a series, whose readings cannot be cut into folds. Use evaluate, with each "
+            "`preset=` or `method=` in turn."
+        )
+    return folds_of(table, recipe, folding)
+
+
+def folds_of(table: Table, recipe: Recipe, folding: Folding) -> CrossValidation:
     if not table.names:
         raise UsageError(f"{table.origin} has no table to hold cases out of. Learn it, and score it on solved cases.")
     prepared = prepare(table, recipe)

@@ -9,6 +9,7 @@ from nnes.arrays import Array
 from nnes.exchange import form
 from nnes.exchange.plain import FormatError, require
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.model.columns import Column
 from nnes.model.kinds.compound import Compound
 from nnes.model.record import Cases
@@ -96,6 +97,8 @@ def _fit_targets(believed: Mapping[str, Array], expert: Expert) -> bool:
 
 def _stored_columns(expert: Expert) -> list[Column]:
     """A formula is never stored, and a declared fact is only once it has been taught."""
+    if isinstance(expert, Forecaster):  # it stores its history, and not the lags
+        return list(expert.history_columns)
     stored = [each for each in expert.attributes if each.origin == "cases" or each.name in expert.record.columns]
     return [*stored, *expert.targets]
 

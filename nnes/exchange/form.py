@@ -14,6 +14,7 @@ from msgspec import Meta, Struct, field
 
 from nnes.arrays import Array
 from nnes.exchange.plain import require
+from nnes.exchange.series import Series
 from nnes.exchange.written import Written
 
 FORMAT = 2
@@ -168,6 +169,7 @@ class Expert(Part):
     conjunctions: tuple[Annotated[tuple[Condition, ...], Meta(min_length=1)], ...] = ()
     written: Written = field(default_factory=Written)
     compounds: tuple[Compound, ...] = ()
+    series: Series | None = None  # for a forecaster
 
 
 class Cases(Part):

@@ -16,9 +16,11 @@ from nnes.arrays import Array
 from nnes.errors import KnowledgeError, listing
 from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Tensor
 from nnes.exchange.onnx_rules import RuleGraph
+from nnes.exchange.onnx_series import SeriesGraph
 from nnes.exchange.privacy import without_cases
 from nnes.expert import Expert
 from nnes.files import writing
+from nnes.forecaster import Forecaster
 from nnes.model.columns import BLANK, LARGEST, Attribute, is_withheld
 from nnes.model.conjunctions import ConjunctionTests
 from nnes.model.inputs import Encoding, Ramp
@@ -60,7 +62,12 @@ def to_onnx(expert: Expert) -> "ModelProto":
     facts = _Facts(node, expert.encoding)
     rules = RuleGraph(node, expert, facts.codes) if expert.written else None
     facts.formulas = rules.formula_inputs() if rules else {}
+    series = SeriesGraph(node, expert, facts.number) if isinstance(expert, Forecaster) else None
+    facts.formulas |= series.relative_facts() if series else {}
     outputs = _forward(node, expert.network, facts.inputs())
+    if series:
+        _give_value(node, expert.targets[0], series.outputs(outputs), facts.void(), series.widths())
+        return node.model(_metadata(expert))
     check = rules or facts.void()
     for target, span in zip(expert.targets, spans(expert.targets), strict=True):
         own = _rows(node, outputs, range(span.start, span.stop), expert.network.shape.outputs)
@@ -100,7 +107,7 @@ class _Facts:
 
     def _ramps(self, ramps: Sequence[Ramp]) -> Block:
         node, (_, origin, gain, low, high) = self.node, np.array(ramps).T[..., None]
-        numbers = self._stack([ramp.attribute for ramp in ramps], self._number, np.float64)
+        numbers = self._stack([ramp.attribute for ramp in ramps], self.number, np.float64)
         # The origin comes off in doubles, or a timestamp would lose its last digits. The weights take over the gain.
         shifted = node("Cast", node("Sub", numbers, origin), to=FLOAT)
         return node("Min", node("Max", shifted, _floats(low / gain)), _floats(high / gain)), gain[:, 0]
@@ -125,7 +132,7 @@ class _Facts:
         self.totals.append(node("Cast", node("MatMul", np.ones(len(rows), dtype), stack), to=FLOAT))  # a quick sum
         return _rows(node, stack, positions.tolist(), len(rows))
 
-    def _number(self, attribute: Attribute) -> Tensor:
+    def number(self, attribute: Attribute) -> Tensor:
         node, name = self.node, self.formulas.get(attribute.name, attribute.name)
         if attribute.labels:
             return node("Cast", self.codes[name], to=DOUBLE)
@@ -136,7 +143,7 @@ class _Facts:
         node, name = self.node, attribute.name
         if attribute.is_number and attribute.blank:
             return node("Where", node("IsNaN", name), np.array(2 * LARGEST), name)
-        return self._number(attribute)
+        return self.number(attribute)
 
     def _flagged(self, attribute: Attribute) -> Tensor:
         """A category's code, or 1 for a blank number."""
@@ -184,7 +191,7 @@ def _give_class(node: Graph, target: Target, outputs: Tensor, check: RuleGraph |
     node.give(node("Transpose", beliefs, name=f"{target.name}_probabilities"), FLOAT, (CASES, target.width))
 
 
-def _give_value(node: Graph, target: Target, outputs: Tensor, check: RuleGraph | Tensor) -> None:
+def _give_value(node: Graph, target: Target, outputs: Tensor, check: RuleGraph | Tensor, widths: Tensor = "") -> None:
     *limits, void = check.bounds(target.name) if isinstance(check, RuleGraph) else (check,)
 
     def ruled(value: Tensor) -> Tensor:
@@ -194,7 +201,7 @@ def _give_value(node: Graph, target: Target, outputs: Tensor, check: RuleGraph |
     scaled = node("Add", node("Mul", belief, _doubles(target.scale)), _doubles(target.centre))
     value, unanswered = _bounded(node, target, scaled), node("Cast", void, to=DOUBLE)
     value = _bounded(node, target, ruled(value)) if limits else value
-    below, above = _reach(node, target, value)
+    below, above = (node("Mul", side, widths) if widths else side for side in _reach(node, target, value))
     low, high = (_bounded(node, target, end) for end in (node("Sub", value, below), node("Add", value, above)))
     for ending, figure in {"predicted": value, "low": low, "high": high}.items():
         node.give(node("Add", ruled(figure), unanswered, name=f"{target.name}_{ending}"), DOUBLE)

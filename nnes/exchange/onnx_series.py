@@ -34,11 +34,11 @@ class SeriesGraph:
     def relative_facts(self) -> dict[str, Tensor]:
         """By attribute, for those that the network does not read as they are."""
         node, base = self.node, self.series.base
-        return {
-            self.attributes[index].name: node("Div", node("Sub", self.rows[index], self.rows[base]), self.swings)
-            for index in self.series.levels
-            if index != base
+        changes = {
+            index: node("Sub", self.rows[index], self.rows[base]) for index in self.series.levels if index != base
         }
+        changes |= {index: self.rows[index] for index in self.series.yearly}
+        return {self.attributes[index].name: node("Div", change, self.swings) for index, change in changes.items()}
 
     def outputs(self, network: Tensor) -> Tensor:
         """(1, cases): the forecast in the target's scale, from the network's outputs (1, cases)."""

@@ -10,6 +10,7 @@ from nnes.arrays import Array
 from nnes.exchange import form
 from nnes.exchange.compounds import stored_compound, with_sources
 from nnes.exchange.plain import FormatError, plain, require, typed
+from nnes.exchange.series import stored_series, with_series
 from nnes.exchange.written import Written, check_rules
 from nnes.expert import Expert
 from nnes.model.background.distribution import Background
@@ -47,6 +48,7 @@ def take_apart(expert: Expert) -> dict[str, Any]:
         ),
         written=typed(Written, plain(expert.written)),
         compounds=tuple(map(stored_compound, expert.layout.compounds)),
+        series=stored_series(expert),
     )
     return dict(plain(_checked(plain(stored))))
 
@@ -76,6 +78,7 @@ def assemble(data: dict[str, Any], replay: bool = False) -> Expert:
         written=stored.written.read(),
     )
     check_rules(expert)
+    expert = with_series(expert, stored.series)
     if replay:
         with np.errstate(all="ignore"):
             same = np.allclose(expert.believe(stored.probes.facts), stored.probes.beliefs, TOLERANCE, TOLERANCE)

@@ -8,6 +8,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import KnowledgeError, listing
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.model.background.distribution import Background
 from nnes.model.background.fitting import MOST_CASES
 from nnes.model.columns import Attribute, withheld
@@ -21,7 +22,8 @@ COLUMN_SETTINGS = ("group", "order_by")
 
 def without_cases(expert: Expert) -> Expert:
     """The expert with the same answers, but no cases, and no values of a column that the network does not read."""
-    subjects = _subjects(expert)
+    series = expert.series if isinstance(expert, Forecaster) else None
+    subjects = [] if series else _subjects(expert)  # lags repeat one another's values, but name nobody
     used = {
         each: is_used
         for each, is_used in zip(expert.features, expert.mentioned.tolist(), strict=True)
@@ -33,6 +35,7 @@ def without_cases(expert: Expert) -> Expert:
     written = set().union(*expert.rulebook.reads.values()) if expert.written else set[str]()
     attributes = tuple(feature for each in columns_of(expert.features) for feature in _shared(each, unread, written))
     known = {column.name for column in (*attributes, *expert.attributes, *expert.targets)}
+    known |= {*series.keys, *series.columns} if series else set()
     return replace(
         expert,
         encoding=replace(expert.encoding, attributes=attributes),

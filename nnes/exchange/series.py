@@ -10,7 +10,6 @@ from msgspec import Meta, Struct
 from nnes.exchange.plain import plain, require, typed
 from nnes.expert import Expert
 from nnes.forecaster import Forecaster
-from nnes.model.columns import Column
 from nnes.model.series import series as model
 from nnes.model.series.engine import relative_inputs
 
@@ -39,6 +38,8 @@ class Lag(Struct, forbid_unknown_fields=True):
     column: str
     steps: Steps
     period: SomeSteps
+    earlier: Steps
+    places: Annotated[int, Meta(ge=-100, le=100)]
 
 
 class Regression(Struct, forbid_unknown_fields=True):
@@ -83,11 +84,6 @@ def with_series(expert: Expert, stored: Series | None) -> Expert:
     return Forecaster(**{each.name: getattr(expert, each.name) for each in fields(expert)}, series=series)
 
 
-def case_columns(expert: Expert) -> tuple[Column, ...]:
-    """The typed columns of the stored cases. A forecaster stores its history, and not the lags."""
-    return expert.history_columns if isinstance(expert, Forecaster) else (*expert.attributes, *expert.targets)
-
-
 def _check_lags(series: model.Series, expert: Expert) -> None:
     targets = [each.name for each in expert.targets if each.is_number]
     require(targets == [series.target] and len(expert.targets) == 1, "a series needs its one value target")
@@ -98,7 +94,9 @@ def _check_lags(series: model.Series, expert: Expert) -> None:
     needed = {model.Lag("latest", series.target), *[model.Lag(model.AHEAD)] * (series.horizon > 1)}
     require(needed <= set(series.lags) and series.base in series.levels, "series.lags lacks one that all series have")
     for lag in series.lags:
-        require(bool(lag.column) == (lag.kind in (*model.LEVELS, "change")), f"a {lag.kind} lag has the wrong column")
+        require(
+            bool(lag.column) == (lag.kind in (*model.LEVELS, *model.CHANGES)), f"a {lag.kind} lag has the wrong column"
+        )
 
 
 def _check_weights(series: model.Series, expert: Expert) -> None:

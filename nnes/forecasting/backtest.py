@@ -87,8 +87,14 @@ def calibrated(series: Series, target: Target, test: Backtest) -> tuple[Series, 
     widths = (significant(each / usual, 4) for each in _growth(sizes / spreads, chosen))
     regressions = tuple(replace(each, width=width) for each, width in zip(series.regressions, widths, strict=True))
     series = replace(series, spread=spread, usual_spread=usual, regressions=regressions)
-    evened = test.values + errors / (series.widths(cases.facts) * cases.stretch)
-    return series, with_intervals(target, test.values, evened)
+    evened = errors / (series.widths(cases.facts) * cases.stretch)
+    return series, with_intervals(target, test.values, test.values + _with_bias_either_way(evened, test.blocks))
+
+
+def _with_bias_either_way(errors: Array, blocks: Array) -> Array:
+    """Every other error has its block's bias reversed. Skew lasts, but the next period may lean the other way."""
+    biases = np.array([np.median(errors[blocks == each]) for each in np.unique(blocks)])
+    return errors - 2 * (np.arange(len(errors)) % 2) * biases[np.unique(blocks, return_inverse=True)[1]]
 
 
 def _growth(sizes: Array, chosen: Array) -> Array:

@@ -53,4 +53,4 @@ def lagged_cases(lagger: Lagger, warm_up: int, rng: np.random.Generator) -> Lagg
         parts.append((keys[rows], ahead[rows], np.full(len(rows), start), stretches(age[rows], ahead[rows])))
     keys, ahead, start, stretch = map(np.concatenate, zip(*parts, strict=True))
     cases = LaggedCases(lagger.facts(keys, ahead), lagger.target.exactly(keys), keys, ahead, start, stretch)
-    return cases.take(~np.isnan(cases.facts).any(axis=0))
+    return cases.take(np.flatnonzero(~np.isnan(cases.facts).any(axis=0)))

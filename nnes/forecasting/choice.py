@@ -1,11 +1,14 @@
 """Which lags a series gets, and what they are called."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from nnes.arrays import Array
 from nnes.model.columns import Attribute, Column
 from nnes.model.series.clock import DAY, MONTHS, WEEKDAYS, Clock
-from nnes.model.series.series import AHEAD, CALENDAR, Lag, Series
+from nnes.model.series.series import AHEAD, CALENDAR, CHANGES, Lag, Series
 from nnes.model.wording import Wording
 
 MOST_RECENT = 25  # lags in a row
@@ -25,13 +28,23 @@ class Extent:
         return steps * times <= self.steps
 
 
-def choose_lags(series: Series, columns: Sequence[Column], extent: Extent) -> tuple[Lag, ...]:
-    """The target's latest reading comes first, then the mean that is its base."""
+def choose_lags(series: Series, columns: Sequence[Column], cells: Array, extent: Extent) -> tuple[Lag, ...]:
+    """The target's latest reading comes first, then the mean that is its base. `cells` are the history's."""
     lags = [*_of_target(series, extent), *_of_year(series, extent)]
     for column in columns[1:]:
         lags += _of_other(series, column, len(columns) <= MANY_COLUMNS)
     lags += [*_of_calendar(series.clock, extent), *[Lag(AHEAD)] * (series.horizon > 1)]
+    places = {column.name: _places(row) for column, row in zip(columns, cells, strict=True)}
+    lags = [replace(lag, places=places[lag.column]) if lag.kind in ("mean", *CHANGES) else lag for lag in lags]
     return tuple(dict.fromkeys(_simplest(lag, series) for lag in lags))
+
+
+def _places(values: Array) -> int:
+    """Enough to show a hundredth of a small change."""
+    changes = abs(np.diff(values[~np.isnan(values)]))
+    return (
+        int(np.clip(2 - np.floor(np.log10(np.quantile(changes[changes > 0], 0.1))), -100, 100)) if changes.any() else 0
+    )
 
 
 def warm_up(series: Series, extent: Extent) -> int:
@@ -58,11 +71,15 @@ def _of_target(series: Series, extent: Extent) -> Iterator[Lag]:
 
 
 def _of_year(series: Series, extent: Extent) -> Iterator[Lag]:
-    """A holiday falls on last year's date or on its weekday. Each comes with the week before, to measure it from."""
-    if series.clock.per_day == 1 and extent.holds(52 * series.season, 3) and series.season > 1:
-        week = series.season
-        for steps in (0, week):
-            yield from (Lag("year", series.target, steps, week), Lag("before", series.target, 52 * week + steps, week))
+    """A holiday falls on last year's weekday, or on its date.
+
+    The date's weekday shifts by one day or two, so only its change from the week before means the same every year.
+    """
+    week = series.season
+    if series.clock.per_day == 1 and week > 1 and extent.holds(52 * week, 3):
+        yield from (Lag("before", series.target, weeks * week, week) for weeks in (52, 53))
+        yield Lag("year", series.target, period=week)
+        yield Lag("mean", series.target, 4 * week, earlier=52 * week)  # the level that those stood on
 
 
 def _of_other(series: Series, column: Column, in_full: bool) -> Iterator[Lag]:
@@ -109,9 +126,10 @@ def attributes_for(series: Series, columns: Sequence[Column]) -> list[Attribute]
             name += "_"
         taken.add(name)
         source = by_name.get(lag.column) or Column(name, LABELS.get(lag.kind, ()))
-        attributes.append(
-            Attribute(**{each.name: getattr(source, each.name) for each in fields(Column)} | {"name": name})
+        attribute = (
+            source if isinstance(source, Attribute) else Attribute(name, source.labels, notation=source.notation)
         )
+        attributes.append(replace(attribute, name=name))
     return attributes
 
 
@@ -135,10 +153,12 @@ def _words(lag: Lag, series: Series) -> str:
     if lag.kind == "latest":
         return f"{span(lag.steps)} before latest" if lag.steps else "latest"
     if lag.kind == "year":
-        return f"1 year and {span(lag.steps)} before" if lag.steps else "1 year before"
+        return "weekly change 1 year before"
     if lag.kind == "before":
         at_least = "at least " * (lag.steps < series.horizon and lag.column not in series.known)
         return f"{at_least}{span(lag.steps)} before" if lag.steps else "then"
+    if lag.earlier:
+        return f"mean of {span(lag.steps)} 1 year earlier"
     return f"mean of {span(lag.steps)}" if lag.kind == "mean" else f"mean change in {span(lag.steps)}"
 
 
@@ -151,7 +171,10 @@ def _question(lag: Lag, series: Series) -> str:
     if lag.kind in CALENDAR:
         return f"Which {words} is the forecast for?"
     if lag.kind == "mean":
-        return f"What was the mean {lag.column} over the latest {span(lag.steps)}?"
+        when = ", one year earlier" * bool(lag.earlier)
+        return f"What was the mean {lag.column} over the latest {span(lag.steps)}{when}?"
+    if lag.kind == "year":
+        return f"By how much did {lag.column} rise in the week up to that date last year?"
     if lag.kind == "change":
         return f"How much has {lag.column} moved in {span(lag.period)}, on average over the latest {span(lag.steps)}?"
     fixed = {"then": f"What will {lag.column} be then?", "latest": f"What is the latest {lag.column}?"}

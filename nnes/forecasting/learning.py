@@ -26,7 +26,9 @@ from nnes.learning.datasets import build_dataset
 from nnes.learning.held_out import MOST_PAIRS
 from nnes.learning.splits import strata
 from nnes.metrics.scores import Score
+from nnes.model.background.distribution import Background
 from nnes.model.background.fitting import fit_background
+from nnes.model.columns import LARGEST
 from nnes.model.record import CasesInMemory, Record
 from nnes.model.rounding import centre_and_scale
 from nnes.model.series.lags import Lagger, Track
@@ -67,12 +69,8 @@ def learn_forecaster(source: Source, progress: Progress = silent, executor: Exec
     started, settings = time.time(), resolve(source.recipe.settings)
     with one_thread():
         fitted = fit(source, settings, progress, executor)
-        series, target, correction, test = fitted.series, fitted.target, fitted.correction, fitted.test
-        sample, rng = (
-            fitted.dataset.take(spaced(len(fitted.dataset), MOST_SUMMARISED)),
-            np.random.default_rng(settings.seed),
-        )
-        background = fit_background(correction.encoding, sample.facts, strata(sample), sample.individuals, rng)
+        background = _background(fitted, settings.seed)
+    series, target, correction, test = fitted.series, fitted.target, fitted.correction, fitted.test
     furthest = np.flatnonzero(test.cases.start == series.horizon)
     pairs = np.stack([test.cases.truth, test.values])[:, furthest[spaced(len(furthest), MOST_PAIRS)]]
     by_name = {column.name: column for column in source.columns}
@@ -107,6 +105,14 @@ def fit(
     return Fitted(*calibrated(correction.applied(series), target, test), dataset, correction, test)
 
 
+def _background(fitted: Fitted, seed: int) -> Background:
+    """It finds no case far from the learned ones, since a series that moves on would always be."""
+    sample = fitted.dataset.take(spaced(len(fitted.dataset), MOST_SUMMARISED))
+    encoding, rng = fitted.correction.encoding, np.random.default_rng(seed)
+    found = fit_background(encoding, sample.facts, strata(sample), sample.individuals, rng)
+    return Background(encoding.attributes, {**found.arrays, "reach": np.array([LARGEST])})
+
+
 def _within(run: Run, stage: Stage) -> Run:
     return replace(run, progress=stage.progress, deadline=stage.deadline)
 
@@ -114,7 +120,7 @@ def _within(run: Run, stage: Stage) -> Run:
 def _lagged(source: Source, settings: Settings) -> tuple[Series, LaggedCases, Dataset]:
     """The series with its lags, its cases, and the same as a dataset, whose columns have their ranges and bounds."""
     series, extent = _with_seasons(source)
-    series = replace(series, lags=choose_lags(series, source.columns, extent))
+    series = replace(series, lags=choose_lags(series, source.columns, source.history.cells, extent))
     lagger = Lagger(series, source.columns, source.history)
     cases = lagged_cases(lagger, warm_up(series, extent), np.random.default_rng(settings.seed))
     if not np.any(cases.start == series.horizon):

@@ -30,10 +30,11 @@ MOST_CASES = {"quick": 2000, "normal": 4000, "thorough": 20_000}
 FOLDS = 3
 OUTLIER = 8  # median errors, beyond which an error is cut off, so that one flood cannot decide the weights
 # The regressions have done most of the work, so the search is smaller than for a table of cases.
-SEARCHES: dict[str, dict[str, Any]] = {
+SEARCHES = {
     "quick": {"population": 2, "generations": 1, "members": 2, "steps": 80, "bins": 0},
-    "normal": {"population": 3, "generations": 2, "members": 3, "steps": 150, "bins": 0},
+    "normal": {"population": 3, "generations": 2, "members": 3, "steps": 600, "bins": 0},
 }
+CASES_A_STEP = 4  # a short series gets fewer steps of BP, down to those of a quick search
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +79,11 @@ def learn_correction(
 def _train(dataset: Dataset, splits: Splits, settings: Settings, run: Run) -> Trained:
     if isinstance(settings.learner, Published):
         return train_published(dataset, splits, settings.method, settings.learner, run)
-    smaller = SEARCHES.get(settings.effort, {})
-    search = replace(
-        settings.learner, **{key: each for key, each in smaller.items() if getattr(settings.learner, key) is None}
-    )
-    plan = make_plan(dataset, "quick" if smaller else "normal", search)
+    smaller = dict(SEARCHES.get(settings.effort, {}))
+    if smaller:
+        smaller["steps"] = int(np.clip(len(dataset) / CASES_A_STEP, SEARCHES["quick"]["steps"], smaller["steps"]))
+    unset: dict[str, Any] = {key: each for key, each in smaller.items() if getattr(settings.learner, key) is None}
+    plan = make_plan(dataset, "quick" if smaller else "normal", replace(settings.learner, **unset))
     return train_default(dataset, splits, plan, train_linear(dataset, splits), run)
 
 

@@ -58,7 +58,7 @@ def new_readings(expert: Forecaster, readings: Any) -> NewReadings:
     rows, rejected = read_readings(table, series, columns, stored.groups)
     _refuse_unusable(table, series, rows, rejected)
     given = rows.in_order(columns)
-    given = given.take(~np.isnan(given.cells).all(axis=0))
+    given = given.take(np.flatnonzero(~np.isnan(given.cells).all(axis=0)))
     merged, known = stored.updated(given), np.isin(given.keys, stored.keys)
     was, now = (each.cells[:, each.keys.searchsorted(given.keys[known])] for each in (stored, merged))
     added = np.count_nonzero(~known) + np.count_nonzero(np.isnan(was[0]) & ~np.isnan(now[0]))

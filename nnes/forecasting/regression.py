@@ -13,6 +13,7 @@ from nnes.model.columns import Attribute
 from nnes.model.series.engine import Regressions, relative_inputs
 from nnes.model.series.series import AHEAD, Regression, Series
 
+LEVEL_CAUTION = 3  # divides the base's input, as a short record overstates the pull back to its mean level
 HALF_LIFE = 0.75  # of a case's weight, as a share of the history
 
 
@@ -44,11 +45,16 @@ def _fit(series: Series, attributes: Sequence[Attribute], cases: LaggedCases) ->
 
     scales = np.sqrt((inputs**2).mean(axis=1))
     scales[: len(lags)] = np.sqrt((scales[: len(lags)] ** 2).mean())  # lags share a unit, and so a scale
+    scales[len(lags)] *= LEVEL_CAUTION
     scales[scales < 1e-100] = np.inf
     age = (cases.positions.max() - cases.positions) / (np.ptp(cases.positions) + 1)
     weights, further = 0.5 ** (age / HALF_LIFE) / cases.stretch**2, np.arange(len(inputs)) > len(lags)
     start = int(cases.start[0])
-    found = robust_ridge(inputs / scales[:, None], (cases.truth - base) / swings, weights, further, start) / scales
+    desired = (cases.truth - base) / swings
+    found = robust_ridge(inputs / scales[:, None], desired, weights, further, start) / scales
+    if found[len(lags)] > 0:  # the base may return to its long-run level, but must not run away from it
+        scales[len(lags)] = np.inf
+        found = robust_ridge(inputs / scales[:, None], desired, weights, further, start) / scales
 
     of_lags, of_numbers, of_relative = np.split(found, np.cumsum([len(lags), len(numbers)]))
     slopes = np.zeros(len(facts) + 1)

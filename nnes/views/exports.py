@@ -28,6 +28,7 @@ def _contents(held: Contents) -> Iterator[str]:
     if held.rare_labels:
         rare = listing(f"{name}={label}" for name, labels in held.rare_labels.items() for label in labels)
         yield f"Rare labels, with under {RARE} cases each, which may point to someone: {rare}."
+    yield from held.disclosures
     if held.ranges:
         yield f"The {'range' if held.summary else 'scale'} of {listing(held.ranges)}."
     if held.summary:

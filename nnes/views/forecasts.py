@@ -8,7 +8,7 @@ from nnes.errors import listing
 from nnes.expert import Expert
 from nnes.forecaster import Forecaster
 from nnes.model.series.clock import WEEKDAYS
-from nnes.views.blocks import Blocks, Gap, Note, Table, Text
+from nnes.views.blocks import Blocks, Gap, Note, Row, Table, Text
 from nnes.views.formats import amount, count, figure, identity, percent, title
 from nnes.views.scores import NAIVE
 
@@ -41,7 +41,7 @@ def forecast_view(outlook: "Outlook") -> Blocks:
     what = f" forecasts {measured} for the next {_span(span)}."
     yield from (Text((title(expert), "result"), what), Gap())
     places = outlook.sheet[:MOST_ROWS, : len(series.keys)]
-    rows = [
+    rows: list[Row] = [
         [
             *map(str, place),
             (amount(value, expert.targets[0]), "result"),

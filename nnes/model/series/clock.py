@@ -120,7 +120,8 @@ def calendar(part: str, times: Array) -> Array:
     months = _months(times)
     if part == "month":
         return months % 12
-    return np.busday_count(*((months + end).astype("M8[M]").astype("M8[D]") for end in (0, 1)))  # working days
+    first, after = ((months + end).astype("M8[M]").astype("M8[D]") for end in (0, 1))
+    return np.asarray(np.busday_count(first, after))  # working days
 
 
 def year_before(times: Array) -> Array:

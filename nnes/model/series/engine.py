@@ -58,6 +58,7 @@ def relative_facts(series: Series, facts: Array) -> Array:
     others = [index for index in series.levels if index != series.base]
     relative = facts.copy()
     relative[others] = (facts[others] - facts[series.base]) / series.swings(facts)
+    relative[series.yearly] /= series.swings(facts)
     return relative
 
 

@@ -94,18 +94,21 @@ class Lagger:
             return calendar(lag.kind, self.history.local_times(clock, keys - lag.steps)[0])
         track = self.tracks[lag.column]
         if lag.kind == "mean":
-            return track.mean(origins, lag.steps)
+            means = track.mean(origins - lag.earlier, lag.steps)
+            return np.where(np.isnan(means), track.mean(origins, lag.steps), means).round(lag.places)
         if lag.kind == "change":
-            return track.changes(lag.period).mean(origins, lag.steps)
+            return track.changes(lag.period).mean(origins, lag.steps).round(lag.places)
         if lag.kind == "latest":
             return track.at(origins - lag.steps, origins)
         if lag.column in self.series.known:
             return track.at(keys - lag.steps, keys) if lag.steps else track.exactly(keys)
-        wanted = keys - lag.steps
+        wanted, positions = keys - lag.steps, positions_of(keys)
         if lag.kind == "year":
-            positions = positions_of(keys)
-            wanted += clock.positions(year_before(clock.times(positions)))[0] - positions
-        return track.at(wanted + np.minimum(origins - wanted, 0) // lag.period * lag.period, origins)
+            wanted = keys + clock.positions(year_before(clock.times(positions)))[0] - positions
+        wanted += np.minimum(origins - wanted, 0) // lag.period * lag.period
+        if lag.kind == "year":
+            return (track.at(wanted, origins) - track.at(wanted - lag.period, origins)).round(lag.places)
+        return track.at(wanted, origins)
 
 
 def stretches(age: Array, ahead: Array) -> Array:

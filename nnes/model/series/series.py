@@ -11,7 +11,8 @@ from nnes.model.series.clock import Clock
 FURTHEST = 1000  # steps ahead
 AHEAD = "ahead"
 CALENDAR = ("hour", "weekday", "month", "day_of_year", "working_days")
-LEVELS = ("latest", "before", "year", "mean")  # the kinds of lag that are in the column's own unit
+LEVELS = ("latest", "before", "mean")  # the kinds of lag that are values of their column
+CHANGES = ("year", "change")  # and those that are differences between its values
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,8 @@ class Lag:
     By `kind`, it is a column's
     - "latest": reading `steps` before the origin;
     - "before": reading `steps` before the step forecast, or as many `period`s earlier as reach back to the origin;
-    - "year": reading `steps` before the date one year before the step forecast;
-    - "mean": mean over the `steps` up to the origin;
+    - "year": change over the `period` up to the date one year before the step forecast;
+    - "mean": mean over the `steps` up to the origin, or up to so many steps `earlier`;
     - "change": mean absolute change over `period`, in those steps.
     The other kinds have no column: AHEAD, and the parts of the CALENDAR, `steps` before the step forecast.
     """
@@ -31,6 +32,8 @@ class Lag:
     column: str = ""
     steps: int = 0
     period: int = 1
+    earlier: int = 0
+    places: int = 0  # the decimal places that a mean is rounded to, for people to read
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,11 @@ class Series:
     def levels(self) -> list[int]:
         """The attributes that are earlier values of the target."""
         return [index for index, lag in enumerate(self.lags) if lag.column == self.target and lag.kind in LEVELS]
+
+    @property
+    def yearly(self) -> list[int]:
+        """The attributes that are last year's changes of the target."""
+        return [index for index, lag in enumerate(self.lags) if lag.kind == "year"]
 
     @property
     def last_season(self) -> int | None:

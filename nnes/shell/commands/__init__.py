@@ -9,6 +9,7 @@ TOPICS = {
     "Answer": {
         "ask": "asking",
         "predict": "predicting",
+        "forecast": "forecasting",
         "consult": "consulting",
         "whatif": "consulting",
         "rules": "rules",

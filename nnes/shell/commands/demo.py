@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from nnes.consulting.consultation import Consultation
 from nnes.expert import Answer, Expert
+from nnes.forecaster import Forecaster
+from nnes.operations.forecasting import outlook
 from nnes.operations.learning import learn_demo
 from nnes.recipes.files import shipped
 from nnes.shell.command import Argument, Call, command
@@ -12,6 +14,7 @@ from nnes.shell.questions import BLANK
 from nnes.shell.screen import Screen
 from nnes.shell.words import quoted
 from nnes.views.answers import answer_view
+from nnes.views.forecasts import forecast_view
 from nnes.views.formats import count, facts_text
 from nnes.views.scores import scores_view
 
@@ -42,6 +45,10 @@ def demo(call: Call) -> None:
     cases, seconds = count(expert.record.rows, "case"), expert.record.work["seconds"]
     screen.say(f"Learned from {cases} in {seconds:.1f} s. One more was kept back, to play the user below.")
     screen.draw(scores_view(expert.record.held_out))
+    if isinstance(expert, Forecaster):
+        screen.say()
+        _announce(screen, f"forecast {name}")
+        screen.draw(forecast_view(outlook(expert)))
     _ask(screen, expert, case)
     talk = _consult(screen, expert, case)
     solution = facts_text(expert, {target.name: case[target.name] for target in expert.targets})
