@@ -1,6 +1,7 @@
 """The JSON API. Each route gives what the command of the same name gives under --json."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -11,15 +12,20 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
 
+from nnes.errors import KnowledgeError, UsageError
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.model.answers import Inference
 from nnes.operations.browsing import ExpertSummary
+from nnes.operations.forecasting import outlook
 from nnes.views.expert_summary import summary_data
+from nnes.views.forecasts import forecast_data
 from nnes.web import schemas
 from nnes.web.interviews import resume
-from nnes.web.predictions import predictions
+from nnes.web.predictions import forecasts, predictions
 from nnes.web.site import NamedExpert, ThisSite, Visitor, named_expert
 
+NO_HISTORY = "This token opens no stored readings. Send the latest to forecast, or give ask the earlier values."
 GUARDED: dict[str, Any] = {
     "openapi_extra": {"security": [{"token": []}]},
     "responses": {"4XX": {"model": schemas.Refusal, "description": "Refused"}},
@@ -63,7 +69,8 @@ router.add_api_route(
 
 
 def _answer_data(expert: Expert, body: schemas.AskRequest) -> dict[str, Any]:
-    answer = expert.ask(body.facts)
+    with _needing_history(expert):
+        answer = expert.ask(body.facts)
     return answer.as_dict() | {"reasons": answer.reasons.as_dict()} if body.explain else answer.as_dict()
 
 
@@ -84,7 +91,28 @@ def _hashable(fact: Any) -> Any:
 @router.post("/api/experts/{name:path}/predict", response_model=schemas.PredictReply, **GUARDED)
 def predict(expert: NamedExpert, body: schemas.PredictRequest) -> Response:
     """Answer many cases, as the rows of a table. A value that cannot be used counts as unknown, with a note."""
-    return _json({"answers": predictions(expert, body.cases)})
+    answers = forecasts(expert, body.cases) if isinstance(expert, Forecaster) else predictions(expert, body.cases)
+    return _json({"answers": answers})
+
+
+@router.post("/api/experts/{name:path}/forecast", response_model=dict[str, Any], **GUARDED)
+def forecast(expert: NamedExpert, body: schemas.ForecastRequest) -> Response:
+    """A forecaster's next steps, after the readings that are sent, or else after its stored ones."""
+    if not isinstance(expert, Forecaster):
+        raise UsageError(f"{expert.name} is not a forecaster. Use ask or predict.")
+    with _needing_history(expert):
+        return _json(forecast_data(outlook(expert, body.readings or None)))
+
+
+@contextmanager
+def _needing_history(expert: Expert) -> Iterator[None]:
+    """To ask a forecaster for a history that it does not have is the request's fault, not the server's."""
+    try:
+        yield
+    except KnowledgeError:
+        if expert.cases is None:
+            raise UsageError(NO_HISTORY) from None
+        raise
 
 
 @router.get("/api/experts", response_model=list[dict[str, Any]], **GUARDED)

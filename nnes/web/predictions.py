@@ -5,7 +5,9 @@ from typing import Any
 
 from nnes.errors import FactError
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.model.answers import Inference
+from nnes.views.formats import identity
 
 
 def predictions(expert: Expert, cases: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
@@ -15,6 +17,18 @@ def predictions(expert: Expert, cases: Sequence[Mapping[str, Any]]) -> list[dict
     if strays and any(each.name not in names.values() for each in expert.attributes):
         expert.ask({strays[0]: None})  # raises, with the nearest name
     return [_prediction(expert, {name: fact for name, fact in case.items() if names[name]}) for case in cases]
+
+
+def forecasts(expert: Forecaster, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A forecaster reads the rows together, since each is answered from the readings before it."""
+    if not rows:
+        return []
+    found = expert.predict(rows)
+    answers = zip(found.values.tolist(), found.intervals.tolist(), found.notes.tolist(), strict=True)
+    return [
+        identity(expert) | {"value": value, "interval": interval, "notes": [note] * bool(note)}
+        for value, interval, note in answers
+    ]
 
 
 def _attribute(expert: Expert, name: str) -> str | None:

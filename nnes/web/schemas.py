@@ -33,6 +33,10 @@ class PredictRequest(Request):
     cases: list[Facts] = Field(max_length=MOST_CASES)
 
 
+class ForecastRequest(Request):
+    readings: list[Facts] = Field([], max_length=MOST_CASES, description="The latest rows of the series.")
+
+
 class Reply(BaseModel):
     model_config = ConfigDict(extra="allow")
 
@@ -75,8 +79,14 @@ class ConsultReply(Reply):
     answer: Answer
 
 
+class Forecast(Reply):
+    value: float
+    interval: list[float]
+    notes: list[str]
+
+
 class PredictReply(Reply):
-    answers: list[Prediction]
+    answers: list[Prediction] | list[Forecast]
 
 
 class Refusal(Reply):

@@ -57,7 +57,7 @@ def audit():
     axe = Axe()
 
     def check(page):
-        found = axe.run(page).response["violations"]
+        found = axe.run(page, options={"resultTypes": ["violations"]}).response["violations"]
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
         assert not [(each["id"], [node["html"] for node in each["nodes"]]) for each in serious]
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url

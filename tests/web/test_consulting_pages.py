@@ -19,7 +19,7 @@ def heading(page):
 
 def press(page, name):
     """By keyboard alone: Tab to the control of that name, then Enter."""
-    control = page.locator("a, button, summary").get_by_text(name, exact=True).first
+    control = page.locator("a, button").get_by_text(name, exact=True).first.element_handle()
     for _ in range(60):
         page.keyboard.press("Tab")
         if control.evaluate(
@@ -28,10 +28,8 @@ def press(page, name):
             break
     else:
         pytest.fail(f"Tab never reaches {name}.")
-    if control.evaluate("each => each.tagName") == "SUMMARY":
-        return page.keyboard.press("Enter")
     with page.expect_navigation():
-        return page.keyboard.press("Enter")
+        page.keyboard.press("Enter")
 
 
 def reply_until_verdict(
@@ -88,9 +86,7 @@ def test_back_reload_two_tabs_and_a_changed_reply_with_no_scripts(visit, server)
     other.reload()
     assert (heading(page), heading(other)) == ("Very good", "Unacceptable")
 
-    page.get_by_role("link", name="Change : How many people").or_(
-        page.get_by_role("link", name="Change: How many people")
-    ).click()
+    page.locator(".replies div", has_text="How many people").get_by_role("link").click()
     page.get_by_role("button", name="2", exact=True).click()
     reply_until_verdict(page, CAR)
     assert heading(page) == "Unacceptable"

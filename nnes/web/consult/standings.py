@@ -6,11 +6,9 @@ from typing import NamedTuple
 from nnes.expert import Answer
 from nnes.model.answers import ranking
 from nnes.model.outputs import Verdicts
-from nnes.views.answers import LEAST_LEADING, NO_ANSWER, RUNNERS_UP, interval_text, risk_text, verdict_text
+from nnes.views.answers import LEAST_LEADING, NO_ANSWER, RUNNERS_UP, class_text, interval_text, risk_text, verdict_text
 from nnes.views.formats import chance
 from nnes.web.consult.controls import capitalised, spoken
-
-LONGEST_TITLE = 32  # characters; a longer meaning is a description, which goes under the class's own name
 
 
 class Leader(NamedTuple):
@@ -23,7 +21,7 @@ class Leader(NamedTuple):
 class Standing:
     target: str
     title: str
-    detail: str = ""  # the meaning; the class's own name where the meaning is the title; or why there is no answer
+    detail: str = ""  # a meaning that is too long for the title, or why there is no answer
     proviso: str = ""  # what must hold, while a certain rule is open
     advice: str = ""
     certain: bool = False  # a rule decided it
@@ -51,7 +49,7 @@ def _standing(answer: Answer, verdict: Verdicts) -> Standing:
     return replace(
         standing,
         title=class_title(answer, name, label),
-        detail=meaning if len(meaning) > LONGEST_TITLE else label * (meaning.casefold() not in ("", label.casefold())),
+        detail=meaning if class_text(expert, name, label) == label else "",
         advice=answer.advice_on(verdict) or "",
         confidence=chance(verdict.confidences[0]),
         risk=f"Risk of {event.name}: {risk_text(event, verdict)}" if event and not certain else "",
@@ -69,5 +67,5 @@ def _leaders(answer: Answer, verdict: Verdicts) -> tuple[Leader, ...]:
 
 
 def class_title(answer: Answer, target: str, label: str) -> str:
-    meaning = answer.expert.words(target).meanings.get(label, "")
-    return capitalised(meaning) if 0 < len(meaning) <= LONGEST_TITLE else spoken(label)
+    text = class_text(answer.expert, target, label)
+    return spoken(label) if text == label else capitalised(text)
