@@ -13,8 +13,8 @@ BOILER = """
 name: boiler
 target: action
 columns:
-  gas_smell: {question: Can you smell gas?, values: [yes, no]}
-  pressure: {question: What does the gauge show?, unit: bar}
+  gas_smell: {question: "Can you smell gas?", values: [yes, no]}
+  pressure: {question: "What does the gauge show?", unit: bar}
   action:
     values:
       shut_down: {advice: Turn off the gas.}
