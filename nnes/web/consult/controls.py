@@ -35,7 +35,9 @@ class Control:
     @property
     def label(self) -> str:
         question = self.question
-        return spoken(question.attribute) if question.text == f"{question.attribute}?" else question.text
+        if question.text == f"{question.attribute}?":
+            return spoken(question.attribute)
+        return spoken(question.text) if question.text.startswith(question.attribute) else question.text
 
     @property
     def kind(self) -> str:
@@ -59,7 +61,7 @@ class Control:
     def hint(self) -> str:
         question = self.question
         if question.range is None:
-            return spoken(question.hint) if self.kind != "list" else "Tick all that apply"
+            return capitalised(question.hint) if self.kind != "list" else "Tick all that apply"
         low, high = (plain(end, 10) for end in question.range)
         return f"Past cases ran from {low} to {high} {question.unit}".strip()
 
@@ -132,5 +134,5 @@ def spoken(name: str) -> str:
 
 def capitalised(text: str) -> str:
     """A first word such as pH or m3 is left as it is."""
-    first = text.partition(" ")[0].rstrip(",")
+    first = text.partition(" ")[0].rstrip(",:")
     return text[0].upper() + text[1:] if first.replace("-", "").isalpha() and first.islower() else text
