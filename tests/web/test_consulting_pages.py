@@ -129,3 +129,30 @@ def test_markup_in_a_table_stays_text(visit, server):
     page.get_by_role("button", name=f"{MARKUP}1").click()
     assert heading(page) == f"{MARKUP}b"
     assert not page.locator("main img").count()
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "said"),
+    [
+        ("/consult/iris", {"attribute": "petal_length", "reply": " "}, "Give a reply"),
+        ("/consult/iris", {"attribute": "petal_length", "reply": "1" * 5001}, "5,000 characters"),
+        ("/consult/iris", {}, "no attribute"),
+        ("/consult/iris?r.petal_length=long", None, "needs a number"),
+        ("/consult/iris?change=stem", None, "no attribute"),
+        ("/consult/iris/verdict?r.stem=1", None, "no attribute"),
+        ("/consult/iris/verdict?r.petal_length=1", {}, "Give the true answer"),
+        ("/consult/iris/verdict?r.petal_length=1", {"true.species": "rose"}, "has no value"),
+        ("/consult/flood/verdict?r.rainfall_mm=100", {"true.peak_level_cm": "high"}, "needs a number"),
+    ],
+)
+def test_a_bad_reply_or_address_is_refused_with_its_cause(server, path, form, said):
+    reply = server.client("owner").request("GET" if form is None else "POST", path, data=form)
+    assert (reply.status_code, said in reply.text) == (422, True)
+
+
+def test_a_form_that_is_sent_twice_is_kept_once_and_a_slip_is_pointed_out(server):
+    client = server.client("owner")
+    for _ in range(2):
+        verdict = client.post("/consult/flood/form?visit=one", data={"f.rainfall_mm": "2000"})
+    assert len(server.consultations.waiting("flood")) == 1
+    assert "Is it a slip?" in verdict.text
