@@ -18,12 +18,10 @@ columns:
   action:
     values:
       shut_down: {advice: Turn off the gas.}
-      bleed: {advice: Bleed a radiator.}
       top_up: {advice: Open the filling loop.}
 rules:
   - {if: gas_smell = yes, then: action = shut_down, because: Gas can ignite.}
   - {if: pressure < 1, then: action = top_up}
-  - {if: pressure > 3, then: action = bleed, chance: 0.8}
 """
 
 
@@ -90,9 +88,8 @@ def test_rules_give_their_reason_a_proviso_or_no_answer(server):
     assert "Gas can ignite." in client.get("/consult/boiler?r.pressure=2&why=1").text
     certain = verdict("r.gas_smell=yes&r.pressure=2")
     assert all(words in certain for words in ("<h1>Shut down", "Turn off the gas.", "Certain", "Gas can ignite."))
-    assert "<strong>Provided that</strong> gas_smell" in verdict("r.pressure=3.5&u.gas_smell=")
     overturnable = verdict("r.pressure=0.5&u.gas_smell=")
-    assert 'class="note"' in overturnable.partition("How sure it is")[0]
+    assert "<strong>Provided that</strong> gas_smell" in overturnable
     assert "Certain" not in overturnable
     unanswered = client.post("/consult/boiler/form", data={"f.gas_smell": "no", "f.pressure": "2"}).text
     assert "<h1>No answer" in unanswered

@@ -91,7 +91,6 @@ def _verdict_page(request: Request, state: State, site: Site, refused: Sequence[
         state=state,
         standings=standings(answer),
         ruling=list(ruling_view(answer)),
-        open_rule=bool(answer.trace and answer.trace.threats),
         notes=answer.notes,
         more=more and Control(more),
         reasons=list(reasons_view(answer.reasons, similar=answer.expert.cases is not None)),
