@@ -31,6 +31,7 @@ class Contents:
     disclosures: tuple[str, ...] = ()  # a sentence on each text, code or list that needs one
     summary: bool = False  # the background and the held-out scores
     wording: bool = False  # the description, questions, meanings and advice
+    rules: bool = False  # written rules or formulas
     by_heart: bool | None = None  # the answers repeat a truth table; None where there are no cases to tell by
 
 
@@ -51,20 +52,27 @@ def contents(expert: Expert, with_cases: bool = False, onnx: bool = False) -> Co
         disclosures=tuple(filter(None, (each.disclosure for each in shared.layout.compounds))),
         summary=not onnx,
         wording=not onnx and bool(shared.about or shared.wording),
+        rules=bool(shared.written.rules or shared.written.formulas),
     )
     if expert.cases is None:
-        return replace(found, rare_labels=_rare_labels(_recorded_counts(expert), labels))
+        return replace(found, rare_labels=_rare_labels(_recorded_counts(expert), labels, expert))
     rows = [row for row, each in enumerate(expert.features) if each.origin == "cases"]
     learned = tuple(expert.features[row] for row in rows)
     dataset = Dataset(learned, expert.targets, expert.solved.facts[rows], expert.solved.truth)
     exact = tuple(name for name in _exact_figures(dataset) if name in ranges)
-    rare = _rare_labels(_label_counts(dataset), labels)
+    rare = _rare_labels(_label_counts(dataset), labels, expert)
     return replace(found, rare_labels=rare, exact_figures=exact, by_heart=is_truth_table(dataset))
 
 
-def _rare_labels(counts: Mapping[Column, Array], exported: Container[str]) -> dict[str, list[str]]:
+def _rare_labels(counts: Mapping[Column, Array], exported: Container[str], expert: Expert) -> dict[str, list[str]]:
+    """A class that only a recipe declared has no case to point to."""
+    declared = {(name, label) for name, labels in expert.written.without_cases.items() for label in labels}
     rare = {
-        column.name: [label for label, count in zip(column.labels, row, strict=True) if label and count < RARE]
+        column.name: [
+            label
+            for label, count in zip(column.labels, row, strict=True)
+            if label and count < RARE and (column.name, label) not in declared
+        ]
         for column, row in counts.items()
     }
     return {name: labels for name, labels in rare.items() if labels and name in exported}

@@ -35,6 +35,8 @@ def _contents(held: Contents) -> Iterator[str]:
         yield "A summary of the cases in groups, the settings, and the held-out scores."
     if held.wording:
         yield "The description, questions and advice, as they were written."
+    if held.rules:
+        yield "The written rules and formulas."
     if held.by_heart:
         yield "A truth table or a few patterns, learned by heart: its answers repeat the cases."
     if held.exact_figures:

@@ -231,7 +231,8 @@ def test_onnx_gives_the_same_values():
 
 def test_a_stored_expert_answers_with_its_rules_and_without_a_parser(cli):
     nnes.KnowledgeBase().save("plant", hybrid(GAS))
-    assert cli("export plant -o plant.yaml").code == cli("import plant.yaml --name copy").code == 0
+    held = cli("export plant -o plant.yaml").out
+    assert "written rules" in held and "Rare labels" not in held and cli("import plant.yaml --name copy").code == 0
     assert nnes.KnowledgeBase().load("copy").written == hybrid(GAS).written
     script = (
         "import sys, nnes; print(nnes.KnowledgeBase().load('copy').ask({'gas': 'yes'}).value, 'lark' in sys.modules)"

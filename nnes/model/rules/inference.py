@@ -25,10 +25,6 @@ class RuleEngine:
         """Beliefs (outputs, cases), from facts in which all that the network reads is known. They may be `marked`."""
         return self._applied(rulings or self.rulings(facts), self.engine.believe(with_formulas(self.book, facts)))
 
-    def within_rules(self, facts: Array, beliefs: Array) -> list[Verdicts]:
-        """The verdicts, from beliefs (outputs, cases) that another network gave, such as held-out ones."""
-        return self.judge(facts, (self._applied(self.rulings(facts), beliefs.copy()), None))
-
     def judge(self, facts: Array, moments: tuple[Array, Array | None] | None) -> list[Verdicts]:
         """`moments` are the beliefs' mean and variance over the unknown facts, where any had to be averaged over."""
         rulings = self.rulings(facts)
