@@ -111,8 +111,8 @@ def cases():
         ["x² on [0, 31]: seeds that find 31", f"{found} of 200"],
     ]
     for name, settings in {"thesis preset": {"preset": "thesis"}, "straight line": {"method": "linear"}}.items():
-        fitted = nnes.evaluate(nnes.learn("flood", **settings), floods).score["rmse"]
-        left_out = nnes.evaluate("flood", folds="loo", jobs=os.cpu_count(), **settings).score["rmse"]
+        fitted = nnes.evaluate(nnes.learn(floods, task="value", **settings), floods).score["rmse"]
+        left_out = nnes.evaluate(floods, task="value", folds="loo", jobs=os.cpu_count(), **settings).score["rmse"]
         rows.append([f"Floods, {name}: RMSE fitted, and leave-one-out", f"{fitted:.0f} cm, {left_out:.0f} cm"])
     show("Worked cases", ["case", "result"], rows)
 

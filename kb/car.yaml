@@ -3,6 +3,14 @@ about: Rates a car by its price, room and safety, as Bohanec and Rajkovič's dec
 table: ../datasets/car.csv
 target: acceptability
 
+rules:
+  - if: safety = low
+    then: acceptability = unacc
+    because: No price or comfort makes up for low safety.
+  - if: persons = 2
+    then: acceptability = unacc
+    because: The model wants room for at least four.
+
 # What can be seen in the showroom costs 1. What has to be looked up costs 2.
 columns:
   buying:

@@ -8,6 +8,11 @@ target: peak_level_cm
 settings:
   task: value
 
+rules:
+  - if: rainfall_mm >= 0
+    then: peak_level_cm >= base_level_cm
+    because: A flood's peak cannot be below the level that it rose from.
+
 columns:
   rainfall_mm:
     question: How much rain has fallen?

@@ -25,6 +25,7 @@ from nnes.model.targets import Target
 from nnes.progress import Progress
 from nnes.recipes.recipe import Recipe
 from nnes.tables.table import Table
+from nnes.teaching.imputation import imputed
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def score_expert(
         progress("Learning a linear model to compare with", 0.5)
         stored = expert.cases.table()
         columns = (*(each for each in expert.attributes if each.origin == "cases"), *expert.targets)
-        cases = TypedCases(*typed_columns(stored, columns), {}, stored.take([]))
+        cases = imputed(TypedCases(*typed_columns(stored, columns), {}, stored.take([])))  # rare blanks are unknown
         learned, model = cases.truth, acquire(cases, Recipe(settings={"method": "linear"}))
         linear = list(map(aligned, model.predict(table, missing_ok=missing_ok).verdicts, targets))
         own = [each.origin == "cases" for each in expert.features]

@@ -48,7 +48,7 @@ def gather(
     resolve(recipe.settings)  # refuse a bad setting before a long read
     if found and recipe.table is None:
         return no_table(recipe), recipe
-    table = read_table(recipe.table or source, updated(Reading(), recipe.reading))
+    table = read_table(recipe.table if found else source, updated(Reading(), recipe.reading))
     return with_spellings_merged(table, recipe), _with_declared_roles(recipe, table)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nnes.cells import spell
+from nnes.errors import UsageError
 from nnes.expert import Expert
 from nnes.forecaster import Forecaster
 from nnes.forecasting.detection import is_series
@@ -67,6 +68,8 @@ def _write_series_starter(table: Table, recipe: Recipe, source: str, path: PathL
 def learn_demo(name: str, progress: Progress = silent) -> tuple[Expert, dict[str, str]]:
     """A shipped expert, learned without its first case, or a forecaster without its last reading; and that case."""
     table, recipe = gather(shipped()[name])
+    if not table.rows:
+        raise UsageError(f"{name} has rules and no cases to play the user. Try it yourself: learn {name}")
     kept_back = table.rows - 1 if is_series(table, recipe) else 0
     expert = acquire_any(table.take(np.arange(table.rows) != kept_back), recipe, progress)
     lags = expert.forecast().case(0) if isinstance(expert, Forecaster) else {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from nnes.errors import RecipeError
@@ -43,7 +42,7 @@ class FindingsError(RecipeError):
 
 @dataclass(frozen=True)
 class Recipe:
-    table: Path | str | None = None  # a file, or a database's URL
+    table: Any = None  # a file's path, a database's URL, or a table in memory
     name: str = ""
     about: str = ""
     target: tuple[str, ...] = ()  # none means the last column

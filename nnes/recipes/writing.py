@@ -88,8 +88,8 @@ def _top_lines(recipe: Recipe, folder: Path) -> Iterator[str]:
     yield f"name: {_scalar(recipe.name)}"
     yield f"about: {_scalar(recipe.about)}"
     yield f"table: {_scalar(_way_to(recipe.table, folder))}"
-    yield f"target: {_flow(recipe.target)}  # what to predict; the last column if empty"
-    yield f"ignore: {_flow(recipe.ignore)}  # columns to leave out"
+    yield f"target: {flow(recipe.target)}  # what to predict; the last column if empty"
+    yield f"ignore: {flow(recipe.ignore)}  # columns to leave out"
     yield "reading:  # separator, decimal, encoding, header, sheet or query, where the guess is wrong"
     yield from _option_lines(recipe.reading)
     yield "settings:  # such as effort: thorough"
@@ -97,7 +97,7 @@ def _top_lines(recipe: Recipe, folder: Path) -> Iterator[str]:
 
 
 def _option_lines(options: Mapping[str, Any]) -> Iterator[str]:
-    return (f"  {key}: {_flow(value)}" for key, value in options.items() if value is not None)
+    return (f"  {key}: {flow(value)}" for key, value in options.items() if value is not None)
 
 
 def _column_lines(recipe: Recipe, name: str, is_target: bool) -> Iterator[str]:
@@ -108,10 +108,10 @@ def _column_lines(recipe: Recipe, name: str, is_target: bool) -> Iterator[str]:
         "unit": (_scalar(wording.unit), not labels),
         "cost": (f"{wording.cost:.12g}" if wording.cost != 1 else "", not is_target),
         "type": (recipe.types.get(name, ""), False),
-        "order": (_flow(recipe.orders.get(name, "")), len(labels) > 2 and not is_target),
+        "order": (flow(recipe.orders.get(name, "")), len(labels) > 2 and not is_target),
         "ask_if": (phrase(recipe.ask_if[name].text) if name in recipe.ask_if else "", False),
-        "raises": (_flow(recipe.raises.get(name, "")), False),
-        "lowers": (_flow(recipe.lowers.get(name, "")), False),
+        "raises": (flow(recipe.raises.get(name, "")), False),
+        "lowers": (flow(recipe.lowers.get(name, "")), False),
         "values": ("", bool(labels)),
     }
     yield from (f"{key}: {text}" for key, (text, offered) in said.items() if text or offered)
@@ -129,7 +129,7 @@ def _value_lines(label: str, wording: Wording, spellings: Sequence[str], is_clas
     if has_advice:
         yield f"    advice: {_scalar(wording.advice.get(label, ''))}"
     if spellings:
-        yield f"    also: {_flow(spellings)}"
+        yield f"    also: {flow(spellings)}"
 
 
 def phrase(text: str) -> str:
@@ -138,9 +138,9 @@ def phrase(text: str) -> str:
     return text if is_plain else _scalar(text)
 
 
-def _flow(value: object) -> str:
+def flow(value: object) -> str:
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_scalar(str(key), key=True)}: {_flow(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{_scalar(str(key), key=True)}: {flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(_scalar(str(item), key=True) for item in value) + "]"
     return _scalar(str(value))

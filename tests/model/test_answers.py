@@ -100,7 +100,7 @@ def test_predict_carries_every_row_and_column_through(cli, shipped):
         "-3,perfect,big,2,4,low,low,008\n"
     )
     good, odd = csv.DictReader(io.StringIO(cli("predict car new.csv").out))
-    assert list(good)[-4:] == ["ref", "acceptability_predicted", "confidence", "note_2"]
+    assert list(good)[-5:] == ["ref", "acceptability_predicted", "confidence", "provided_that", "note_2"]
     assert [good[key] for key in ("note", "ref", "acceptability_predicted", "note_2")] == ["'=1+1", "007", "vgood", ""]
     assert (odd["note"], odd["acceptability_predicted"]) == ("-3", "unacc")
     assert "'perfect' was never seen" in odd["note_2"]

@@ -17,6 +17,7 @@ from nnes.model.background.fitting import fit_background
 from nnes.model.columns import UNKNOWN, Attribute
 from nnes.model.network import Network
 from nnes.model.record import CasesInMemory, Record
+from nnes.model.rounding import rounded_range
 from nnes.model.rules.written import Written
 from nnes.model.with_rules import with_rules
 from nnes.training.dataset import Dataset
@@ -100,7 +101,18 @@ def with_needed_background(expert: Expert, dataset: Dataset) -> Expert:
         return expert
     rng, classes = np.random.default_rng(expert.record.settings.get("seed", 0)), not expert.targets[0].is_number
     wanted = wanted if wanted.any() else known
+    features = tuple(
+        _with_range(each, row, dataset.individuals) if is_wanted else each
+        for each, row, is_wanted in zip(expert.features, facts, wanted & declared, strict=True)
+    )
+    expert = _with_features(expert, features, dict(expert.background.arrays))
     found = fit_background(
         expert.encoding, np.nan_to_num(facts, posinf=np.inf), strata(dataset), dataset.individuals, rng, classes, wanted
     )
     return replace(expert, background=found)
+
+
+def _with_range(attribute: Attribute, row: Array, individuals: Array) -> Attribute:
+    """A number's bins lie within its range, which a declared one does not have yet."""
+    low, high = rounded_range(row, individuals) if attribute.is_number else (0.0, 0.0)
+    return replace(attribute, low=low, high=high)

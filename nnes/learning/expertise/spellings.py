@@ -16,6 +16,7 @@ from nnes.learning.cases import Typed, Verbatim
 from nnes.model.columns import Column
 from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
+from nnes.recipes.writing import flow
 from nnes.tables.table import Table, texts_of
 
 SHORTEST_WORD = 5  # a shorter word is often one letter away from another real word
@@ -65,12 +66,11 @@ def slip_notes(columns: Iterable[Typed]) -> list[str]:
 
 
 def _note(name: str, slips: Mapping[str, str]) -> str:
-    label = next(iter(slips.values()))
-    example = listing(slip for slip in slips if slips[slip] == label)
+    values = {meant: {"also": [slip for slip in slips if slips[slip] == meant]} for meant in list(slips.values())[:8]}
     pairs = listing((f"'{slip}' for '{meant}'" for slip, meant in slips.items()), most=8)
     return (
         f"Likely slips in '{name}': {pairs}. They were learned as different values. To merge them, teach a recipe "
-        f"that says: columns: {{{name}: {{values: {{{label}: {{also: [{example}]}}}}}}}}"
+        f"that says: columns: {flow({name: {'values': values}})}"
     )
 
 

@@ -144,7 +144,8 @@ class Vocabulary:
         values = [*self._declared_values(column), *self._earlier_values(column)]
         if len(column.labels) == 1 and as_truth(column.labels[0]) is not None:
             values.append("no" if as_truth(column.labels[0]) else "yes")
-        return mentioned(self.recipe, dict.fromkeys(values))
+        ranked = self.recipe.orders.get(column.name, ())  # a rule with < or > covers values that it does not name
+        return [*ranked, *mentioned(self.recipe, dict.fromkeys(values))]
 
     @cached_property
     def _mentioned_columns(self) -> Collection[str]:
