@@ -45,7 +45,8 @@ class Readings:
         return 1 if self.step == "1h" else 270
 
 
-# Each series with its season, in steps. The defaults were chosen on the first two sets. Never tune on the last.
+# Each series with its season, in steps. The defaults were chosen on the first two sets; docs/forecasting.md has the
+# one exception.
 SETS = {
     "series": {"river": 12, "births": 7, "drinks": 12, "heat": 7},
     "tuning": {

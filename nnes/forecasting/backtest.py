@@ -21,6 +21,7 @@ from nnes.training.dataset import Run
 
 TESTED = 0.4  # the share of the cases, from the latest back
 BLOCKS = 4
+DOUBT, ENOUGH_TESTED = 3, 400  # 50 tested readings widen an interval by a quarter, and 400 not at all
 LARGE = np.linspace(0.75, 0.95, 9)  # quantiles of the errors
 FEWEST_LEARNED = 4  # cases for each regression, before the first block
 
@@ -88,7 +89,13 @@ def calibrated(series: Series, target: Target, test: Backtest) -> tuple[Series, 
     regressions = tuple(replace(each, width=width) for each, width in zip(series.regressions, widths, strict=True))
     series = replace(series, spread=spread, usual_spread=usual, regressions=regressions)
     evened = errors / (series.widths(cases.facts) * cases.stretch)
-    return series, with_intervals(target, test.values, test.values + _with_bias_either_way(evened, test.blocks))
+    target = with_intervals(target, test.values, test.values + _with_bias_either_way(evened, test.blocks))
+    return series, replace(target, margin=significant(target.margin * _doubt(int((chosen == 0).sum())), 3))
+
+
+def _doubt(readings: int) -> float:
+    """How much wider intervals must be where few readings were tested, since those show few of the ways to go wrong."""
+    return max(1.0, 1 + DOUBT * (readings**-0.5 - ENOUGH_TESTED**-0.5))
 
 
 def _with_bias_either_way(errors: Array, blocks: Array) -> Array:
