@@ -16,6 +16,7 @@ import socket
 import subprocess
 import sys
 import time
+import warnings
 from itertools import cycle
 from pathlib import Path
 from urllib.parse import urlencode
@@ -221,6 +222,7 @@ def main():
     parser.add_argument("--only", choices=["ask", "interviews"])
     parser.add_argument("--mlflow", metavar="PROGRAM", help="mlflow, in an environment with the same scikit-learn")
     args = parser.parse_args()
+    warnings.filterwarnings("ignore", module="sklearn")  # how well the rival was trained does not affect its speed
     with workbench():
         os.environ["XDG_DATA_HOME"] = str(Path.cwd())
         if args.only != "interviews":
