@@ -1,11 +1,13 @@
 """The JSON API gives what the commands give."""
 
 import json
+import math
 from dataclasses import replace
 
 import pumps
 import pytest
 
+import nnes
 from nnes.web.site import slug
 
 FLOWER = {"sepal_length": 6.0, "sepal_width": 2.9, "petal_length": 4.8, "petal_width": 1.6}
@@ -113,3 +115,19 @@ def test_the_description_and_the_health_check_need_no_token(server):
     assert described["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
     assert {f"/api/experts/{{name}}/{route}" for route in ("ask", "consult", "predict")} < set(described["paths"])
     assert not [path for path in described["paths"] if not path.startswith(("/api/", "/health"))]
+
+
+def test_a_forecaster_keeps_its_history_from_the_consulting_token(server):
+    rows = [{"day": day, "level": round(50 + 10 * math.sin(day / 4) + day % 3, 1)} for day in range(1, 201)]
+    stored = server.kb.save("tide", nnes.learn(rows, target="level", order_by="day", horizon=2, method="linear"))
+    owner, visitor = server.client("owner"), server.client("consult")
+    owner.post("/owner/experts/tide/share", data={"do": "share"})
+    expected = stored.forecast().values.tolist()
+    assert [each["value"] for each in post(owner, "tide/forecast")["forecasts"]] == expected
+    assert [each["value"] for each in post(visitor, "tide/forecast", readings=rows)["forecasts"]] == expected
+    (answer,) = post(owner, "tide/predict", cases=[{"day": 202, "level": None}])["answers"]
+    assert answer["value"] == pytest.approx(expected[1])
+    for route, body in (("forecast", {}), ("ask", {"facts": {"day": 150}})):
+        assert visitor.post(f"/api/experts/tide/{route}", json=body).status_code == 422
+    asked = post(visitor, "tide/consult")["question"]["attribute"]
+    assert "How sure" in visitor.post("/consult/tide/form", data={f"f.{asked}": "1" if "ahead" in asked else "55"}).text
