@@ -65,7 +65,7 @@ class Expert(Model, Displayed):
         table = self.read(table, **reading)
         with one_thread():
             cells = Cells(table, self.features, missing_ok)
-            uncopied = cells.complete and not self.written
+            uncopied = cells.complete and not self.written and not self.widens_for_blanks
             verdicts = interpret(self.targets, self.believe(cells.by_column)) if uncopied else self.judge(cells.facts)
         return Answers(self, cells, verdicts)
 

@@ -73,6 +73,7 @@ class Target(Column, kw_only=True):
     floor: Finite | None = None
     ceiling: Finite | None = None
     recall: tuple[str, Annotated[float, Meta(gt=0, le=1)]] | None = None  # a class, and the share of it to find
+    blank_deviations: tuple[tuple[Count, Positive], ...] = ()  # an attribute, and what its blank adds to the error
 
     def __post_init__(self) -> None:
         super().__post_init__()

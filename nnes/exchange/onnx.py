@@ -22,11 +22,12 @@ from nnes.expert import Expert
 from nnes.files import writing
 from nnes.forecaster import Forecaster
 from nnes.model.columns import BLANK, LARGEST, Attribute, is_withheld
+from nnes.model.conditions import blank_of
 from nnes.model.conjunctions import ConjunctionTests
 from nnes.model.inputs import Encoding, Ramp
 from nnes.model.kinds.compound import Compound, Feature
 from nnes.model.network import Network
-from nnes.model.outputs import spans
+from nnes.model.outputs import SIGMAS, spans
 from nnes.model.targets import Target
 
 if TYPE_CHECKING:
@@ -71,7 +72,10 @@ def to_onnx(expert: Expert) -> "ModelProto":
     check = rules or facts.void()
     for target, span in zip(expert.targets, spans(expert.targets), strict=True):
         own = _rows(node, outputs, range(span.start, span.stop), expert.network.shape.outputs)
-        (_give_value if target.is_number else _give_class)(node, target, own, check)
+        if target.is_number:
+            _give_value(node, target, own, check, spread=facts.squared_spread(target))
+        else:
+            _give_class(node, target, own, check)
     return node.model(_metadata(expert))
 
 
@@ -104,6 +108,15 @@ class _Facts:
         """(cases,): NaN where a fact is unusable, else 0. Runtimes may lose a NaN in a layer, so this goes around."""
         total = reduce(lambda left, right: self.node("Add", left, right), self.totals)
         return self.node("Sub", total, total)
+
+    def squared_spread(self, target: Target) -> Tensor:
+        """(cases,): what the widest of a case's blanks adds to the square of its reach. Empty if no blank does."""
+        node, squares = self.node, []
+        for index, deviation in target.blank_deviations:
+            attribute = self.encoding.attributes[index]
+            is_blank = node("Equal", self._flagged(attribute), _floats(blank_of(attribute) if attribute.labels else 1))
+            squares.append(node("Where", is_blank, _doubles((SIGMAS * deviation) ** 2), _doubles(0)))
+        return node("Max", *squares) if squares else ""
 
     def _ramps(self, ramps: Sequence[Ramp]) -> Block:
         node, (_, origin, gain, low, high) = self.node, np.array(ramps).T[..., None]
@@ -191,7 +204,9 @@ def _give_class(node: Graph, target: Target, outputs: Tensor, check: RuleGraph |
     node.give(node("Transpose", beliefs, name=f"{target.name}_probabilities"), FLOAT, (CASES, target.width))
 
 
-def _give_value(node: Graph, target: Target, outputs: Tensor, check: RuleGraph | Tensor, widths: Tensor = "") -> None:
+def _give_value(
+    node: Graph, target: Target, outputs: Tensor, check: RuleGraph | Tensor, widths: Tensor = "", spread: Tensor = ""
+) -> None:
     *limits, void = check.bounds(target.name) if isinstance(check, RuleGraph) else (check,)
 
     def ruled(value: Tensor) -> Tensor:
@@ -202,6 +217,8 @@ def _give_value(node: Graph, target: Target, outputs: Tensor, check: RuleGraph |
     value, unanswered = _bounded(node, target, scaled), node("Cast", void, to=DOUBLE)
     value = _bounded(node, target, ruled(value)) if limits else value
     below, above = (node("Mul", side, widths) if widths else side for side in _reach(node, target, value))
+    if spread:
+        below, above = (node("Sqrt", node("Add", node("Mul", side, side), spread)) for side in (below, above))
     low, high = (_bounded(node, target, end) for end in (node("Sub", value, below), node("Add", value, above)))
     for ending, figure in {"predicted": value, "low": low, "high": high}.items():
         node.give(node("Add", ruled(figure), unanswered, name=f"{target.name}_{ending}"), DOUBLE)

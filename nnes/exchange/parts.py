@@ -126,6 +126,10 @@ def _check_inputs(stored: form.Expert) -> None:
         count = len(stored.attributes[flag.attribute].labels)
         legal = (flag.code.is_integer() and 0 <= flag.code < count) if count else flag.code == BLANK
         require(legal, f"flags[{index}] marks no value of its attribute")
+    may_be_blank = {index for index, each in enumerate(stored.attributes) if each.blank}
+    for target in stored.targets:
+        named = {index for index, _ in target.blank_deviations}
+        require(named <= may_be_blank, f"the blank_deviations of {target.name} name an attribute that is never blank")
 
 
 def _check_conjunctions(stored: form.Expert) -> None:

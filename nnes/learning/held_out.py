@@ -9,6 +9,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import listing
 from nnes.learning.backtest import widened_for_drift
+from nnes.learning.blanks import allowing_for_blanks
 from nnes.learning.calibration import calibrated
 from nnes.learning.recall import carried_over
 from nnes.metrics.scores import Score, score_beside, trivial_beliefs
@@ -37,7 +38,11 @@ class HeldOut:
     @cached_property
     def verdicts(self) -> list[Verdicts]:
         targets = calibrated(self.trained.targets, self.trained.held_out, self.truth)
-        return interpret(targets, to_beliefs(targets, self.trained.held_out.copy()))
+        verdicts = interpret(targets, to_beliefs(targets, self.trained.held_out.copy()))
+        return [
+            allowing_for_blanks(each, truth, self.trained.encoding, self.dataset.facts, self.splits.tested)
+            for each, truth in zip(verdicts, self.truth, strict=True)
+        ]
 
     def targets(self, exchangeable: bool) -> tuple[Target, ...]:
         """The calibrated targets of the final network.

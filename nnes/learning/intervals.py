@@ -21,12 +21,13 @@ SLACK = 1.25  # so that they still do when the margin is narrowed for the final 
 
 def with_intervals(target: Target, values: Array, truth: Array) -> Target:
     """The target with its margin and bands. `values` (cases,) are held-out answers."""
+    target = replace(target, blank_deviations=())  # they were measured against the old bands
     errors, knots = truth - values, _knots(values)
     if len(values) < FEWEST_CASES or len(knots) < 2 or not errors.any():
-        return replace(target, margin=_conformal(abs(errors), COVERAGE), bands=())
+        return replace(target, margin=conformal(abs(errors), COVERAGE), bands=())
     below, above = _reaches(knots, values, errors)
     needed = np.maximum(-errors / np.interp(values, knots, below), errors / np.interp(values, knots, above))
-    factor = _conformal(needed, COVERAGE + OVERFIT / max(len(values), 100))
+    factor = conformal(needed, COVERAGE + OVERFIT / max(len(values), 100))
     below, above = factor * below, factor * above
     close = _nearness(knots, values, NEAR / 3)
     below, above = (
@@ -41,7 +42,7 @@ def with_intervals(target: Target, values: Array, truth: Array) -> Target:
     return replace(target, margin=margin, bands=bands)
 
 
-def _conformal(scores: Array, coverage: float) -> float:
+def conformal(scores: Array, coverage: float) -> float:
     """The score that a new case stays within that often (split conformal prediction)."""
     return float(np.quantile(scores, coverage, method="weibull"))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import FactError, KnowledgeError, choices
 from nnes.model.background.distribution import MOST_DRAWS, Background
+from nnes.model.blanks import blank_variance
 from nnes.model.columns import UNKNOWN, Attribute
 from nnes.model.engine import Engine
 from nnes.model.inputs import Encoding, FactRows
@@ -216,9 +217,25 @@ class Model:
     def judge(self, facts: Array, draws: int = MOST_DRAWS) -> list[Verdicts]:
         """Each target's verdicts on facts (attributes, cases). Fewer Monte Carlo `draws` are faster but noisier."""
         if self.rule_engine is None:
-            return interpret(self.targets, *self.reason(facts, draws))
-        incomplete = np.isnan(facts[self.averaged]).any()
-        return self.rule_engine.judge(facts, self.reason(facts, draws) if incomplete else None)
+            return interpret(self.targets, *self._moments(facts, draws))
+        uncertain = self.widens_for_blanks or np.isnan(facts[self.averaged]).any()
+        return self.rule_engine.judge(facts, self._moments(facts, draws) if uncertain else None)
+
+    @cached_property
+    def widens_for_blanks(self) -> bool:
+        return any(target.blank_deviations for target in self.targets)
+
+    def _moments(self, facts: Array, draws: int) -> tuple[Array, Array | None]:
+        """As `reason`, with the variance that blanks add. An unknown fact adds its share, as it may be blank."""
+        beliefs, variance = self.reason(facts, draws)
+        if not self.widens_for_blanks:
+            return beliefs, variance
+        of_blanks = partial(blank_variance, self.features, self.targets)
+        added = of_blanks(facts)
+        rows = [index for target in self.targets for index, _ in target.blank_deviations]
+        if (unknown := np.isnan(facts[rows]).any(axis=0)).any():
+            added[:, unknown] = self.background.average(of_blanks, facts[:, unknown], draws)[0]
+        return beliefs, added if variance is None else variance + added
 
     @cached_property
     def engine(self) -> Engine:

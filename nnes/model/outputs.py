@@ -63,7 +63,7 @@ class Verdicts:
 
     target: Target
     beliefs: Array  # (target.width, cases)
-    variance: Array | None = None  # of those beliefs, over the possible values of the unknown facts
+    variance: Array | None = None  # of those beliefs, from the facts that are unknown or blank
 
     @property
     def is_answered(self) -> bool:
@@ -112,7 +112,7 @@ class Verdicts:
 
     @cached_property
     def intervals(self) -> Array | None:
-        """(cases, 2): low and high. Unknown facts widen the network's own interval."""
+        """(cases, 2): low and high. Unknown and blank facts widen the network's own interval."""
         if not self.target.is_number:
             return None
         below, above = self.target.reach(self.values)

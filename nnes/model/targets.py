@@ -23,6 +23,8 @@ class Target(Column):
     floor: float | None = None  # natural bounds, which no value or interval passes
     ceiling: float | None = None
     recall: tuple[str, float] | None = None  # a class, and the share of it that the class weights were chosen to find
+    # A feature's index, and the standard deviation that its being blank adds to a value's error.
+    blank_deviations: tuple[tuple[int, float], ...] = ()
 
     @property
     def task(self) -> str:

@@ -13,6 +13,7 @@ from nnes.expert import Expert
 from nnes.learning.cases import TypedCases
 from nnes.learning.expertise.stored import known_facts
 from nnes.metrics.scores import Score, score_beside, trivial_beliefs
+from nnes.model.blanks import blank_variance
 from nnes.model.facts import read_facts
 from nnes.model.outputs import Verdicts
 from nnes.model.rules.rulings import RuledVerdicts
@@ -51,6 +52,9 @@ def rescored(expert: Expert, beliefs: Mapping[str, Array]) -> Expert:
     """The expert with the scores that its present rules give. The baselines stay, as they have no rules."""
     tested = beliefs[expert.targets[0].name][0].astype(int)
     verdicts = [_unpacked(target, beliefs[target.name][1:]) for target in expert.targets]
+    if expert.widens_for_blanks:
+        facts = known_facts(expert)[:, tested]
+        verdicts = [replace(each, variance=blank_variance(expert.features, [each.target], facts)) for each in verdicts]
     if expert.rule_engine:
         rulings = expert.rule_engine.rulings(known_facts(expert)[:, tested])
         verdicts = [
