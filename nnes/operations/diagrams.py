@@ -58,7 +58,8 @@ def _by_attribute(expert: Expert, weights: Array) -> tuple[list[str], Array]:
     for row, indices in enumerate(read):
         for index in indices:
             rows[column_of(expert.features[index]).name].add(row)
-    names, facts = [name for name in expert.importance() if name in rows], expert.background.sample(CASES)
+    shares = expert.importance()  # a formula has none
+    names, facts = sorted(rows, key=lambda name: -shares.get(name, 0)), expert.background.sample(CASES)
     inputs = encoding.encode(with_formulas(expert.rulebook, facts) if expert.written else facts)
     spreads = [(weights[:, own] @ inputs[own]).std(axis=1) for own in (sorted(rows[name]) for name in names)]
     return names, np.reshape(spreads, (len(names), len(weights))).T

@@ -18,7 +18,9 @@ MOST_BARS = 12
 
 
 def importance_bars(expert: Expert) -> Markup:
-    bars = [Bar(name, percent(share), share) for name, share in expert.importance().items()]
+    """A fact that is in no table has no cases to measure it on, so it is left out."""
+    learned = {each.name for each in expert.attributes if each.origin == "cases"}
+    bars = [Bar(name, percent(share), share) for name, share in expert.importance().items() if name in learned]
     if len(bars) > MOST_BARS + 1:
         rest = sum(each.size for each in bars[MOST_BARS:])
         bars[MOST_BARS:] = [Bar(f"{count(len(bars) - MOST_BARS, 'other')} together", percent(rest), rest)]

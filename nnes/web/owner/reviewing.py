@@ -91,7 +91,8 @@ def _fault(target: Target, answer: str) -> str:
 
 def _as_case(expert: Expert, review: Review) -> dict[str, Any]:
     """A later version may lack a column that was asked about."""
-    facts = {name: value for name, value in review.finished.facts.items() if name in expert.record.columns}
+    names = {each.name for each in expert.attributes if each.origin != "formula"}
+    facts = {name: value for name, value in review.finished.facts.items() if name in names}
     return facts | dict(review.answers)
 
 
