@@ -6,12 +6,14 @@ import re
 import sqlite3
 import time
 from contextlib import closing
+from datetime import date
 
 import numpy as np
 import polars as pl
 import psutil
 import pytest
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 import nnes
 from nnes.web.owner.files import safe_name
@@ -280,6 +282,24 @@ def test_a_recipe_reads_only_the_table_that_comes_with_it(send, server, tmp_path
     assert refused.status_code == 422 and "Drop that table in too" in words(refused)
     send("/owner/recipes", {"name": "recipe"}, recipe | csv(pumps(60)))
     assert server.kb.load("recipe").record.rows == 60
+
+
+def test_a_series_is_learned_and_forecast(send, owner, server):
+    days = pl.date_range(date(2024, 1, 1), date(2024, 4, 30), eager=True)
+    sales = pl.DataFrame({"day": days, "sales": 50 + np.arange(len(days)) % 7 * 9 + np.arange(len(days)) % 3})
+    table = send("/owner/tables", files=csv(sales, "sales.csv"))
+    assert "a reading every day" in words(table)
+    send(table.url, {"do": "learn", "horizon": "3", "effort": "quick"})
+    assert "same as last" in words(owner.get("/owner/experts/sales"))
+    assert "2024-05-03" in words(owner.get("/owner/experts/sales/forecast"))
+    assert "2024-0" not in words(owner.get("/owner/experts/sales/report"))
+    assert "2024-04-12" in words(send("/owner/experts/sales/forecast", files=csv(sales.head(100))))
+    workbook = owner.get("/owner/experts/sales/forecast/workbook").content
+    rows = CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_index(0).to_python()
+    assert [row[2] for row in rows[1:]] == pytest.approx(server.kb.load("sales").forecast().values, abs=0.01)
+    send("/owner/experts/sales/edit", {"version": 1, field_name("columns", "sales", "unit"): "crates"})
+    assert "crates" in words(owner.get("/owner/experts/sales/forecast"))
+    assert owner.get("/owner/experts/iris/forecast").status_code == 404
 
 
 def test_versions_are_compared_rolled_back_and_removed(send, owner, expert, current, server):

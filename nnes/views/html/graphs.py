@@ -75,7 +75,9 @@ def _looks(graph: Graph) -> Iterator[tuple[Series, str]]:
 
 
 def _labelled(ticks: list[float]) -> Ticks:
-    return [(tick, f"{tick:,.0f}" if 10_000 <= abs(tick) < 1e12 else plain(tick, 8)) for tick in ticks]
+    """Thousands are separated only on an axis that passes 10,000, so that a year stays 2024."""
+    large = 10_000 <= max(map(abs, ticks), default=0) < 1e12
+    return [(tick, f"{tick:,.12g}" if large else plain(tick, 8)) for tick in ticks]
 
 
 def _fitting(ticks: Ticks, room: float) -> Ticks:
