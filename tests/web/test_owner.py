@@ -296,7 +296,7 @@ def test_a_series_is_learned_and_forecast(send, owner, server):
     assert "2024-04-12" in words(send("/owner/experts/sales/forecast", files=csv(sales.head(100))))
     workbook = owner.get("/owner/experts/sales/forecast/workbook").content
     rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(workbook), load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_filelike(io.BytesIO(workbook)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     assert [row[2] for row in rows[1:]] == pytest.approx(server.kb.load("sales").forecast().values, abs=0.01)
     send("/owner/experts/sales/edit", {"version": 1, field_name("columns", "sales", "unit"): "crates"})
