@@ -84,15 +84,17 @@ class Neighbours:
 
     def _describe(self, case: int, similarity: float, given: Array, spans: Sequence[float]) -> SimilarCase:
         expert, solved = self.expert, self.expert.solved
-        facts = solved.facts[:, case]
+        facts, is_imputed = solved.facts[:, case], np.isnan(solved.given[:, case])
         sizes = {
             index: self._weights[index] * _differences(expert.features[index], given[index], facts[index], spans[index])
-            for index in np.flatnonzero(~np.isnan(given) & (given != facts)).tolist()
+            for index in np.flatnonzero(~np.isnan(given) & ((given != facts) | is_imputed)).tolist()
         }
         differences: dict[str, Any] = {}
         for index in sorted(sizes, key=lambda index: -sizes[index]):
             if isinstance(feature := expert.features[index], Feature):
                 differences[feature.source.name] = solved.table.column(feature.source.name)[case]
+            elif is_imputed[index]:
+                differences[feature.name] = ""
             else:
                 differences |= named([feature], [facts[index]])
         targets = named(expert.targets, solved.truth[:, case])

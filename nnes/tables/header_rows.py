@@ -5,19 +5,23 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from nnes.tables.headers import Evidence, Row, filled_count
+from nnes.tables.headers import Evidence, Row, filled_count, is_number
 
 MOST_HEADER_ROWS = 12
 LONGEST_NAME = 25  # on average; a row of longer cells describes the columns
 
 # A unit, a type or a ruled line, as found between a header and its cases.
 _UNDER_HEADER = re.compile(
-    r"[(\[<{].*[)\]>}]|[-=:+ ]+|%.{0,4}|°[CF]?|[℃℉$€£¥]|USD|EUR|deg ?[CF]?|pH|dB|\w{1,5}/\w{1,4}"
+    r"[(\[<{].*[)\]>}]|[-–—=:+ ]+|%.{0,4}|°[CF]?|[℃℉$€£¥]|USD|EUR|deg ?[CF]?|pH|dB|\w{1,5}/\w{1,4}"
     r"|(?i:units?|years?|days?|hours?|count|pcs|pp[mb]|rpm|bpm|lbs?|ft|in|min|sec|h|psi|mph|mmHg|percent|"
     r"u?int\d*|integer|float\d*|double|real|decimal|num|numeric|number|continuous|discrete|nominal|ordinal|binary|"
     r"categorical|category|factor|str|string|text|char|character|varchar.*|object|bool|boolean|logical|date|datetime.*)"
     r"|[kMGcmµμun]?(?:m|g|s|[lL]|Pa|Hz|Wh?|V|A|N|J|K|mol|bar)[23²³]?"
+    r"|(?i:euros?|dollars?|grad|degrees?|degrés?|grados?|stück|stk|jahre|tage|stunden|std|prozent|ans|años|días|einheit|unité|unidad)"
+    r"|°С|(?:шт|руб|лет|сут|мин|ч|бар|[кмсМ]?(?:м|г|л|с|Па|Вт|В|А|Гц))\.?"
+    r"|[毫厘千公]?[米克斤升]|公里|摄氏度|万?元|円|[度秒天岁歳个件吨]|分钟|小时|单位|単位"
 )
+_NO_UNIT = re.compile(r"[(\[]?[-–—][)\]]?")
 _COMMENT = re.compile(r"#+(?! ?of )(?:\s+|(?=[^\W\d]|[-=])|$)(?![A-Z/0]+[!?]|N/A)|(?:%+|//)$")
 
 
@@ -48,11 +52,18 @@ def _without_mark(row: Row, width: int) -> Row:
 
 def starts_with_units(rows: Sequence[Row]) -> bool:
     filled = [cell for cell in rows[0] if cell] if len(rows) > 1 else []
+    if len(filled) > 1 and all(map(_NO_UNIT.fullmatch, filled)):
+        return _is_above_numbers(rows)
     units = [cell for cell in filled if _UNDER_HEADER.fullmatch(cell)]
     if not units or (len(units) < len(filled) and (len(units) < 2 or len(units) * 2 <= len(filled))):
         return False
     evidence = Evidence.of(rows[0], list(rows[1:]))
     return not evidence.cases and (evidence.names > 0 or all("---" in cell for cell in filled))
+
+
+def _is_above_numbers(rows: Sequence[Row]) -> bool:
+    """Whether a row of dashes heads some column of numbers. Among words alone, a dash may be a value, such as "no"."""
+    return any(cell and is_number(below) for row in rows[1:6] for cell, below in zip(rows[0], row, strict=False))
 
 
 def header_rows(rows: list[Row], top: int, is_known: bool) -> tuple[int, int]:

@@ -15,7 +15,8 @@ _WORDS = {
     "desvia[cç]i[oó]n|desvio|deviazione|отклонение|độ lệch;[标標][准準]偏?[差误]|표준편차",
     ("variance",): "var|varian[cz][ea]?|дисперсия;方差|分散",
     ("median", "quartile"): r"m[eé]dian[ae]?|q[13]|quartile|медиана|^(25|50|75)%$;中位数|中央値",
-    ("extreme",): r"min|max|m[ií]nim\w+|m[aá]xim\w+|lowest|highest|мин\w*|макс\w*;最[大小高低]",
+    ("extreme",): r"min|max|m[ií]nim\w+|m[aá]xim\w+|lowest|highest|largest|smallest|"
+    r"(höchst|tiefst|niedrigst|größt|kleinst)\w*|(lớn|nhỏ|cao|thấp) nhất|мин\w*|макс\w*;最[大小高低]",
     ("count",): "count|n|anzahl|nombre|количество;计数|个数",
     (): "cv|rsd|range|mode|skew(ness)?|kurtosis|iqr",  # never checked, so left out only beside another summary
 }

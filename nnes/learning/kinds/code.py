@@ -23,9 +23,17 @@ from nnes.model.kinds.vocabulary import COMMON
 from nnes.model.subjects import words_of
 from nnes.tables.columns import Categories, Numbers, looks_like_dates
 
-POSTCODE_HEADING = re.compile(r"\b(zip|post|postal) ?code$|\b(zip ?5?|plz|fips|cep|pincode)$|邮编|邮政编码|郵便番号")
+POSTCODE_HEADING = re.compile(
+    r"\b(zip|post|postal) ?code$|\b(zip ?5?|plz|fips|cep|pincode|postleitzahl|postnummer|(code|c[oó]digo) postal|"
+    r"codice postale|kod pocztowy|почтовый индекс|mã bưu (điện|chính))$|邮编|邮政编码|郵便番号|우편번호"
+)
 THINGS = "part|item|product|article|material|model|store|shop|branch|site|station|machine|supplier|vendor|route|error"
-CODE_HEADING = re.compile(rf"\b(code|sku|ean|upc|naics|sic|icd)$|\b({THINGS}) ?(id|no|nr|num|number|ref)$|代码|编码")
+CODE_HEADING = re.compile(
+    rf"\b(code|sku|ean|upc|naics|sic|icd|cost cent(re|er)|kostenstelle|артикул)$|"
+    rf"\b({THINGS}) ?(id|no|nr|num|number|ref)$|"
+    r"\b(artikel|teile?|material|maschinen|filial|fehler) ?(nummer|nr|code)$|"
+    r"^(c[oó]digo|codice|код|mã) |代码|编码|コード"
+)
 MANY_VALUES = 100  # with more, scores are more accurate than a flag for each, and far cheaper
 FEWEST_NUMERIC = 20  # fewer numbers may be the steps of a scale, whatever their heading
 LONGEST_PREFIX = 6
