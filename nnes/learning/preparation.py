@@ -12,13 +12,13 @@ from nnes.learning.cases import Typed, TypedCases, Verbatim, as_series
 from nnes.learning.datasets import build_dataset, with_labels
 from nnes.learning.kinds.compounds import expanded
 from nnes.learning.leaks import leak_notes
-from nnes.learning.screening import CONSTANT, Parsed, identifying, parsed_if_possible, subjects_of
+from nnes.learning.screening import CONSTANT, SUBJECT_KINDS, Parsed, identifying, parsed_if_possible, subjects_of
 from nnes.learning.timeline import Timeline, find_timeline
 from nnes.model.columns import Attribute
 from nnes.model.targets import Target
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import resolve
-from nnes.tables.categories import categorise
+from nnes.tables.categories import Categories, categorise
 from nnes.tables.table import Table
 from nnes.training.dataset import Dataset
 
@@ -78,9 +78,9 @@ def _from_typed(cases: TypedCases, recipe: Recipe) -> Prepared:
             notes += found.notes
     roles.check_targets((column, row) for column, row in typed if isinstance(column, Target))
     constant = {column.name: CONSTANT for column, row in typed if (row == row[0]).all()}
-    texts = [each.name for each in cases.columns if isinstance(each, Verbatim) and each.source.kind == "text"]
+    marks = [each.name for each in cases.columns if isinstance(each, Verbatim) and each.source.kind in SUBJECT_KINDS]
     plain = [(column, row) for column, row in typed if not isinstance(column, Verbatim)]
-    identifiers = identifying([], parsed_if_possible(table, [*cases.aside, *texts]), plain)
+    identifiers = identifying([], parsed_if_possible(table, [*cases.aside, *marks]), plain)
     varying = [(column, row) for column, row in typed if column.name not in constant]
     return _assemble(table, varying, dict.fromkeys(cases.aside, "as asked") | constant, identifiers, notes, recipe)
 
@@ -94,7 +94,9 @@ def _assemble(
     recipe: Recipe,
 ) -> Prepared:
     (subject, subjects), settings = subjects_of(identifiers), resolve(recipe.settings)
-    features = expanded(typed, subjects, _groups(table, settings.group), settings.seed, recipe.written.words())
+    unused = [each for each in identifiers if isinstance(each, Categories) and each.name in ignored]
+    people = [label for each in unused for label in each.labels]
+    features = expanded(typed, subjects, _groups(table, settings.group), settings.seed, recipe.written.words(), people)
     ignored, notes = {**ignored, **features.ignored}, [*notes, *features.notes]
     ignored = {name: ignored[name] for name in table.names if name in ignored}
     roles.check_some_attribute(table.origin, [column for column, _ in features.typed], ignored)

@@ -20,6 +20,7 @@ from nnes.learning.screening import (
     CONSTANT,
     IDENTIFIES_SUBJECT,
     MOST_VALUES,
+    SUBJECT_KINDS,
     Parsed,
     cells_of,
     has_rare_blanks,
@@ -153,8 +154,8 @@ def attribute_columns(
     return Roles(
         [typed[name] for name in table.names if name in typed],
         {name: reason for name, reason in ignored.items() if name not in compounds},
-        # A title that has several rows is text, and still their subject. A combination of items is nobody.
-        [each for each in identifiers if each.name not in compounds or compounds[each.name].kind == "text"],
+        # A title is text, and a birthday a date, and each still marks a subject. A combination of items is nobody.
+        [each for each in identifiers if each.name not in compounds or compounds[each.name].kind in SUBJECT_KINDS],
         [note for column in plain for note in column.notes],
     )
 

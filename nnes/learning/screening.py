@@ -10,7 +10,7 @@ from nnes.arrays import Array
 from nnes.errors import TableError
 from nnes.learning.cases import Typed
 from nnes.model.columns import Column
-from nnes.model.subjects import subject_columns, words_of
+from nnes.model.subjects import BIRTH, subject_columns, words_of
 from nnes.model.targets import Target
 from nnes.tables import units
 from nnes.tables.columns import MOST_LEVELS, Categories, Numbers, looks_like_dates, type_column
@@ -30,6 +30,7 @@ COMMON_STAND_INS = 0.25  # as a share of the cases
 CONSTANT = "the same in every case"
 DATE = "a date"
 IDENTIFIES_SUBJECT = "it identifies the subject of a few rows each"
+SUBJECT_KINDS = ("text", "date")  # these stay attributes, even where they identify subjects
 MOST_SUBJECTS = 0.9  # as a share of the rows; with more, hardly any subject has a second row
 
 Parsed = Numbers | Categories  # a table's column, read but not yet given a role
@@ -104,15 +105,22 @@ def parsed_if_possible(table: Table, names: Iterable[str]) -> list[Parsed]:
 
 def identifying(candidates: Sequence[Parsed], aside: Sequence[Parsed], evidence: Sequence[Typed]) -> list[Parsed]:
     """The candidate attributes and set-aside columns that identify subjects, judged beside the `evidence` columns."""
-    suspects = [*candidates, *filter(_repeats_and_is_no_date, aside)]
+    suspects = [*candidates, *filter(_may_identify, aside)]
     columns = [Column(each.name, each.labels if isinstance(each, Categories) else ()) for each in suspects]
     cells = [*map(cells_of, suspects), *(np.where(row == column.parse(""), np.nan, row) for column, row in evidence)]
     names = subject_columns([*columns, *(Target(each.name, each.labels) for each, _ in evidence)], cells)
     return [column for column in suspects if column.name in names]
 
 
-def _repeats_and_is_no_date(column: Parsed) -> bool:
-    return isinstance(column, Numbers) or (len(column.labels) < len(column.codes) and not looks_like_dates(column))
+def _may_identify(column: Parsed) -> bool:
+    """Rows of one day are not about one subject, but rows with one date of birth may be."""
+    if isinstance(column, Numbers):
+        return True
+    return len(column.labels) < len(column.codes) and (is_birth_date(column) or not looks_like_dates(column))
+
+
+def is_birth_date(column: Categories) -> bool:
+    return bool(BIRTH.search(words_of(column.name))) and looks_like_dates(column)
 
 
 def subjects_of(columns: Sequence[Parsed]) -> tuple[str | None, Array | None]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.columns import BLANK, Column
+from nnes.model.person_names import share_of_names
 from nnes.model.targets import Target
 
 PEOPLE = (
@@ -18,7 +19,15 @@ PEOPLE = (
     "applicant|candidate|borrower|policyholder|claimant|tenant|guest|passenger|employee|worker|student|pupil|player|"
     "athlete|animal|surname|forename|who|mrn|ssn|nhs|passport"
 )
+PEOPLE_IN_OTHER_LANGUAGES = (
+    "patient(in|en)|pa[cz]iente|pacjent|patiënt|pasien|proband(en)?|teilnehmer|kunden?|mitarbeiter|schüler|mitglied|"
+    "cliente|klient|klant|pelanggan|müşteri|personne|persona|pessoa|sujet|sujeto|soggetto|participante|utilisateur|"
+    "usuario|salarié|employé|empleado|élève|étudiant|alumno|aluno|estudiante|matr[ií]cul[ae]|"
+    "пациент|клиент|сотрудник|студент|испытуемый|bệnh nhân|khách hàng|nhân viên|học sinh|sinh viên|المريض|العميل|"
+    "患者|病人|客户|顧客|用户|员工|社員|学生|受试者|被験者|会员|환자|고객"
+)
 PEOPLE_OR_AMOUNTS = "pat|child|baby|mother|family|household|account|emp|staff|e ?mail"  # `staff` may be a head count
+PEOPLE_OR_AMOUNTS += "|resident|cow|dog|horse|mouse|rat|phone|telephone|tel|mobile"
 RECURRING = (  # things that appear again in new cases, so that their values are worth learning
     "zip|postcode|postal|post code|plz|fips|city|town|county|state|province|country|nation|region|district|area|"
     "neighbou?rhood|site|location|station|store|shop|branch|plant|department|dept|school|hospital|clinic|team|machine|"
@@ -27,9 +36,13 @@ RECURRING = (  # things that appear again in new cases, so that their values are
     "year|quarter|month|week|day|date|hour|time|period|age"
 )
 SUFFIX = " ?(id|no|nr|num|number|code|key|ref|name)"
+OTHER_SUFFIX = f"{SUFFIX}| ?(nummer|kennung|编号|号|姓名|番号|名|번호)|а"  # the last is the Russian genitive
 PERSON_NAME = re.compile(
-    rf"\b({PEOPLE})({SUFFIX})?$|\b({PEOPLE_OR_AMOUNTS}){SUFFIX}$|^((first|last|full|given) ?)?name$"
+    rf"\b({PEOPLE})({SUFFIX})?$|\b({PEOPLE_OR_AMOUNTS}){SUFFIX}$|^((first|last|full|given) ?)?name$|"
+    rf"^((id|n|nº|no|nr|num|num[eé]ro|número|code|c[oó]digo|nom|nombre|nome|код|номер|mã|tên) (d[eou]l? )?)?"
+    rf"({PEOPLE_IN_OTHER_LANGUAGES})({OTHER_SUFFIX})?$"
 )
+BIRTH = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacimiento|出生|生日")
 PERSON_IF_TEXT = re.compile(rf"\b({PEOPLE_OR_AMOUNTS})$")
 RECURRING_NAME = re.compile(rf"\b({RECURRING})s?({SUFFIX})?$")
 ID_NAME = re.compile(r"\b([psu]?id|ptid|uuid|identifier)$|^id\b")
@@ -39,6 +52,7 @@ FEWEST_SUBJECTS = 5  # a column with fewer values is a category, such as a custo
 MANY_SUBJECTS = 25  # distinct values needed where the name gives no hint
 FEW_CASES = 12  # for each subject, on average
 SOME_CASES = 40  # the same, where the name suggests a subject
+MOSTLY_NAMES = 0.4  # the share of the labels that must be known as people's names
 LONGEST_NAME = 3  # words; a column of mostly longer labels holds descriptions
 CONSTANT = 0.95  # the share of a subject's successive cases that must agree; under 1 to allow for typos
 
@@ -61,7 +75,10 @@ def _filled(column: Column, row: Array) -> Array:
 def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index: int) -> bool:
     column, name = columns[index], words_of(columns[index].name)
     personal = bool(PERSON_NAME.search(name) or (column.labels and PERSON_IF_TEXT.search(name)))
-    named = personal or bool(ID_NAME.search(name))
+    named = personal or bool(ID_NAME.search(name)) or _are_people(column.labels)
+    if BIRTH.search(name) and _are_dates(column.labels):
+        cases = np.flatnonzero(_filled(column, facts[index]))
+        return len(column.labels) >= MANY_SUBJECTS and bool(_constant_columns(facts, index, cases))
     if RECURRING_NAME.search(name) or (not named and _is_prose(column.labels)):
         return False
     cases = np.flatnonzero(_filled(column, facts[index]))
@@ -80,6 +97,15 @@ def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index
     if named or (many and few):
         return bool(_constant_columns(facts, index, cases))
     return bool(column.labels) and _is_record_key(columns, _constant_columns(facts, index, cases))
+
+
+def _are_people(labels: Sequence[str]) -> bool:
+    return len(labels) >= 2 * FEWEST_SUBJECTS and share_of_names(labels) >= MOSTLY_NAMES
+
+
+def _are_dates(labels: Sequence[str]) -> bool:
+    """Rather than places of birth."""
+    return bool(labels and re.search(r"\d\D.*\d\d", labels[len(labels) // 2]))
 
 
 def _has_a_common_value(sizes: Array) -> bool:

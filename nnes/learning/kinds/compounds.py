@@ -31,11 +31,16 @@ def recognised(candidate: Candidate) -> Compound | None:
 
 
 def expanded(
-    typed: Sequence[Typed], subjects: Array | None, groups: Array | None, seed: int, written: Collection[str] = ()
+    typed: Sequence[Typed],
+    subjects: Array | None,
+    groups: Array | None,
+    seed: int,
+    written: Collection[str] = (),
+    people: Sequence[str] = (),
 ) -> Expanded:
     """Each compound column is fitted in turn, beside the plain ones and those fitted before it.
 
-    `written` has the names that rules mention.
+    `written` has the names that rules mention, and `people` the subjects' own names or codes.
     """
     waiting = [(column, row) for column, row in typed if isinstance(column, Verbatim)]
     if not waiting:
@@ -47,7 +52,9 @@ def expanded(
     result = Expanded([], {}, [])
     for column, row in sorted(waiting, key=lambda pair: _turn(pair[0])):
         insisted = column.source.insisted
-        evidence = Evidence(_in_order(typed, done), individuals, groups, insisted, seed, _parts_named(column, written))
+        evidence = Evidence(
+            _in_order(typed, done), individuals, groups, insisted, seed, _parts_named(column, written), people
+        )
         used, codes = np.unique(row.astype(int), return_inverse=True)  # a fold has only some of the cells
         cells = [column.labels[index] for index in used.tolist()]
         fitted = LEARNERS[type(column.source)].fit(column.source, cells, codes, evidence)

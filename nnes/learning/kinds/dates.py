@@ -1,7 +1,6 @@
 """Recognise a column of dates or times, and choose the parts of it that tell something."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -14,14 +13,13 @@ from nnes.cells import Labels, excerpt
 from nnes.errors import TableError
 from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.significance import differs_by_level, explained, has_lasting_trend
-from nnes.learning.screening import DATE, are_enough_blanks
+from nnes.learning.screening import DATE, are_enough_blanks, is_birth_date
 from nnes.learning.timeline import OTHER_EVENT
 from nnes.model.kinds.dates import CYCLES, DAY, PARTS, SEASONS, Date, Moments, is_blank
 from nnes.model.rounding import rounded_range
-from nnes.model.subjects import words_of
+from nnes.model.subjects import BIRTH, words_of
 from nnes.tables.categories import Categories
 
-BIRTH = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacimiento|出生|生日")
 SAMPLE = 2000  # distinct cells
 TIMED = 0.45  # where this share of the cells have a time, and none says 00:00, the others are at midnight
 WHOLE_YEAR = 0.8  # the years that the cases must span before a season can be told from a trend
@@ -31,7 +29,9 @@ AMBIGUOUS = "a date whose day and month could be either way round; write it as y
 
 
 def recognise(candidate: Candidate) -> Date | None:
-    if not isinstance(candidate.parsed, Categories) or not (candidate.asked or candidate.reason == DATE):
+    if not isinstance(candidate.parsed, Categories) or not (
+        candidate.asked or candidate.reason == DATE or is_birth_date(candidate.parsed)
+    ):
         return None
     name, column = candidate.name, candidate.table.column(candidate.name)
     born_by = date.today().year if BIRTH.search(words_of(name)) else None

@@ -46,6 +46,7 @@ class Evidence:
     insisted: bool = False  # the column must not be set aside merely because it seems to tell nothing
     seed: int = 0
     named: tuple[str, ...] = ()  # the column's parts that written rules name, which must be among its features
+    people: Sequence[str] = ()  # the subjects' names or codes, which a text may mention
 
     @cached_property
     def others(self) -> Dataset:

@@ -9,6 +9,7 @@ import numpy as np
 from nnes.arrays import Array, spaced
 from nnes.cells import readings
 from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
+from nnes.learning.kinds.mentions import is_personal_item
 from nnes.model.kinds.compound import UNKNOWN_CELL
 from nnes.model.kinds.lists import ItemList, key, short_hash, split
 from nnes.tables.columns import Categories
@@ -75,14 +76,15 @@ def fit(column: ItemList, cells: Sequence[str], codes: Array, evidence: Evidence
     named = {key(item): item for item in evidence.named}
     if not kept and not named:
         return "a list whose items do not repeat" if len(holders) > FEW_ITEMS else "the same list in every case"
-    common = sorted({*named, *(item for item in kept if shared_by[item] >= SHARED_BY)})
+    spelt = {item: spellings[item].most_common(1)[0][0] for item in holders}
+    every = [spelt[item] for item in kept]
+    public = (item for item in kept if shared_by[item] >= SHARED_BY and not is_personal_item(spelt[item], every))
+    common = sorted({*named, *public})
     others = [item for item in kept if item not in common]
     buckets = int(len(others) / FALSE_MATCHES) + 1
     # Two items with one hash share a feature, under the commoner one's name. The order of the hashes hides the names'.
     rare = dict(sorted({short_hash(item, buckets): item for item in reversed(others)}.items()))
-    labels = tuple(
-        spellings[item].most_common(1)[0][0] if item in holders else named[item] for item in (*common, *rare.values())
-    )
+    labels = tuple(spelt.get(item) or named[item] for item in (*common, *rare.values()))
     column = replace(column, labels=labels, common=len(common), hashes=tuple(rare), buckets=buckets)
     notes = [
         f"A rule names '{named[item]}', which no case has in {column.name}." for item in named if item not in holders

@@ -8,6 +8,7 @@ import numpy as np
 
 from nnes.arrays import Array, spaced
 from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
+from nnes.learning.kinds.mentions import proper_words, without_people
 from nnes.learning.kinds.people import names_people
 from nnes.learning.kinds.ridge import Sparse
 from nnes.learning.kinds.stacking import (
@@ -22,7 +23,7 @@ from nnes.learning.kinds.stacking import (
 from nnes.learning.splits import strata
 from nnes.model.kinds.text import Text, without_gaps
 from nnes.model.kinds.vocabulary import COMMON, MOST_BITS, Vocabulary, length_factors
-from nnes.model.kinds.words import Words, batches, distinct_pairs
+from nnes.model.kinds.words import STEM, Words, batches, distinct_pairs
 from nnes.model.subjects import words_of
 from nnes.tables.columns import Categories, looks_like_dates
 
@@ -71,8 +72,10 @@ def mean_words(cells: Sequence[str]) -> float:
 
 def fit(column: Text, cells: Sequence[str], codes: Array, evidence: Evidence) -> Fitted | str:
     cells = without_gaps(cells)
+    blank = sum(not cells[code] for code in codes.tolist()) >= FEWEST_BLANKS
+    cells = without_people(cells, evidence.people)
     texts = [cells[code] for code in codes.tolist()]
-    vocabulary = _vocabulary(texts, np.unique(evidence.individuals, return_inverse=True)[1])
+    vocabulary = _vocabulary(texts, np.unique(evidence.individuals, return_inverse=True)[1], proper_words(cells))
     matrix = _matrix(vocabulary, texts)
     names, desired = desired_outputs(evidence.targets, evidence.truth, evidence.seed)
     # Other columns' effects on a value would drown the words'. For a class, the words should be able to decide alone.
@@ -84,13 +87,15 @@ def fit(column: Text, cells: Sequence[str], codes: Array, evidence: Evidence) ->
     needed = SOME_EVIDENCE if mean_words([cell for cell in cells if cell] or [""]) >= PROSE else CLEAR_EVIDENCE
     if stacked.evidence <= needed and not evidence.insisted:
         return "its words do not predict held-out cases"
-    blank = texts.count("") >= FEWEST_BLANKS
     fitted = replace(column, vocabulary=vocabulary, scores=stacked.scores, weights=stacked.weights, blank=blank)
     return Fitted(fitted, stacked.facts, ())
 
 
-def _vocabulary(texts: Sequence[str], individuals: Array) -> Vocabulary:
-    """`individuals` (texts,) is equal for the texts of one subject, and for copies of a case. They count once."""
+def _vocabulary(texts: Sequence[str], individuals: Array, proper: set[str]) -> Vocabulary:
+    """`individuals` (texts,) is equal for the texts of one subject, and for copies of a case. They count once.
+
+    A term with one of the `proper` words is never spelt out.
+    """
     found = [
         (terms, individuals[start + rows]) for start, words in batches(texts) for terms, rows in [words.distinct()]
     ]
@@ -98,9 +103,11 @@ def _vocabulary(texts: Sequence[str], individuals: Array) -> Vocabulary:
     del found
     terms, counts = np.unique(terms, return_counts=True)
     commonest = np.argsort(-counts, kind="stable")[: min(MOST_COMMON, np.count_nonzero(counts >= COMMON))]
+    proper = proper | {word[:STEM] + "-" for word in proper}
+    common = tuple(term for term in _spellings(np.sort(terms[commonest]), texts) if proper.isdisjoint(term.split()))
     # Few slots for few rare terms: at least one in nine is in use, so a weight is little sign that a word was seen.
-    bits = min(MOST_BITS, (4 * (len(terms) - len(commonest))).bit_length())
-    return Vocabulary(_spellings(np.sort(terms[commonest]), texts), bits)
+    bits = min(MOST_BITS, (4 * (len(terms) - len(common))).bit_length())
+    return Vocabulary(common, bits)
 
 
 def _spellings(terms: Array, texts: Sequence[str]) -> tuple[str, ...]:
