@@ -65,7 +65,7 @@ def _structure(expert: Expert) -> dict[str, Any]:
     columns = (*expert.attributes, *expert.targets)
     return {
         "about": expert.about,
-        "network": str(expert.network.shape),
+        "network": str(expert.network.shape) if expert.has_network else None,
         "attributes": sorted(each.name for each in expert.attributes),
         "targets": sorted(each.name for each in expert.targets),
         **{f"values of {each.name}": sorted(each.labels) for each in columns if each.labels},

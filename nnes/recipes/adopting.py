@@ -6,9 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from nnes.explaining.rule_lists import Rule, RuleList, Rules
-from nnes.model.conditions import Condition, name_text, number_text, value_text
+from nnes.model.conditions import Condition
 from nnes.model.model import Model
+from nnes.model.rules.checks import can_contradict
+from nnes.model.rules.conclusions import Bound, Class
 from nnes.model.rules.grammar import parse_rule
+from nnes.model.rules.logic import MIRRORED, OPPOSITE
+from nnes.model.rules.terms import Number
 from nnes.model.rules.written import WrittenRule
 from nnes.model.targets import Target
 
@@ -22,6 +26,7 @@ class Step(NamedTuple):
     conclusion: str
     chance: float
     because: str
+    overruled: list[str]  # the conditions under which one of the expert's certain rules contradicts it
 
     @property
     def text(self) -> str:
@@ -29,13 +34,13 @@ class Step(NamedTuple):
 
 
 def adopted(expert: Model, rules: Rules) -> list[WrittenRule]:
-    """Rules that answer as the lists do, except where one of the expert's own certain rules fires."""
+    """Rules that answer as the lists do, except where the expert's own certain rules say otherwise."""
     taken = {*expert.written.words(), *(each.name for each in (*expert.features, *expert.targets))}
     names = (name for number in range(1, 10_000) if (name := f"step_{number}") not in taken)
     written: list[WrittenRule] = []
     for found, target in zip(rules.lists, expert.targets, strict=True):
         steps = [_step(expert, found, target, rule) for rule in found.rules]
-        written += _unordered(steps, _certain_conditions(expert, target), names)
+        written += _unordered(steps, names)
     return written
 
 
@@ -48,26 +53,36 @@ def evolved_conditions(expert: Model) -> list[str]:
 def _step(expert: Model, found: RuleList, target: Target, rule: Rule) -> Step:
     because = f"Extracted from the network. It decides {rule.share:.0%} of the cases."
     if target.is_number:
-        value = number_text(float(f"{rule.verdict.values.item():.6g}"))
-        return Step(rule.conditions, f"{name_text(target.name)} = {value}", 1, because)
+        value = float(f"{rule.verdict.values.item():.6g}")
+        said = Bound(target, "=", Number(value))
+        return Step(rule.conditions, str(said), 1, because, _overruling(expert, said))
     label, chance = rule.verdict.values.item(), 1.0
     if found.by_risk:  # its rules give levels of a rare event's risk, so the likeliest event gets that chance
         beliefs = rule.verdict.beliefs[:, 0].copy()
         beliefs[expert.rare_events[target.name].common] = -1
         label, chance = target.labels[int(beliefs.argmax())], min(max(round(float(beliefs.max()), 3), 0.001), 0.999)
-    return Step(rule.conditions, f"{name_text(target.name)} = {value_text(label)}", chance, because)
+    named = Class(target, target.labels.index(label))
+    return Step(rule.conditions, str(named), chance, because, _overruling(expert, named) if chance == 1 else [])
 
 
-def _certain_conditions(expert: Model, target: Target) -> list[str]:
-    rules = expert.rulebook.about(target) if expert.written else []
-    return list(dict.fromkeys(str(rule.condition) for rule in rules if rule.is_certain))
+def _overruling(expert: Model, said: Class | Bound) -> list[str]:
+    """A bound that depends on the facts contradicts a value only where the value is past it."""
+    found = []
+    for rule in expert.rulebook.about(said.target) if expert.written else ():
+        if not (rule.is_certain and can_contradict(own := rule.conclusion, said)):
+            continue
+        if isinstance(own, Bound) and isinstance(said, Bound) and not isinstance(own.limit, Number):
+            found.append(f"({rule.condition}) and {own.limit} {MIRRORED[OPPOSITE[own.test]]} {said.limit}")
+        else:
+            found.append(str(rule.condition))
+    return list(dict.fromkeys(found))
 
 
-def _unordered(steps: Sequence[Step], first: Sequence[str], names: Iterator[str]) -> list[WrittenRule]:
+def _unordered(steps: Sequence[Step], names: Iterator[str]) -> list[WrittenRule]:
     named: dict[str, str] = {}  # by condition
     rules = []
     for place, step in enumerate(steps):
-        earlier = [*first, *(each.text for each in steps[:place] if _is_rival(each, step))]
+        earlier = [*step.overruled, *(each.text for each in steps[:place] if _is_rival(each, step))]
         parts = [f"not ({text})" for text in earlier]
         if len(step.text) + sum(map(len, parts)) > LONGEST:
             named |= {text: next(names) for text in earlier if text not in named}

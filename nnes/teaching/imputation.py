@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnes.arrays import Array
 from nnes.explaining.neighbours import gower_distances
 from nnes.learning.cases import TypedCases
 
@@ -12,11 +13,16 @@ MOST_UNKNOWN, FEW = 0.2, 3  # a column with a larger share and number of unknown
 BATCH = 512  # incomplete cases at a time
 
 
+def are_sparse(gaps: Array) -> Array:
+    """(columns,), from which facts are unknown (columns, cases)."""
+    return np.asarray((gaps.mean(axis=1) > MOST_UNKNOWN) & (gaps.sum(axis=1) > FEW))
+
+
 def imputed(cases: TypedCases) -> TypedCases:
     """Each unknown fact is copied from the most similar complete case, of the same class if there is one."""
     cells, rng = cases.cells.copy(), np.random.default_rng(0)
     gaps = np.isnan(cells)
-    sparse = (gaps.mean(axis=1) > MOST_UNKNOWN) & (gaps.sum(axis=1) > FEW)
+    sparse = are_sparse(gaps)
     # Copying most of a column from cases of the same class would plant the answers in it, so it is drawn at random.
     for row in np.flatnonzero(sparse | gaps[~sparse].any(axis=0).all()):
         cells[row, gaps[row]] = rng.choice(cells[row, ~gaps[row]], gaps[row].sum())

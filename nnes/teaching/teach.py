@@ -19,6 +19,7 @@ from nnes.progress import Progress, silent
 from nnes.recipes.from_expert import for_teaching
 from nnes.teaching.batch import Batch, origins, read_batch, stored_cases
 from nnes.teaching.corrections import MOST_CORRECTIONS, with_corrections
+from nnes.teaching.imputation import are_sparse
 from nnes.teaching.merge import Merged, merge_as_new, merge_by_facts, merge_by_key
 from nnes.teaching.new_columns import waiting_columns, widened, with_new_facts, without_new_facts
 from nnes.teaching.objections import Objection, objection
@@ -147,7 +148,10 @@ def _notes(expert: Expert, learned: Expert, stored: TypedCases, all_merged: Merg
     if gaps.any():
         names = listing((column.name for column, row in zip(taught.columns, gaps, strict=True) if row.any()), most=8)
         some = f"{gaps.any(axis=0).sum():,} of the cases" if len(taught) > 1 else "the case"
-        yield f"What was unknown in {some} was filled in from the most similar stored case: {names}."
+        sparse = ", or at random where many cases lack it" * bool(
+            are_sparse(np.isnan(merged.cells))[gaps.any(axis=1)].any()
+        )
+        yield f"What was unknown in {some} was filled in from the most similar stored case{sparse}: {names}."
     pairs = zip(stored.columns, merged.columns, strict=True)
     if unordered := [was.name for was, now in pairs if getattr(was, "ordered", False) and was.labels != now.labels]:
         yield f"The values of {listing(unordered)} no longer have an order. To give one, learn from a recipe."

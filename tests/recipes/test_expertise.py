@@ -8,6 +8,7 @@ import pytest
 
 import nnes
 from nnes.learning.expertise.spellings import likely_slips
+from nnes.model.outputs import interpret
 from nnes.operations.checking import check_recipe, check_recipe_text
 from nnes.recipes.adopting import adopted
 from nnes.recipes.files import parse_recipe, read_recipe
@@ -177,6 +178,15 @@ def test_adopted_rules_answer_as_the_ordered_list_does(pumps, monkeypatch, longe
     listed = extracted.beliefs(expert.predict(table).facts).argmax(axis=0)
     assert ruled.predict(table).values.tolist() == [expert.classes[code] for code in listed]
     assert ruled.ask(CASE | {"gas": "yes"}).value == "shut_down"
+
+
+def test_adopted_values_keep_to_a_written_bound():
+    expert = nnes.learn("flood", method="linear")
+    ruled = revise(expert, Recipe(rules=(*expert.written.rules, *adopted(expert, extracted := expert.rules())))).new
+    usual = {"rainfall_mm": 200, "base_level_cm": 3000}
+    listed = interpret(expert.targets, extracted.beliefs(expert.parse(usual)))[0].values.item()
+    assert ruled.ask(usual).value == pytest.approx(listed, rel=1e-5)
+    assert ruled.ask(usual | {"base_level_cm": 9000}).value >= 9000
 
 
 def test_slips_are_pointed_out_and_also_merges_them_after_export(cli, pumps):
