@@ -70,7 +70,9 @@ def measure(source: str, lessons: int, effort: str) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", nargs="+", default=["soybean", "car"], help="Recipes, or tables of classes")
+    parser.add_argument(
+        "--tables", nargs="+", default=["soybean", "datasets/credit-g.csv"], help="Recipes, or tables of classes"
+    )
     parser.add_argument("--lessons", type=int, default=10)
     parser.add_argument("--effort", default="normal")
     args = parser.parse_args()
