@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from nnes.tables.table import Table
 
 BLOCK = 1000  # lines in one row of the table; a row each would take ten times as long to store
+HASHED = 1 << 20  # characters at a time, which spares a copy of all the lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,10 @@ def heading_of(own: CaseLines) -> str:
 
 def cases_checksum(heading: str, lines: str) -> str:
     """Of the heading as stored, however it is escaped, so that a field which the form gains later leaves it valid."""
-    return hashlib.sha256(json.dumps(json.loads(heading)).encode() + lines.encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps(json.loads(heading)).encode())
+    for start in range(0, len(lines), HASHED):
+        digest.update(lines[start : start + HASHED].encode())
+    return digest.hexdigest()
 
 
 def read_pool(connection: Connection, name: str) -> list[str]:

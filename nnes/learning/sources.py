@@ -7,6 +7,7 @@ from typing import Any
 
 from nnes.learning.expertise.spellings import with_spellings_merged
 from nnes.learning.expertise.without_table import no_table
+from nnes.learning.long_tables import with_plain_numbers_parsed
 from nnes.options import canonical, declared, updated
 from nnes.recipes.files import find_recipe
 from nnes.recipes.recipe import Recipe
@@ -48,7 +49,8 @@ def gather(
     resolve(recipe.settings)  # refuse a bad setting before a long read
     if found and recipe.table is None:
         return no_table(recipe), recipe
-    table = read_table(recipe.table if found else source, updated(Reading(), recipe.reading))
+    source = recipe.table if found else source
+    table = with_plain_numbers_parsed(read_table(source, updated(Reading(), recipe.reading)), recipe)
     return with_spellings_merged(table, recipe), _with_declared_roles(recipe, table)
 
 

@@ -39,6 +39,7 @@ class Table:
     is_sheet: bool = False  # whether its rows may include totals that are still to be found
     targets: tuple[str, ...] = ()  # where the file declares them
     ignored: tuple[str, ...] = ()  # the columns that the file declares to be no attributes
+    known_marks: Marks | None = None  # where some of the text that showed them has since been parsed
 
     def __post_init__(self) -> None:
         if not len(self.positions):
@@ -84,6 +85,8 @@ class Table:
     @cached_property
     def marks(self) -> Marks:
         """The decimal marks used in the first rows of all the text columns."""
+        if self.known_marks:
+            return self.known_marks
         head = self.frame.head(max(SAMPLE_CELLS // len(self.names), 5))
         texts = [column.alias("") for column in head if column.dtype == pl.String]
         return Marks(pl.concat(texts or [pl.Series(dtype=pl.String)], rechunk=True))

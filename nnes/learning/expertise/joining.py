@@ -89,8 +89,9 @@ def with_needed_background(expert: Expert, dataset: Dataset) -> Expert:
 
     `dataset` has the cases' facts for its first features.
     """
-    facts = np.full((len(expert.features), len(dataset)), UNKNOWN)
-    facts[: len(dataset.facts)] = dataset.facts
+    facts = dataset.facts  # uncopied, unless the recipe has added features
+    if added := len(expert.features) - len(facts):
+        facts = np.vstack([facts, np.full((added, len(dataset)), UNKNOWN)])
     declared = np.array([each.origin == "declared" for each in expert.features])
     if declared.any():
         facts[declared] = expert.solved.given[declared]
