@@ -24,9 +24,10 @@ AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 def build_dataset(typed: Sequence[Typed], subjects: Array | None) -> Dataset:
     """`typed` has the attributes, then the targets. Blanks that are too few to learn from are imputed."""
-    typed = [_without_rare_blanks(column, row) for column, row in typed]
+    answers = [(column, row) for column, row in typed if isinstance(column, Target)]
+    typed = [_without_rare_blanks(column, row, answers) for column, row in typed]
     attributes = [_fitted(column, row) for column, row in typed if isinstance(column, Attribute)]
-    targets = [_untrained(column) for column, _ in typed if isinstance(column, Target)]
+    targets = [_untrained(column) for column, _ in answers]
     facts, truth = np.split(np.array([row for _, row in typed], float), [len(attributes)])
     facts = with_gaps_imputed(attributes, facts, targets, truth)
     dataset = Dataset(tuple(attributes), tuple(targets), facts, truth, subjects)
@@ -54,13 +55,13 @@ def _in_order(column: Categories, order: Sequence[str]) -> list[str]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _without_rare_blanks(column: Column, row: Array) -> Typed:
+def _without_rare_blanks(column: Column, row: Array, targets: Sequence[Typed]) -> Typed:
     """Blanks that are too few to be a value become unknown."""
     if isinstance(column, Feature):  # its kind has settled its labels, blanks and range
         return column, row
     blank = BLANK if column.is_number else len(column.labels) - 1 if column.labels[-1] == "" else UNKNOWN
     gaps = row == blank
-    if not gaps.any() or are_enough_blanks(gaps, bool(column.notation.stand_ins)):
+    if not gaps.any() or are_enough_blanks(gaps, bool(column.notation.stand_ins), targets):
         return column, row
     return replace(column, labels=column.labels[:-1]), np.where(gaps, UNKNOWN, row)
 

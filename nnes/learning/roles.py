@@ -136,7 +136,7 @@ def attribute_columns(
         column = _attribute_column(table, name, kind)
         # A column whose type is given is kept. So is a lone column of 1, 2, 3..., which is the x of a curve.
         wanted = kind is not None or (len(candidates) + len(joined) == 1 and isinstance(column, Numbers))
-        reason = CONSTANT if is_constant(column) else None if wanted else why_useless(column)
+        reason = CONSTANT if is_constant(column, targets) else None if wanted else why_useless(column)
         if reason:
             ignored[name] = reason
         (aside if reason else columns).append(column)
@@ -148,7 +148,8 @@ def attribute_columns(
     ]
     compounds = {name: column for name, column in joined.items() if name not in ignored}
     compounds |= _compounds(table, offered, ignored, recipe, targets)
-    plain = _with_notes(table, [each for each in columns if each.name not in ignored and each.name not in compounds])
+    plain = [each for each in columns if each.name not in ignored and each.name not in compounds]
+    plain = _with_notes(table, plain, targets)
     typed = {column.name: as_typed(table, column, recipe) for column in plain}
     typed |= {name: verbatim(column, table.column(name)) for name, column in compounds.items()}
     return Roles(
@@ -183,10 +184,10 @@ def _attribute_column(table: Table, name: str, kind: str | None) -> Parsed:
     return without_stand_ins(table, column)
 
 
-def _with_notes(table: Table, columns: Sequence[Parsed]) -> list[Parsed]:
+def _with_notes(table: Table, columns: Sequence[Parsed], targets: Sequence[Typed]) -> list[Parsed]:
     """The last column also carries the notes that are about several, so that a wide table gets one of each."""
     notes = extreme_notes(table, columns)
-    if rare := [column.name for column in columns if has_rare_blanks(column)]:
+    if rare := [column.name for column in columns if has_rare_blanks(column, targets)]:
         notes.append(f"The gaps in {listing(rare, 5)} are too few to learn from, so they count as unknown.")
     return [*columns[:-1], *(replace(last, notes=(*last.notes, *notes)) for last in columns[-1:])]
 

@@ -9,6 +9,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import TableError
 from nnes.learning.cases import Typed
+from nnes.learning.telling_blanks import tell_the_answer
 from nnes.model.columns import Column
 from nnes.model.subjects import BIRTH, subject_columns, words_of
 from nnes.model.targets import Target
@@ -36,26 +37,27 @@ MOST_SUBJECTS = 0.9  # as a share of the rows; with more, hardly any subject has
 Parsed = Numbers | Categories  # a table's column, read but not yet given a role
 
 
-def are_enough_blanks(gaps: Array, has_stand_ins: bool) -> bool:
-    """Whether blanks (cases,) are many enough to be learned as a value of their own.
+def are_enough_blanks(gaps: Array, has_stand_ins: bool, targets: Sequence[Typed] = ()) -> bool:
+    """Whether blanks (cases,) are a value of their own: they are many, or they tell one of the `targets`.
 
     A stand-in such as -999 means unknown, unless it is so common that it must be a state, such as "never serviced".
     """
     count, cases = np.count_nonzero(gaps), len(gaps)
     if has_stand_ins and count <= COMMON_STAND_INS * cases:
         return False
-    return bool(count >= min(ENOUGH_BLANKS, max(FEWEST_BLANKS, BLANK_SHARE * cases), cases / 2))
+    enough = min(ENOUGH_BLANKS, max(FEWEST_BLANKS, BLANK_SHARE * cases), cases / 2)
+    return bool(count >= enough) or tell_the_answer(gaps, targets)
 
 
-def has_rare_blanks(column: Parsed) -> bool:
+def has_rare_blanks(column: Parsed, targets: Sequence[Typed]) -> bool:
     gaps = np.isnan(cells_of(column))
     has_stand_ins = isinstance(column, Numbers) and bool(column.notation.stand_ins)
-    return bool(gaps.any()) and not are_enough_blanks(gaps, has_stand_ins)
+    return bool(gaps.any()) and not are_enough_blanks(gaps, has_stand_ins, targets)
 
 
-def is_constant(column: Parsed) -> bool:
+def is_constant(column: Parsed, targets: Sequence[Typed] = ()) -> bool:
     cells = cells_of(column)
-    cells = cells[~np.isnan(cells)] if has_rare_blanks(column) else np.nan_to_num(cells, nan=np.inf)
+    cells = cells[~np.isnan(cells)] if has_rare_blanks(column, targets) else np.nan_to_num(cells, nan=np.inf)
     return bool((cells == cells[0]).all())
 
 
