@@ -47,7 +47,7 @@ def test_the_default_place_is_made_by_the_first_save_alone(monkeypatch, tmp_path
 
 @pytest.mark.parametrize("flags", ["--name a@b", "--kb nowhere/kb.db", "--kb .", "--kb mysql://host/db"])
 def test_learn_refuses_before_it_trains(cli, monkeypatch, tmp_path, flags):
-    monkeypatch.setattr("nnes.operations.learning.acquire", lambda *_, **__: pytest.fail("it trained"))
+    monkeypatch.setattr("nnes.operations.learning.acquire_any", lambda *_, **__: pytest.fail("it trained"))
     assert cli(f"learn iris {flags}").code in (1, 2)
     assert not list(tmp_path.iterdir())
 
