@@ -23,8 +23,7 @@ class Step(NamedTuple):
     """One rule of an ordered list."""
 
     conditions: tuple[Condition, ...]
-    conclusion: str
-    chance: float
+    conclusions: dict[str, float]  # each with its chance
     because: str
     overruled: list[str]  # the conditions under which one of the expert's certain rules contradicts it
 
@@ -55,14 +54,12 @@ def _step(expert: Model, found: RuleList, target: Target, rule: Rule) -> Step:
     if target.is_number:
         value = float(f"{rule.verdict.values.item():.6g}")
         said = Bound(target, "=", Number(value))
-        return Step(rule.conditions, str(said), 1, because, _overruling(expert, said))
-    label, chance = rule.verdict.values.item(), 1.0
-    if found.by_risk:  # its rules give levels of a rare event's risk, so the likeliest event gets that chance
-        beliefs = rule.verdict.beliefs[:, 0].copy()
-        beliefs[expert.rare_events[target.name].common] = -1
-        label, chance = target.labels[int(beliefs.argmax())], min(max(round(float(beliefs.max()), 3), 0.001), 0.999)
-    named = Class(target, target.labels.index(label))
-    return Step(rule.conditions, str(named), chance, because, _overruling(expert, named) if chance == 1 else [])
+        return Step(rule.conditions, {str(said): 1}, because, _overruling(expert, said))
+    if found.by_risk:  # the chances of all the classes add up to 1, which leaves the network no share
+        chances = enumerate(rule.verdict.beliefs[:, 0].astype(float).clip(0, 0.9999).round(4).tolist())
+        return Step(rule.conditions, {str(Class(target, code)): each for code, each in chances if each}, because, [])
+    named = Class(target, int(rule.verdict.codes[0]))
+    return Step(rule.conditions, {str(named): 1}, because, _overruling(expert, named))
 
 
 def _overruling(expert: Model, said: Class | Bound) -> list[str]:
@@ -88,13 +85,13 @@ def _unordered(steps: Sequence[Step], names: Iterator[str]) -> list[WrittenRule]
             named |= {text: next(names) for text in earlier if text not in named}
             parts = [f"{named[text]} = no" for text in earlier]
         if condition := " and ".join([step.text] * bool(step.text) + parts):
-            rules.append(parse_rule(condition, step.conclusion, step.chance, step.because))
+            rules += [parse_rule(condition, then, chance, step.because) for then, chance in step.conclusions.items()]
     return [*(parse_rule(text, f"{name} = yes") for text, name in named.items()), *rules]
 
 
 def _is_rival(earlier: Step, step: Step) -> bool:
     """Whether both can hold, and it would matter. Two chances for one class would add up."""
-    if earlier.conclusion == step.conclusion and step.chance == 1:
+    if earlier.conclusions == step.conclusions and set(step.conclusions.values()) == {1}:
         return False
     return not any(_exclude(one, other) for one in earlier.conditions for other in step.conditions)
 

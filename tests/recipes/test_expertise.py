@@ -189,6 +189,17 @@ def test_adopted_values_keep_to_a_written_bound():
     assert ruled.ask(usual | {"base_level_cm": 9000}).value >= 9000
 
 
+def test_adopted_rules_for_a_rare_event_give_the_lists_risks():
+    rng = np.random.default_rng(0)
+    load = rng.random(600)
+    table = {"load": load, "fault": np.where(rng.random(600) < 0.3 * load**3, "yes", "no")}
+    expert = nnes.learn(table, method="linear")
+    extracted = expert.rules()
+    ruled = revise(expert, Recipe(rules=tuple(adopted(expert, extracted)))).new
+    assert extracted.lists[0].by_risk
+    assert pytest.approx(extracted.beliefs(load[None]), abs=1e-3) == ruled.predict(table).probabilities.T
+
+
 def test_slips_are_pointed_out_and_also_merges_them_after_export(cli, pumps):
     slipped = pl.when(pl.int_range(200) % 12 == 0).then(pl.col("fault").replace("sound", "suond")).otherwise("fault")
     pumps.with_columns(fault=slipped).write_csv("pumps.csv")
