@@ -7,7 +7,6 @@ from nnes.exchange import form
 from nnes.exchange.plain import plain, require, typed
 from nnes.model.columns import Attribute
 from nnes.model.kinds.compound import Compound
-from nnes.model.kinds.registry import KINDS
 
 
 def stored_compound(column: Compound) -> form.Compound:
@@ -32,6 +31,8 @@ def with_sources(attributes: Sequence[Attribute], stored: Sequence[form.Compound
 
 
 def _compound(stored: form.Compound, place: str) -> Compound:
+    from nnes.model.kinds.registry import KINDS  # late, because most experts have none, and `ask` must start quickly
+
     require(stored.kind in KINDS, f"{place} is of an unknown kind")
     kind = KINDS[stored.kind]
     require(stored.fields.keys() <= {each.name for each in fields(kind)}, f"{place} has an unknown field")

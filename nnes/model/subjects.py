@@ -26,8 +26,9 @@ PEOPLE_IN_OTHER_LANGUAGES = (
     "пациент|клиент|сотрудник|студент|испытуемый|bệnh nhân|khách hàng|nhân viên|học sinh|sinh viên|المريض|العميل|"
     "患者|病人|客户|顧客|用户|员工|社員|学生|受试者|被験者|会员|환자|고객"
 )
-PEOPLE_OR_AMOUNTS = "pat|child|baby|mother|family|household|account|emp|staff|e ?mail"  # `staff` may be a head count
-PEOPLE_OR_AMOUNTS += "|resident|cow|dog|horse|mouse|rat|phone|telephone|tel|mobile"
+PEOPLE_OR_AMOUNTS = (  # `staff` may be a head count
+    "pat|child|baby|mother|family|household|account|emp|staff|e ?mail|resident|cow|horse|rat"
+)
 RECURRING = (  # things that appear again in new cases, so that their values are worth learning
     "zip|postcode|postal|post code|plz|fips|city|town|county|state|province|country|nation|region|district|area|"
     "neighbou?rhood|site|location|station|store|shop|branch|plant|department|dept|school|hospital|clinic|team|machine|"
@@ -42,6 +43,7 @@ PERSON_NAME = re.compile(
     rf"^((id|n|nº|no|nr|num|num[eé]ro|número|code|c[oó]digo|nom|nombre|nome|код|номер|mã|tên) (d[eou]l? )?)?"
     rf"({PEOPLE_IN_OTHER_LANGUAGES})({OTHER_SUFFIX})?$"
 )
+PHONE = re.compile(rf"\b((tele)?phone|telefon|tel|mobile)({OTHER_SUFFIX})?$")
 BIRTH = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacimiento|出生|生日")
 PERSON_IF_TEXT = re.compile(rf"\b({PEOPLE_OR_AMOUNTS})$")
 RECURRING_NAME = re.compile(rf"\b({RECURRING})s?({SUFFIX})?$")
@@ -75,6 +77,7 @@ def _filled(column: Column, row: Array) -> Array:
 def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index: int) -> bool:
     column, name = columns[index], words_of(columns[index].name)
     personal = bool(PERSON_NAME.search(name) or (column.labels and PERSON_IF_TEXT.search(name)))
+    personal |= bool(PHONE.search(name) and column.labels and not re.search(r"[^\W\d]", column.labels[-1]))
     named = personal or bool(ID_NAME.search(name)) or _are_people(column.labels)
     if BIRTH.search(name) and _are_dates(column.labels):
         cases = np.flatnonzero(_filled(column, facts[index]))

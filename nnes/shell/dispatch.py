@@ -1,5 +1,7 @@
 """`nnes`: one command, or the shell where none is given."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,9 @@ def start(argv: Sequence[str] | None = None) -> int:
 
         print(f"nnes {version('nnes')}")
         return 0
+    if argv is None and args.words[:1] == ["ask"]:  # this process ends at once, so collecting garbage only slows it
+        gc.disable()
+        atexit.register(gc.freeze)
     if args.help or args.words:
         carried = ["--json"] * args.json + ["--debug"] * args.debug
         return run(["help"] if args.help else args.words + carried, Session(args.kb))

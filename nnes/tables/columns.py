@@ -146,7 +146,7 @@ def _numbers(table: Table, name: str, parsed: Parsed) -> Numbers:
     notes += _percent_notes(table, name, parsed) + _mark_notes(table, name, parsed)
     if example := _point_in_doubt(table, name, parsed):
         notation = replace(notation, divisor=1000)
-        notes += (f"In '{name}', {example} is ambiguous. If the point parts thousands, give `decimal='comma'`.",)
+        notes += (f"In '{name}', {example} is ambiguous. If the point separates thousands, give `decimal='comma'`.",)
     return Numbers(name, without_rounding_error(parsed.values), notation, notes)
 
 

@@ -74,7 +74,7 @@ def _parse_texts(texts: pl.Series, table: Table, name: str, notation: Notation |
 
 
 def _mark_by_size(texts: pl.Series, plain: NDArray[np.float64], left: NDArray[np.bool_]) -> str | None:
-    """The decimal mark, where the sizes of the numbers show that the other mark parts thousands."""
+    """The decimal mark, where the sizes of the numbers show that the other mark separates thousands."""
     head = abs(plain[:SAMPLE])
     if not left.any() and ((head >= 1000).any() or ((head > 0) & (head < 1)).any() or not (plain % 1 > 0).any()):
         return None  # a quick way out for most plain columns

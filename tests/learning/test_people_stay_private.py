@@ -57,3 +57,10 @@ def test_subjects_are_known_under_other_headings(heading):
     draw = random.Random(0)
     rows = [{heading: f"K{case % 20}", "x": draw.random(), "y": draw.choice("ab")} for case in range(100)]
     assert heading in nnes.learn(rows, method="linear").record.ignored
+
+
+@pytest.mark.parametrize(("cell", "is_subject"), [("+44 7700 9000{:02}", True), ("model {}", False)])
+def test_a_phone_number_is_a_subject_but_a_make_of_phone_is_not(cell, is_subject):
+    draw = random.Random(0)
+    rows = [{"phone": cell.format(case % 20), "x": draw.random(), "y": draw.choice("ab")} for case in range(100)]
+    assert ("phone" in nnes.learn(rows, method="linear").record.ignored) == is_subject

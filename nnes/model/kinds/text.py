@@ -38,7 +38,8 @@ class Text(Scored):
     def disclosure(self) -> str:
         return (
             f"{len(self.vocabulary.common):,} words, pairs and stems from {self.name}, each shared by {COMMON} or more "
-            "cases or subjects. Rarer ones are kept only as short hashes, which many words would match."
+            "cases or subjects. The rest are kept only as short hashes, but a name among them still counts when it "
+            "is typed."
         )
 
     def question(self, feature: Feature | None = None) -> str:
