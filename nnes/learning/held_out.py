@@ -101,11 +101,12 @@ def score_notes(scores: Mapping[str, Score], weighted: bool) -> Iterator[str]:
     for target, score in scores.items():
         recalls = {label: each["recall"] for label, each in score.get("classes", {}).items()}
         if untested := [label for label, recall in recalls.items() if recall is None]:
-            yield f"{listing(untested)} could not be tested: too few cases to hold one out. They were learned from."
+            yield f"{listing(untested)} could not be tested: too few cases to hold one out. All were learned from."
         if not score["skilled"]:
             yield f"On held-out cases the expert was no better at {target} than the trivial guess, beyond luck."
         if missed := [label for label, recall in recalls.items() if recall is not None and recall < POOR_RECALL]:
-            remedy = f" To find more, at the price of false alarms, try `recall={missed[0] + ':0.8'!r}`."
+            commonest = max(missed, key=lambda label: score["classes"][label]["cases"])
+            remedy = f" To find more, at the price of false alarms, try `recall={commonest + ':0.8'!r}`."
             yield f"Most held-out cases of {listing(missed)} were missed.{remedy * (not weighted)}"
 
 
