@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -74,14 +75,19 @@ def read_pool(connection: Connection, name: str) -> list[str]:
 
 
 def store_cases(connection: Connection, name: str, version: int, own: CaseLines) -> None:
-    pool, lines = read_pool(connection, name), own.lines.split("\n")[:-1]
-    numbers = {line: number for number, line in enumerate(pool)}
-    fresh = [line for line in dict.fromkeys(lines) if line not in numbers]
-    numbers.update(zip(fresh, range(len(pool), len(pool) + len(fresh)), strict=True))
-    for start in range(0, len(fresh), BLOCK):
-        block = "\n".join(fresh[start : start + BLOCK])
-        connection.execute(cases.insert(), {"expert": name, "first": len(pool) + start, "lines": block})
-    runs = json.dumps(_runs(np.array([numbers[line] for line in lines])))
+    """Lines are matched by digest and stored as they come, so that a long table is not held a second time."""
+    pool = read_pool(connection, name)
+    numbers = {_digest(line): number for number, line in enumerate(pool)}
+    listed, fresh, stored = list[int](), list[str](), len(pool)
+    for match in re.finditer(r"(.*)\n", own.lines):
+        unused = stored + len(fresh)
+        listed.append(numbers.setdefault(_digest(match[1]), unused))
+        if listed[-1] == unused:
+            fresh.append(match[1])
+        if fresh and (len(fresh) == BLOCK or match.end() == len(own.lines)):
+            connection.execute(cases.insert(), {"expert": name, "first": stored, "lines": "\n".join(fresh)})
+            stored, fresh = stored + len(fresh), []
+    runs = json.dumps(_runs(np.array(listed)))
     connection.execute(case_sets.insert().values(expert=name, version=version, heading=heading_of(own), runs=runs))
 
 
@@ -109,6 +115,10 @@ def forget_unused(connection: Connection, name: str) -> None:
 def _blocks(connection: Connection, name: str) -> Iterable[tuple[int, str]]:
     query = select(cases.c.first, cases.c.lines).filter_by(expert=name).order_by(cases.c.first)
     return [(first, str(lines)) for first, lines in connection.execute(query)]
+
+
+def _digest(line: str) -> bytes:
+    return hashlib.sha256(line.encode()).digest()
 
 
 def _runs(numbers: Array) -> list[list[int]]:
