@@ -77,6 +77,14 @@ def test_labels_that_merely_have_a_separator_stay_a_category(labels):
     assert kinds(table)["what"] == "category"
 
 
+def test_a_list_may_always_begin_with_its_main_item():
+    signs = [
+        main + rest for main in ("drip", "rattle") for rest in ("", "; hot", "; slow", "; hot; slow", "; slow; hot")
+    ]
+    table = {"signs": signs * 4, "fault": ["seal" if "drip" in cell else "bearing" for cell in signs * 4]}
+    assert nnes.learn(table, method="linear").ask({"signs": "hot; drip"}).value == "seal"
+
+
 def test_numbered_questions_with_shared_answers_are_no_list():
     rng = np.random.default_rng(0)
     table = {f"Q{number}": rng.choice(["agree", "disagree", "unsure", ""], 200) for number in range(1, 5)}

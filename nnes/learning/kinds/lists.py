@@ -20,7 +20,7 @@ SAMPLE = 2000  # distinct cells
 FEWEST_CELLS = 4
 SEVERAL = 0.25  # the share of the distinct cells that must have several items
 RECURRING = 0.7  # the share of the items, as they occur, that must be in several distinct cells
-UNORDERED = 0.3  # and that must be seen both first and later
+UNORDERED = 0.3  # and that must be seen in more than one place
 MOST_WORDS = 4  # in an item, on average
 FEW_ITEMS, MOST_ITEMS = 100, 300  # among more than a few, an item must be in two cases
 SHARED_BY = 10  # an export names an item only if this many individuals have it
@@ -50,8 +50,10 @@ def _are_lists(cells: Sequence[str], separator: str) -> bool:
     total = sum(map(len, lists))
     if sum(len(items) > 1 for items in lists) <= SEVERAL * len(lists) or counts.total() < 0.95 * total:
         return False
-    unordered = {items[0] for items in lists} & {item for items in lists for item in items[1:]}
     is_clear = separator in CLEAR_SEPARATORS or all(cell.startswith("[") for cell in cells)
+    # After a comma, a later place counts as one, since the end of an address moves with its length.
+    places = {(item, place if is_clear else min(place, 1)) for items in lists for place, item in enumerate(items)}
+    unordered = [item for item, count in Counter(item for item, _ in places).items() if count > 1]
     return (
         sum(count for count in counts.values() if count > 1) >= RECURRING * total
         and sum(counts[item] for item in unordered) >= UNORDERED * total
