@@ -23,3 +23,12 @@ def test_a_frozen_sample_still_answers(name):
     for facts, probabilities, hours in json.loads(sample.with_suffix(".json").read_text()):
         assert expert.ask(facts).probabilities["fault"] == pytest.approx(probabilities, abs=1e-5)
         assert expert.ask(facts).value["hours"] == pytest.approx(hours, rel=1e-5)
+
+
+@pytest.mark.parametrize("answers", sorted(Path(__file__).parent.glob("others-*.json")), ids=lambda path: path.name)
+def test_frozen_kinds_rules_and_forecasters_still_answer(answers):
+    shutil.copy(answers.with_name(f"knowledge-{answers.stem.removeprefix('others-')}.db"), "kb.db")
+    kb = nnes.KnowledgeBase("kb.db")
+    for name, facts, expected in json.loads(answers.read_text()):
+        answer = kb.load(name).ask(facts)
+        assert (answer.probabilities or answer.value) == pytest.approx(expected, abs=1e-4)
