@@ -5,6 +5,7 @@ Components and bins are measured in individuals: a subject's cases count once, a
 
 import heapq
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -17,7 +18,7 @@ from nnes.model.background.mixture import MISMATCH, Mixture, sum_over_facts
 from nnes.model.background.novelty import Misfit
 from nnes.model.columns import BLANK, Attribute
 from nnes.model.inputs import Encoding
-from nnes.model.rounding import SHARED_BY, count_distinct, rounded, rounded_level, significant
+from nnes.model.rounding import SHARED_BY, count_distinct, rounded, rounded_level, rounded_range, significant
 
 SMALLEST_CLUSTER = 10
 SMALLEST_BIN = SHARED_BY
@@ -63,10 +64,21 @@ def fit_background(
     if classes and encoding.size and count_distinct(individuals) >= FEWEST_FOR_LIMITS:
 
         def misfit_from(cases: Array) -> Misfit:
-            return Misfit(Mixture(bins, _components(bins, found[:, cases], strata[cases], individuals[cases])[1]))
+            own = _with_ranges_of(bins, facts[:, cases], individuals[cases])
+            return Misfit(Mixture(own, _components(bins, found[:, cases], strata[cases], individuals[cases])[1]))
 
         arrays["limits"] = novelty_limits(misfit_from, facts, bins.read, individuals, rng)
     return Background(attributes, arrays)
+
+
+def _with_ranges_of(bins: Bins, facts: Array, individuals: Array) -> Bins:
+    """With the ranges of these cases alone, so that a held-out case falls outside them as often as a new one will."""
+    attributes = list(bins.attributes)
+    for index in bins.read:
+        if attributes[index].is_number and (filled := facts[index] != BLANK).any():
+            low, high = rounded_range(facts[index, filled], individuals[filled])
+            attributes[index] = replace(attributes[index], low=low, high=high)
+    return replace(bins, attributes=tuple(attributes))
 
 
 def _components(bins: Bins, found: Array, strata: Array, individuals: Array) -> tuple[list[Array], Array]:
