@@ -17,7 +17,8 @@ from nnes.options import declared
 from nnes.recipes.files import find_recipe
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings
-from nnes.tables.columns import Categories, type_column
+from nnes.tables.categories import Categories
+from nnes.tables.columns import type_column
 from nnes.tables.frames import from_memory
 from nnes.training.published.settings import Published
 from nnes.training.search.settings import Search

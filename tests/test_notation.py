@@ -11,7 +11,8 @@ from nnes.errors import FactError, TableError
 from nnes.exchange.parts import assemble, take_apart
 from nnes.learning.preparation import prepare
 from nnes.learning.sources import gather
-from nnes.tables.columns import Categories, type_column
+from nnes.tables.categories import Categories
+from nnes.tables.columns import type_column
 from nnes.tables.read import read_table
 
 FAULTS = Path(__file__).parent / "faults"

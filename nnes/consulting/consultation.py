@@ -22,8 +22,6 @@ from nnes.model.kinds.layout import Told, merged
 if TYPE_CHECKING:
     from nnes.model.rules.conclusions import Rule
 
-__all__ = ["Consultation", "LikelyReply", "Question"]
-
 SETTLED = 0.01  # the risk of a changed answer at which to stop asking
 SETTLED_SHARE = 0.1  # or this share of the risk with no fact known, if that is less
 MOST_TESTS = 2  # questions that test a conclusion

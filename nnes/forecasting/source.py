@@ -15,7 +15,8 @@ from nnes.model.series.readings import ROOM, Readings, placed
 from nnes.model.series.series import Series
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings, resolve
-from nnes.tables.columns import Categories, type_column
+from nnes.tables.categories import Categories
+from nnes.tables.columns import type_column
 from nnes.tables.table import Table
 
 MOST_LABELS = 24  # of another column

@@ -37,8 +37,8 @@ from nnes.model.targets import Target
 from nnes.recipes.names import with_matched_names
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings
-from nnes.tables.categories import GAP, categorise
-from nnes.tables.columns import Categories, Numbers, type_column
+from nnes.tables.categories import GAP, Categories, categorise
+from nnes.tables.columns import Numbers, type_column
 from nnes.tables.table import Table
 
 

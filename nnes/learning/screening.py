@@ -14,7 +14,9 @@ from nnes.model.columns import Column
 from nnes.model.subjects import BIRTH, subject_columns, words_of
 from nnes.model.targets import Target
 from nnes.tables import units
-from nnes.tables.columns import MOST_LEVELS, Categories, Numbers, looks_like_dates, type_column
+from nnes.tables.categories import Categories
+from nnes.tables.columns import MOST_LEVELS, Numbers, type_column
+from nnes.tables.dates import looks_like_dates
 from nnes.tables.notation import RATIO
 from nnes.tables.table import Table
 

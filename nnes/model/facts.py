@@ -13,7 +13,8 @@ from nnes.cells import Labels, excerpt
 from nnes.errors import TableError, listing
 from nnes.model.columns import LARGEST, UNKNOWN, Attribute, Column
 from nnes.model.kinds.compound import UNKNOWN_CELL, Compound, columns_of
-from nnes.tables.columns import read_codes, read_numbers
+from nnes.tables.categories import read_codes
+from nnes.tables.numbers import read_numbers
 from nnes.tables.table import Table, distinct, texts_of
 
 

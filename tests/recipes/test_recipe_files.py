@@ -11,7 +11,8 @@ from nnes.model.wording import Wording
 from nnes.recipes.files import find_recipe, read_recipe, shipped
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.writing import write_recipe
-from nnes.tables.columns import Categories, type_column
+from nnes.tables.categories import Categories
+from nnes.tables.columns import type_column
 from nnes.tables.read import read_table
 
 FULL = """\

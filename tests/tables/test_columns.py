@@ -7,9 +7,11 @@ import pytest
 
 from nnes.cells import Labels
 from nnes.errors import TableError
-from nnes.tables.columns import Numbers, looks_like_dates, read_codes, read_numbers, sort_keys, type_column
-from nnes.tables.dates import date_readings
+from nnes.tables.categories import read_codes
+from nnes.tables.columns import Numbers, type_column
+from nnes.tables.dates import date_readings, looks_like_dates, sort_keys
 from nnes.tables.notation import Notation
+from nnes.tables.numbers import read_numbers
 from nnes.tables.read import read_table
 from nnes.tables.timestamps import parse_timestamp
 

@@ -221,7 +221,7 @@ def test_pandas_needs_no_pyarrow():
 import sys; sys.modules["pyarrow"] = None
 import pandas as pd
 from nnes.cells import Labels
-from nnes.tables.columns import read_codes
+from nnes.tables.categories import read_codes
 from nnes.tables.read import read_table
 table = read_table(pd.DataFrame({"x": [1.5, None], "s": ["b", None], "n": pd.array([1, None])}))
 print(table.frame.rows(), read_codes(table, "s", Labels("ab"))[0])

@@ -21,7 +21,9 @@ from nnes.learning.screening import IDENTIFIES_SUBJECT, MOST_VALUES
 from nnes.model.kinds.code import MOST_BITS, WHOLE_NUMBER, Code
 from nnes.model.kinds.vocabulary import COMMON
 from nnes.model.subjects import words_of
-from nnes.tables.columns import Categories, Numbers, looks_like_dates
+from nnes.tables.categories import Categories
+from nnes.tables.columns import Numbers
+from nnes.tables.dates import looks_like_dates
 
 POSTCODE_HEADING = re.compile(
     r"\b(zip|post|postal) ?code$|\b(zip ?5?|plz|fips|cep|pincode|postleitzahl|postnummer|(code|c[oó]digo) postal|"

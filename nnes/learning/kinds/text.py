@@ -25,7 +25,8 @@ from nnes.model.kinds.text import Text, without_gaps
 from nnes.model.kinds.vocabulary import COMMON, MOST_BITS, Vocabulary, length_factors
 from nnes.model.kinds.words import STEM, Words, batches, distinct_pairs
 from nnes.model.subjects import words_of
-from nnes.tables.columns import Categories, looks_like_dates
+from nnes.tables.categories import Categories
+from nnes.tables.dates import looks_like_dates
 
 TEXT_HEADING = re.compile(
     r"\b(text|description|descr?|comments?|remarks?|notes?|review|summary|message|narrative|complaint|details?|"

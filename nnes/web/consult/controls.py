@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from nnes.cells import fold
-from nnes.consulting.consultation import Question
+from nnes.consulting.questions import Question
 from nnes.expert import Expert
 from nnes.model.columns import is_withheld, plain
 from nnes.model.kinds.lists import ItemList, split

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 
-from nnes.consulting.consultation import Question
+from nnes.consulting.questions import Question
 from nnes.errors import FactError
 from nnes.model.targets import Target
 from nnes.views.blocks import Block
