@@ -34,6 +34,13 @@ def count_distinct(individuals: Array) -> int:
     return len(np.unique(individuals))
 
 
+def sorted_and_distinct(numbers: Array, individuals: Array) -> tuple[Array, Array]:
+    """All the numbers in order; and the same without any individual's repeats of a number."""
+    order = np.lexsort((individuals, numbers))
+    numbers, individuals = numbers[order], individuals[order]
+    return numbers, numbers[np.append(True, (np.diff(numbers) != 0) | (individuals[1:] != individuals[:-1]))]
+
+
 def rounded_level(level: float, numbers: Array) -> float:
     """Round a value that many cases share, to a tenth of its distance from the nearest other value.
 
@@ -49,9 +56,7 @@ def rounded_range(numbers: Array, individuals: Array) -> tuple[float, float]:
 
 def rounded_quantiles(numbers: Array, individuals: Array, count: int) -> list[float]:
     """The cuts between `count` equal parts, each rounded to the spread of the numbers around it."""
-    order = np.lexsort((individuals, numbers))
-    numbers, individuals = numbers[order], individuals[order]
-    distinct = numbers[np.append(True, (np.diff(numbers) != 0) | (individuals[1:] != individuals[:-1]))]
+    numbers, distinct = sorted_and_distinct(numbers, individuals)
     window, cuts = max(SHARED_BY // 2, len(distinct) // (8 * count)), []
     for cut in numbers[np.linspace(0, len(numbers) - 1, count + 1).round().astype(int)[1:-1]]:
         first, end = distinct.searchsorted(cut), distinct.searchsorted(cut, side="right")

@@ -11,7 +11,7 @@ from nnes.arrays import Array
 from nnes.model.columns import BLANK
 from nnes.model.conditions import Condition, blank_of
 from nnes.model.conjunctions import Conjunction
-from nnes.model.rounding import SHARED_BY, count_distinct
+from nnes.model.rounding import SHARED_BY, count_distinct, sorted_and_distinct
 from nnes.training.dataset import Dataset
 
 MOST_THRESHOLDS, MOST_LABELS = 40, 30
@@ -83,9 +83,7 @@ def _families(dataset: Dataset, index: int) -> Iterator[list[Condition]]:
 
 def thresholds(numbers: Array, individuals: Array) -> list[float]:
     """The roundest number between each quantile and the next. Quantiles are at least SHARED_BY individuals apart."""
-    order = np.lexsort((individuals, numbers))
-    numbers, individuals = numbers[order], individuals[order]
-    distinct = numbers[np.append(True, (np.diff(numbers) != 0) | (individuals[1:] != individuals[:-1]))]
+    _, distinct = sorted_and_distinct(numbers, individuals)
     count = min(MOST_THRESHOLDS, count_distinct(individuals) // SHARED_BY)
     edges = np.unique(distinct[np.linspace(0, len(distinct) - 1, count + 1).astype(int)])
     return [roundest(low, high) for low, high in pairwise(edges.tolist())]
