@@ -138,7 +138,11 @@ def _overlap_notes(tested: Array, learned: Array) -> list[str]:
     new, old = (fingerprints(map(pl.Series, each)) for each in (tested, learned))
     if not (shared := np.isin(new, old).sum()):
         return []
-    return [
-        f"{shared:,} of these {tested.shape[1]:,} rows are cases that the expert learned from, which flatters it. "
+    return [overlap_note(int(shared), tested.shape[1], "cases")]
+
+
+def overlap_note(shared: int, rows: int, what: str) -> str:
+    return (
+        f"{shared:,} of these {rows:,} rows are {what} that the expert learned from, which flatters it. "
         "For held-out figures, evaluate the table alone."
-    ]
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.errors import TableError, UsageError
 from nnes.evaluation.folds import Folding
-from nnes.evaluation.scoring import Evaluation
+from nnes.evaluation.scoring import Evaluation, overlap_note
 from nnes.forecaster import Forecaster
 from nnes.forecasting.backtest import BLOCKS
 from nnes.forecasting.learning import fit, score_notes
@@ -54,10 +54,7 @@ def _overlap_notes(expert: Forecaster, keys: Array) -> list[str]:
     history = expert.history
     if history is None or not (shared := np.isin(keys, history.keys[history.solved]).sum()):
         return []
-    return [
-        f"{shared:,} of these {len(keys):,} rows are at times that the expert learned from, which flatters it. "
-        "For held-out figures, evaluate the table alone."
-    ]
+    return [overlap_note(int(shared), len(keys), "at times")]
 
 
 def backtest_series(

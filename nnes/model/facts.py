@@ -28,10 +28,12 @@ def match_columns(table: Table, columns: Sequence[Column], missing_ok: bool = Fa
         raise TableError(f"{table.origin} has none of the expected columns: {listing(names)}.")
     lacking = [each.name for each, name in zip(columns, found, strict=True) if name is None and not may_lack(each)]
     if lacking and not missing_ok:
-        raise TableError(
-            f"{table.origin} lacks {listing(lacking)}. Add it, or count it as unknown with `missing_ok=True`."
-        )
+        raise lacking_columns(table, lacking)
     return found
+
+
+def lacking_columns(table: Table, names: Sequence[str]) -> TableError:
+    return TableError(f"{table.origin} lacks {listing(names)}. Add it, or count it as unknown with `missing_ok=True`.")
 
 
 def may_lack(column: Column) -> bool:

@@ -10,14 +10,14 @@ import polars as pl
 
 from nnes.arrays import Array
 from nnes.cells import Labels, excerpt, spell
-from nnes.errors import FactError, TableError, choices, listing
+from nnes.errors import FactError, TableError, choices
 from nnes.model.answers import Answers
 from nnes.model.columns import Column
 from nnes.model.drift import Shift
-from nnes.model.facts import Cells
+from nnes.model.facts import Cells, lacking_columns
 from nnes.model.model import Model
 from nnes.model.series.lags import Lagger, stretches
-from nnes.model.series.readings import ROOM, UNPLACED, Readings, read_readings
+from nnes.model.series.readings import ROOM, UNPLACED, Readings, decoded, read_readings
 from nnes.model.series.series import Series
 from nnes.model.series.widths import widened
 from nnes.tables.table import Table
@@ -81,12 +81,8 @@ class Forecasts(Answers):
 
 def lagged_table(columns: Sequence[Column], facts: Array) -> Table:
     """Facts (columns, cases) as a table of numbers and labels, with a null for each unknown one."""
-    cells = (pl.Series(row, nan_to_null=True) for row in facts)
     return Table(
-        pl.DataFrame(
-            (pl.Series(column.labels).gather(row.cast(pl.UInt32)) if column.labels else row).alias(column.name)
-            for column, row in zip(columns, cells, strict=True)
-        )
+        pl.DataFrame(decoded(column, row).alias(column.name) for column, row in zip(columns, facts, strict=True))
     )
 
 
@@ -144,9 +140,7 @@ def joined(
     lacking = [name for name in lacking if name in series.known] if stored and series.target in lacking else lacking
     rows, rejected = read_readings(table, series, columns, stored.groups if stored else ())
     if lacking and not missing_ok:
-        raise TableError(
-            f"{table.origin} lacks {listing(lacking)}. Add it, or count it as unknown with `missing_ok=True`."
-        )
+        raise lacking_columns(table, lacking)
     given = rows.in_order(columns)
     return rows, stored.before(given).updated(given) if stored else given, rejected
 

@@ -84,10 +84,15 @@ class Readings:
             series.group: pl.Series(self.groups).gather(self.keys // ROOM),
         }
         for column, row in zip(columns, self.cells, strict=True):
-            cells = pl.Series(row, nan_to_null=True)
-            found[column.name] = pl.Series(column.labels).gather(cells.cast(pl.UInt32)) if column.labels else cells
+            found[column.name] = decoded(column, row)
         blank = pl.Series([None] * len(self.keys), dtype=pl.String)
         return Table(pl.DataFrame({name: found.get(name, blank) for name in names}))
+
+
+def decoded(column: Column, facts: Array) -> pl.Series:
+    """One column's facts as numbers or labels, with a null for each unknown one."""
+    cells = pl.Series(facts, nan_to_null=True)
+    return pl.Series(column.labels).gather(cells.cast(pl.UInt32)) if column.labels else cells
 
 
 def positions_of(keys: Array) -> Array:
