@@ -136,3 +136,9 @@ def _read(table: Table, name: str | None, column: Column) -> tuple[Array, dict[i
     facts = np.where(np.isnan(numbers), column.gap, column.meant(numbers))
     facts[list(rejected)] = UNKNOWN
     return facts, rejected, not np.isnan(facts).any()
+
+
+def decoded(column: Column, facts: Array) -> pl.Series:
+    """One column's facts as numbers or labels, with a null for each unknown one."""
+    cells = pl.Series(facts, nan_to_null=True)
+    return pl.Series(column.labels).gather(cells.cast(pl.UInt32)) if column.labels else cells

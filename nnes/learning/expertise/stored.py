@@ -10,6 +10,7 @@ from nnes.arrays import Array
 from nnes.learning.cases import Typed
 from nnes.learning.screening import identifying, parsed_if_possible, subjects_of
 from nnes.model.columns import BLANK, UNKNOWN, Column
+from nnes.model.facts import decoded
 from nnes.model.model import Model
 from nnes.tables.table import Table
 from nnes.training.dataset import Dataset
@@ -41,5 +42,4 @@ def with_cells(table: Table, columns: Iterable[Typed]) -> Table:
 
 def series_with_gaps(column: Column, row: Array) -> pl.Series:
     """Cells as they are stored, with null for an unknown one."""
-    series = pl.Series(column.name, np.where(row == BLANK, UNKNOWN, row), nan_to_null=True)
-    return pl.Series(column.name, column.labels).gather(series.cast(pl.UInt32)) if column.labels else series
+    return decoded(column, np.where(row == BLANK, UNKNOWN, row)).alias(column.name)

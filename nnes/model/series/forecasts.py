@@ -14,10 +14,10 @@ from nnes.errors import FactError, TableError, choices
 from nnes.model.answers import Answers
 from nnes.model.columns import Column
 from nnes.model.drift import Shift
-from nnes.model.facts import Cells, lacking_columns
+from nnes.model.facts import Cells, decoded, lacking_columns
 from nnes.model.model import Model
 from nnes.model.series.lags import Lagger, stretches
-from nnes.model.series.readings import ROOM, UNPLACED, Readings, decoded, read_readings
+from nnes.model.series.readings import ROOM, UNPLACED, Readings, read_readings
 from nnes.model.series.series import Series
 from nnes.model.series.widths import widened
 from nnes.tables.table import Table

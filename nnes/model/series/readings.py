@@ -10,7 +10,7 @@ from nnes.arrays import Array
 from nnes.cells import Labels, excerpt, spell
 from nnes.errors import TableError
 from nnes.model.columns import Column
-from nnes.model.facts import read_column
+from nnes.model.facts import decoded, read_column
 from nnes.model.series.clock import Clock
 from nnes.model.series.series import Series
 from nnes.model.series.times import Times, read_counts, read_dates
@@ -87,12 +87,6 @@ class Readings:
             found[column.name] = decoded(column, row)
         blank = pl.Series([None] * len(self.keys), dtype=pl.String)
         return Table(pl.DataFrame({name: found.get(name, blank) for name in names}))
-
-
-def decoded(column: Column, facts: Array) -> pl.Series:
-    """One column's facts as numbers or labels, with a null for each unknown one."""
-    cells = pl.Series(facts, nan_to_null=True)
-    return pl.Series(column.labels).gather(cells.cast(pl.UInt32)) if column.labels else cells
 
 
 def positions_of(keys: Array) -> Array:
