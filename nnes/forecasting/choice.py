@@ -7,14 +7,14 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.columns import Attribute, Column
-from nnes.model.series.clock import DAY, MONTHS, WEEKDAYS, Clock
+from nnes.model.series.clock import Clock
 from nnes.model.series.series import AHEAD, CALENDAR, CHANGES, Lag, Series
+from nnes.model.time_units import CYCLES, DAY
 from nnes.model.wording import Wording
 
 MOST_RECENT = 25  # lags in a row
 LATELY = 4  # steps, for the short-run change that intervals follow
 MANY_COLUMNS = 12  # with more, each of the other columns gives only its latest value
-LABELS = {"hour": tuple(map(str, range(24))), "weekday": WEEKDAYS, "month": MONTHS}
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def attributes_for(series: Series, columns: Sequence[Column]) -> list[Attribute]
         while name in taken:
             name += "_"
         taken.add(name)
-        source = by_name.get(lag.column) or Column(name, LABELS.get(lag.kind, ()))
+        source = by_name.get(lag.column) or Column(name, CYCLES.get(lag.kind, ()))
         attribute = (
             source if isinstance(source, Attribute) else Attribute(name, source.labels, notation=source.notation)
         )

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.series.clock import DAY, THURSDAY, Clock
+from nnes.model.series.clock import THURSDAY, Clock
 from nnes.model.series.times import Times
+from nnes.model.time_units import DAY
 
 MONTH = 365.25 / 12 * DAY
 ROUND_STEPS = np.array(

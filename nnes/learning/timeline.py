@@ -8,6 +8,7 @@ import polars as pl
 
 from nnes.arrays import Array
 from nnes.errors import TableError
+from nnes.model.time_units import DAY
 from nnes.tables.categories import categorise
 from nnes.tables.dates import date_readings, sort_keys
 from nnes.tables.table import Table
@@ -20,7 +21,6 @@ COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\.0)?")
 NUMBERED_TIMES = ((1800, 2100), (1800_01, 2100_12), (1800_01_01, 2100_12_31), (5e8, 4e9))  # the last is Unix time
 DATED = 0.8  # the share of the rows that must have a date
 FIRST_CELLS = 5  # enough to rule out a column of other text at once
-DAY = 86_400  # seconds
 
 
 @dataclass(frozen=True, eq=False)

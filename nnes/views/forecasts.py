@@ -7,7 +7,7 @@ from nnes.arrays import spaced
 from nnes.errors import listing
 from nnes.expert import Expert
 from nnes.forecaster import Forecaster
-from nnes.model.series.clock import WEEKDAYS
+from nnes.model.time_units import WEEKDAYS
 from nnes.views.blocks import Blocks, Gap, Note, Row, Table, Text
 from nnes.views.formats import amount, count, figure, identity, percent, title
 from nnes.views.scores import NAIVE

@@ -15,9 +15,10 @@ from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.significance import differs_by_level, explained, has_lasting_trend
 from nnes.learning.screening import DATE, are_enough_blanks, is_birth_date
 from nnes.learning.timeline import OTHER_EVENT
-from nnes.model.kinds.dates import CYCLES, DAY, PARTS, SEASONS, Date, Moments, is_blank
+from nnes.model.kinds.dates import PARTS, SEASONS, Date, Moments, is_blank
 from nnes.model.rounding import rounded_range
 from nnes.model.subjects import BIRTH, words_of
+from nnes.model.time_units import CYCLES, DAY
 from nnes.tables.categories import Categories
 
 SAMPLE = 2000  # distinct cells

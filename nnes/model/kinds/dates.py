@@ -14,19 +14,12 @@ from nnes.cells import is_number_gap, tidy
 from nnes.errors import listing
 from nnes.model.columns import BLANK, UNKNOWN
 from nnes.model.kinds.compound import UNKNOWN_CELL, Compound, Feature
+from nnes.model.time_units import CYCLES, DAY, HOUR
 from nnes.tables.timestamps import parse_timestamp
 
 if TYPE_CHECKING:
     import polars as pl
 
-HOUR, DAY = 3600, 86_400  # seconds
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-HOURS = tuple(map(str, range(24)))
-CYCLES = {"month": MONTHS, "weekday": WEEKDAYS, "hour": HOURS}
 # Two distances place a day in the year with no jump at its end. Each is to this share of a year after New Year.
 SEASONS = {"days from 1 January": 0.0, "days from 1 April": 0.25}
 PARTS = (*CYCLES, *SEASONS, "time of day", "year")

@@ -6,14 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.model.time_units import DAY
 
-DAY = 86_400  # seconds
 THURSDAY = 3  # the weekday of 1 January 1970, counting from Monday
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
 NOUNS = {
     "second": {"week": 7 * DAY, "day": DAY, "hour": 3600, "minute": 60, "second": 1},
     "month": {"year": 12, "quarter": 3, "month": 1},
