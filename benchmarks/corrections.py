@@ -1,6 +1,6 @@
 """Whether corrections stick: wrong consultations are taught one at a time, and then asked again.
 
-Run as: python -m benchmarks.corrections [--tables soybean ...] [--lessons 10] [--effort quick]
+Run as: python -m benchmarks.corrections [--tables soybean ...] [--corrections 10] [--effort quick]
 """
 
 import argparse
@@ -32,11 +32,11 @@ def mistakes(expert: nnes.Expert, cases: list[Case], target: str, partial: bool)
             yield facts | {target: case[target]}
 
 
-def is_right(expert: nnes.Expert, lesson: Case, target: str) -> bool:
-    return bool(expert.ask({name: lesson[name] for name in lesson if name != target}).value == lesson[target])
+def is_right(expert: nnes.Expert, case: Case, target: str) -> bool:
+    return bool(expert.ask({name: case[name] for name in case if name != target}).value == case[target])
 
 
-def measure(source: str, lessons: int, effort: str) -> None:
+def measure(source: str, corrections: int, effort: str) -> None:
     """Half the cases are learned. A quarter supply the mistakes, and the last quarter tests for harm."""
     table, recipe = gather(source, effort=effort)
     order = np.random.default_rng(0).permutation(table.rows)
@@ -47,17 +47,17 @@ def measure(source: str, lessons: int, effort: str) -> None:
     for partial in (False, True):
         expert, taught, at_once, outvoted = first, list[Case](), 0, 0
         for at in met:
-            for lesson in mistakes(expert, [cases[at]], target, partial):
-                result = nnes.teach(expert, [lesson])
+            for case in mistakes(expert, [cases[at]], target, partial):
+                result = nnes.teach(expert, [case])
                 expert = result.expert
                 if any(max(each.votes.values()) > each.votes[each.taught] for each in result.objections):
                     outvoted += 1
                 else:
-                    taught.append(lesson)
-                    at_once += is_right(expert, lesson, target)
-            if len(taught) == lessons:
+                    taught.append(case)
+                    at_once += is_right(expert, case, target)
+            if len(taught) == corrections:
                 break
-        at_end = sum(is_right(expert, lesson, target) for lesson in taught)
+        at_end = sum(is_right(expert, case, target) for case in taught)
         before, after = (
             nnes.evaluate(each, table.frame[tested]).scores[target]["accuracy"] for each in (first, expert)
         )
@@ -73,8 +73,8 @@ if __name__ == "__main__":
     parser.add_argument(
         "--tables", nargs="+", default=["soybean", "datasets/credit-g.csv"], help="Recipes, or tables of classes"
     )
-    parser.add_argument("--lessons", type=int, default=10)
+    parser.add_argument("--corrections", type=int, default=10)
     parser.add_argument("--effort", default="normal")
     args = parser.parse_args()
     for source in args.tables:
-        measure(source, args.lessons, args.effort)
+        measure(source, args.corrections, args.effort)
