@@ -5,18 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from nnes.errors import Error
 from nnes.expert import Expert
 from nnes.forecasting.detection import is_series
 from nnes.forecasting.source import read_source
 from nnes.learning.expertise.guidance import guided
 from nnes.learning.expertise.review import broken_rules, idle_declarations
 from nnes.learning.expertise.spellings import slip_notes
-from nnes.learning.expertise.without_table import declared_vocabulary, no_table
+from nnes.learning.expertise.without_table import declared_vocabulary
 from nnes.learning.preparation import prepare
 from nnes.learning.sources import gather
 from nnes.model.rules.rulebook import Rulebook
-from nnes.recipes.files import parse_recipe
 from nnes.recipes.recipe import Finding, FindingsError, Recipe
 from nnes.tables.table import Table
 from nnes.teaching.revising import RevisionPlan
@@ -30,24 +28,6 @@ def check_recipe(source: Any) -> list[Finding]:
 def check_expert(expert: Expert) -> list[Finding]:
     """The warnings about its rules."""
     return _gathered(lambda: RevisionPlan(expert, Recipe()).checked()) if expert.written else []
-
-
-def check_recipe_text(text: str, expert: Expert | None = None) -> list[Finding]:
-    """As if it were taught to the expert; with none, as a recipe of rules alone. No file is opened.
-
-    Where it names a table and there is no expert, only its syntax can be checked.
-    """
-
-    def findings() -> list[Finding]:
-        recipe = parse_recipe(text)
-        if expert:
-            return RevisionPlan(expert, recipe).checked()
-        return [] if recipe.table else _against_table(no_table(recipe), recipe)
-
-    try:
-        return _gathered(findings)
-    except Error as error:
-        return [Finding((), str(error))]
 
 
 def _gathered(find: Callable[[], Iterable[Finding]]) -> list[Finding]:

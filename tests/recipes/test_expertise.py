@@ -9,12 +9,12 @@ import pytest
 import nnes
 from nnes.learning.expertise.spellings import likely_slips
 from nnes.model.outputs import interpret
-from nnes.operations.checking import check_recipe, check_recipe_text
+from nnes.operations.checking import check_recipe
 from nnes.recipes.adopting import adopted
 from nnes.recipes.files import parse_recipe, read_recipe
 from nnes.recipes.recipe import FindingsError, Recipe
 from nnes.recipes.statements import statements
-from nnes.teaching.revising import revise
+from nnes.teaching.revising import RevisionPlan, revise
 
 HEAD = "table: pumps.csv\ntarget: fault\nsettings: {method: linear}\n"
 GAS = """\
@@ -133,11 +133,19 @@ def test_check_and_learn_report_with_the_line(text, line, words, is_error):
         assert finding.text in nnes.learn("pumps.yaml").record.notes
 
 
-def test_a_text_is_checked_against_an_expert_and_never_raises():
+def test_a_taught_recipe_is_checked_against_the_expert():
     expert = learn()
-    assert not check_recipe_text(GAS, expert)
-    assert [each.line for each in check_recipe_text(GAS.replace("= shut_down", "= shutdwn"), expert)] == [3]
-    assert all(check_recipe_text(text)[0].is_error for text in ("", "rules: [", "- a", "rules: 3"))
+    assert not RevisionPlan(expert, parse_recipe(GAS)).checked()
+    with pytest.raises(FindingsError) as caught:
+        RevisionPlan(expert, parse_recipe(GAS.replace("= shut_down", "= shutdwn"))).checked()
+    assert [each.line for each in caught.value.flaws] == [3]
+
+
+@pytest.mark.parametrize("text", ["", "rules: [", "- a", "rules: 3"])
+def test_a_text_that_is_no_recipe_is_refused(text):
+    Path("pumps.yaml").write_text(text)
+    with pytest.raises(nnes.Error):
+        nnes.learn("pumps.yaml")
 
 
 def test_teaching_a_recipe_retrains_only_if_it_must(cli):
