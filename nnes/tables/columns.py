@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from nnes import cells
 from nnes.errors import TableError, UsageError
 from nnes.tables import units
-from nnes.tables.categories import Categories, categorise, gap_notes, read_codes
+from nnes.tables.categories import Categories, categorise, gap_notes
 from nnes.tables.conventions import is_dressed, with_scale, without_rounding_error
-from nnes.tables.dates import looks_like_dates, sort_keys
 from nnes.tables.notation import CLOCK, RATIO, Notation, split
-from nnes.tables.numbers import Parsed, parse_column, read_numbers
+from nnes.tables.numbers import Parsed, parse_column
 from nnes.tables.table import Table, texts_of
 
-__all__ = ["Categories", "Numbers", "looks_like_dates", "read_codes", "read_numbers", "sort_keys", "type_column"]
+__all__ = ["Categories", "Numbers", "type_column"]
 
 SAMPLE = 1_000
 MOST_LEVELS = 12  # more different numbers than this are measurements, not grades
