@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from nnes.knowledge.store import KnowledgeBase
     from nnes.model.answers import Answers
     from nnes.operations.browsing import show
+    from nnes.operations.checking import check_expert, check_recipe
     from nnes.operations.comparing import compare_and_write
     from nnes.operations.diffing import diff_versions
     from nnes.operations.forecasting import forecast
     from nnes.operations.learning import learn, learn_and_store
     from nnes.operations.plotting import plot
     from nnes.operations.predicting import predict_to_file
+    from nnes.operations.recipes import write_expert_recipe
     from nnes.operations.teaching import reword_and_store, teach_and_store
     from nnes.teaching.teach import teach
     from nnes.training.published.functions import maximise, minimise
@@ -34,6 +36,8 @@ __all__ = [
     "Expert",
     "Forecaster",
     "KnowledgeBase",
+    "check_expert",
+    "check_recipe",
     "compare",
     "compare_and_write",
     "diff",
@@ -50,6 +54,7 @@ __all__ = [
     "show",
     "teach",
     "teach_and_store",
+    "write_expert_recipe",
     "write_report",
 ]
 
@@ -60,6 +65,8 @@ _HOMES = {
     "Expert": "expert",
     "Forecaster": "forecaster",
     "KnowledgeBase": "knowledge.store",
+    "check_expert": "operations.checking",
+    "check_recipe": "operations.checking",
     "compare": "evaluation.compare",
     "compare_and_write": "operations.comparing",
     "diff": "evaluation.diff",
@@ -76,6 +83,7 @@ _HOMES = {
     "show": "operations.browsing",
     "teach": "teaching.teach",
     "teach_and_store": "operations.teaching",
+    "write_expert_recipe": "operations.recipes",
     "write_report": "views.html.report_file",
 }
 

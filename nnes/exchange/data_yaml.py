@@ -20,9 +20,16 @@ class YamlSyntaxError(FormatError):
         self.line = line
 
 
+class _ByHandLoader(yaml.BaseLoader):
+    def peek(self, index: int = 0) -> str:
+        """In brackets, PyYAML ends a text at a question mark, so it would refuse `{question: Is it hot?}`."""
+        character: str = super().peek(index)  # type: ignore[no-untyped-call]
+        return "¿" if character == "?" and self.flow_level else character  # the text itself is not read from here
+
+
 def compose(text: str | bytes, by_hand: bool = False) -> yaml.Node | None:
     """The nodes of the one document in a text. One typed `by_hand` may have aliases, and gets the laxer parser."""
-    loader = yaml.BaseLoader if by_hand else yaml.CSafeLoader
+    loader = _ByHandLoader if by_hand else yaml.CSafeLoader
     try:
         _check(yaml.parse(text, loader), by_hand)  # first, because the C composer crashes on very deep nesting
         return yaml.compose(text, loader)

@@ -84,7 +84,8 @@ def _way_to(table: Path | str | None, folder: Path) -> str:
 
 
 def _top_lines(recipe: Recipe, folder: Path) -> Iterator[str]:
-    yield "# A recipe for nnes. Fill in what helps and leave the rest blank, then run: nnes learn THIS_FILE"
+    yield "# A recipe for nnes. Fill in what helps, and leave the rest blank."
+    yield "# To change the stored expert, run: nnes teach NAME THIS_FILE.  To start afresh: nnes learn THIS_FILE"
     yield f"name: {_scalar(recipe.name)}"
     yield f"about: {_scalar(recipe.about)}"
     yield f"table: {_scalar(_way_to(recipe.table, folder))}"
@@ -103,12 +104,13 @@ def _option_lines(options: Mapping[str, Any]) -> Iterator[str]:
 def _column_lines(recipe: Recipe, name: str, is_target: bool) -> Iterator[str]:
     wording, also = recipe.wording.get(name, Wording()), recipe.also.get(name, {})
     labels = list(dict.fromkeys([*recipe.values.get(name, ()), *wording.meanings, *wording.advice, *also.values()]))
+    kind = recipe.types.get(name, "")
     said = {
         "question": (_scalar(wording.question), not is_target),
-        "unit": (_scalar(wording.unit), not labels),
+        "unit": (_scalar(wording.unit), not labels and kind in ("", "number")),
         "cost": (f"{wording.cost:.12g}" if wording.cost != 1 else "", not is_target),
-        "type": (recipe.types.get(name, ""), False),
-        "order": (flow(recipe.orders.get(name, "")), len(labels) > 2 and not is_target),
+        "type": (kind, False),
+        "order": (flow(recipe.orders.get(name, "")), len(labels) > 2 and kind != "list" and not is_target),
         "ask_if": (phrase(recipe.ask_if[name].text) if name in recipe.ask_if else "", False),
         "raises": (flow(recipe.raises.get(name, "")), False),
         "lowers": (flow(recipe.lowers.get(name, "")), False),

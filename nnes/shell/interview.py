@@ -16,7 +16,7 @@ from nnes.shell.words import split
 from nnes.views.answers import leaders
 from nnes.views.blocks import Table
 from nnes.views.consultation import conclusion_view, why_view
-from nnes.views.formats import title
+from nnes.views.formats import known_items, title
 from nnes.views.reasons import reasons_view
 
 COMMANDS = {
@@ -125,8 +125,8 @@ class Interview:
         layout, answer = self.talk.expert.layout, self.talk.answer
         if question.hint:
             given = {question.attribute: answer.cells[question.attribute]}
-            if question.kind == "list":
-                self.screen.say((f"  Taken as {given[question.attribute].rstrip('?;,| ') or NONE}.", "faint"))
+            if question.kind == "list" and (items := known_items(given[question.attribute]) or NONE) != typed:
+                self.screen.say((f"  Taken as {items}.", "faint"))
             for note in layout.notes(given):
                 self.screen.say((f"  {note}", "warning"))
             return

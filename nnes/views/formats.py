@@ -1,6 +1,7 @@
 """Figures and names, as every view spells them."""
 
 import math
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -48,6 +49,11 @@ def value_text(expert: Model, column: str, value: Any) -> str:
 
 def facts_text(expert: Model, facts: Mapping[str, Any], link: str = " = ") -> list[str]:
     return [f"{name}{link}{value_text(expert, name, value)}" for name, value in facts.items()]
+
+
+def known_items(cell: str) -> str:
+    """A list without the final ? that stands for its unknown items."""
+    return re.sub(r"(^|[;,|、/+] *)\?$", "", cell)
 
 
 def set_aside(reasons: Mapping[str, str]) -> str:

@@ -14,7 +14,7 @@ from nnes.model.model import Model
 from nnes.model.targets import Target
 from nnes.views.answers import headline, interval_text, times_text, verdict_text
 from nnes.views.blocks import Bar, Bars, Block, Blocks, Gap, Heading, Row, Table, Text
-from nnes.views.formats import amount, chance, count, facts_text, identity, per_target, percent, value_text
+from nnes.views.formats import amount, chance, count, facts_text, identity, known_items, per_target, percent, value_text
 from nnes.views.written import chain_view
 
 MOST_BARS = 8
@@ -90,7 +90,7 @@ def _attributions(reasons: Reasons, grounds: TargetReasons) -> Blocks:
 def _shortened(expert: Model, facts: Mapping[str, Any]) -> dict[str, Any]:
     """A text or a list may be long. The ? of a list that is incomplete is left out."""
     cells = {each.name: facts[each.name] for each in expert.layout.compounds if each.name in facts}
-    return {**facts, **{name: excerpt(cell.rstrip("?").rstrip(";,| ")) for name, cell in cells.items()}}
+    return {**facts, **{name: excerpt(known_items(cell)) for name, cell in cells.items()}}
 
 
 def _size(number: float, target: Target) -> str:

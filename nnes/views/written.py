@@ -55,9 +55,8 @@ def chain_view(answer: Inference) -> Blocks:
     """Each rule that fired on the way to the answer, and the values of the formulas."""
     if answer.trace is None:
         return
-    if answer.trace.book.rules:
-        yield Heading("The rules that fired")
-        yield rules_table(answer.trace.chain) if answer.trace.chain else Text("None.", inset=True)
+    if answer.trace.chain:
+        yield from (Heading("The rules that fired"), rules_table(answer.trace.chain))
     terms = answer.trace.book.formulas
     values = {name: value for name, value in answer.trace.formulas.items() if value is not None}
     if values:

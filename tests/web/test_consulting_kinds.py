@@ -68,6 +68,12 @@ def test_a_list_that_is_changed_overrides_replies_about_its_items(server, expert
     assert {"Heat, Drip", "Drip, Heat"} & {text.partition("<")[0] for text in reply.text.split("<dd>")}
 
 
+def test_review_shows_a_list_as_it_was_ticked(server, expert):
+    client = server.client("owner")
+    client.post("/consult/callouts?r.signs=smell", data={"finish": "1"})
+    assert "<li>signs = smell</li>" in client.get("/owner/experts/callouts/review").text
+
+
 def test_the_api_takes_a_list_of_items(server, expert):
     client, facts = server.client("owner"), {"signs": ["drip", "low flow"]}
     asked, consulted = (

@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
+from nnes.arrays import Array
 from nnes.cells import Labels, fold
 from nnes.errors import listing
 from nnes.learning.cases import Typed, Verbatim
@@ -58,11 +59,17 @@ def slip_notes(columns: Iterable[Typed]) -> list[str]:
     """A note for each target that has likely slips, and for the first few attributes that do."""
     on_targets, on_attributes = list[str](), list[str]()
     for column, row in columns:
-        if column.labels and not isinstance(column, Verbatim):
-            counts = np.bincount(row[~np.isnan(row)].astype(int), minlength=len(column.labels))
-            if slips := likely_slips(dict(zip(column.labels, counts.tolist(), strict=True))):
-                (on_targets if isinstance(column, Target) else on_attributes).append(_note(column.name, slips))
+        if slips := slips_in(column, row):
+            (on_targets if isinstance(column, Target) else on_attributes).append(_note(column.name, slips))
     return [*on_targets, *on_attributes[:MOST_NOTES]]
+
+
+def slips_in(column: Column, row: Array) -> dict[str, str]:
+    """The likely slips among a column's labels. `row` has each case's code."""
+    if not column.labels or isinstance(column, Verbatim):
+        return {}
+    counts = np.bincount(row[~np.isnan(row)].astype(int), minlength=len(column.labels))
+    return likely_slips(dict(zip(column.labels, counts.tolist(), strict=True)))
 
 
 def _note(name: str, slips: Mapping[str, str]) -> str:

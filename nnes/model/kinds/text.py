@@ -8,7 +8,6 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.cells import NULLS, is_gap, tidy
-from nnes.model.kinds.compound import Feature
 from nnes.model.kinds.scored import Scored
 from nnes.model.kinds.vocabulary import COMMON, Vocabulary, length_factors
 from nnes.model.kinds.words import Words, batches, normalised
@@ -28,7 +27,7 @@ class Text(Scored):
 
     @property
     def hint(self) -> str:
-        return "any words"
+        return "a few words of your own"
 
     @property
     def summary(self) -> str:
@@ -41,9 +40,6 @@ class Text(Scored):
             "cases or subjects. The rest are kept only as short hashes, but a name among them still counts when it "
             "is typed."
         )
-
-    def question(self, feature: Feature | None = None) -> str:
-        return f"{self.name}, in your own words?"
 
     def encode(self, cells: Sequence[str]) -> Array:
         """A text with no words is unknown, unless the cases had enough blanks to learn from."""

@@ -12,7 +12,7 @@ from nnes.errors import FactError
 from nnes.expert import Expert
 from nnes.forecaster import Forecaster
 from nnes.model.targets import Target
-from nnes.views.formats import facts_text, figure, local_time
+from nnes.views.formats import facts_text, figure, known_items, local_time
 from nnes.web.owner import tasks
 from nnes.web.owner.context import Form, Owner, Problem, Visit, address_of, is_teachable, text
 from nnes.web.pages import redirect
@@ -97,8 +97,15 @@ def _as_case(expert: Expert, review: Review) -> dict[str, Any]:
 
 
 def _page(expert: Expert, reviews: list[Review], visit: Visit, problem: Problem = "") -> Response:
-    spelling = {"facts_text": partial(facts_text, expert), "answered": partial(_answered, expert)}
+    spelling = {"facts_text": partial(_facts_text, expert), "answered": partial(_answered, expert)}
     return visit.expert_page(expert, "review", problem, reviews=reviews, local_time=local_time, **spelling)
+
+
+def _facts_text(expert: Expert, facts: Mapping[str, Any]) -> list[str]:
+    lists = {each.name for each in expert.layout.compounds if each.kind == "list"}
+    return facts_text(
+        expert, {name: known_items(fact) if name in lists and fact else fact for name, fact in facts.items()}
+    )
 
 
 def _answered(expert: Expert, finished: Finished) -> str:
