@@ -7,7 +7,7 @@ from nnes.model.model import Model
 
 def changed_statements(old: Model, new: Model) -> dict[str, list[str]]:
     """Those `removed` and those `added`. An edited one is both."""
-    was, now = list(statements(old)), list(statements(new))
+    was, now = [*statements(old), *_declarations(old, new)], [*statements(new), *_declarations(new, old)]
     return {"removed": [each for each in was if each not in now], "added": [each for each in now if each not in was]}
 
 
@@ -27,11 +27,16 @@ def statements(expert: Model) -> Iterator[str]:
         yield from (f"{name} {key} {each}" for name, own in expert.record.guidance.get(key, {}).items() for each in own)
     for column in (*expert.attributes, *expert.targets):
         yield from (f"in {column.name}, '{spelling}' means '{label}'" for spelling, label in column.also)
-    yield from (
-        f"the fact {each.name}, which only rules read" for each in expert.attributes if each.origin == "declared"
-    )
-    for name, labels in written.without_cases.items():
-        yield from (f"the class {label} of {name}, which has no cases" for label in labels)
+
+
+def _declarations(expert: Model, other: Model) -> Iterator[str]:
+    """Those that `other` lacks. A fact or class that has gained cases is still there, and so is no change."""
+    facts, classes = {each.name for each in other.attributes}, {each.name: each.labels for each in other.targets}
+    for name in (each.name for each in expert.attributes if each.origin == "declared" and each.name not in facts):
+        yield f"the fact {name}, which only rules read"
+    for name, labels in expert.written.without_cases.items():
+        own = (label for label in labels if label not in classes.get(name, ()))
+        yield from (f"the class {label} of {name}, which has no cases" for label in own)
 
 
 def _spaced(text: str) -> str:

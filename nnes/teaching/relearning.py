@@ -20,6 +20,7 @@ from nnes.tables.dates import sort_keys
 from nnes.tables.table import Table
 from nnes.teaching.imputation import imputed
 from nnes.teaching.new_columns import FEWEST_KNOWN, waiting_columns, with_declared_learned, with_waiting_learned
+from nnes.teaching.rule_classes import with_classes_left_to_rules
 
 
 def learn_again(expert: Expert, cases: TypedCases, recipe: Recipe, progress: Progress) -> Expert:
@@ -42,7 +43,7 @@ def learn_again(expert: Expert, cases: TypedCases, recipe: Recipe, progress: Pro
         corrections=record.corrections,
         notes=(*started * (not expert.has_network), *promotion.notes, *learned.record.notes),
     )
-    return replace(learned, record=own)
+    return with_classes_left_to_rules(expert, replace(learned, record=own))
 
 
 def _with_taught_values(recipe: Recipe, cases: TypedCases, all_classes: bool) -> Recipe:
