@@ -1,6 +1,6 @@
 """New readings for a forecaster: a time that it lacks is added, and one that it has is corrected."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any
@@ -63,7 +63,7 @@ def new_readings(expert: Forecaster, readings: Any) -> NewReadings:
     was, now = (each.cells[:, each.keys.searchsorted(given.keys[known])] for each in (stored, merged))
     added = np.count_nonzero(~known) + np.count_nonzero(np.isnan(was[0]) & ~np.isnan(now[0]))
     unchanged = np.count_nonzero(np.isclose(was, now, 1e-12, 0, equal_nan=True).all(axis=0))
-    notes = [*table.notes, *row_notes(table, series, rows)]
+    notes = [*table.notes, *row_notes(table, series, rows), *_new_series_notes(series, stored, rows)]
     source = source_of(expert, columns, merged, notes)
     return NewReadings(table, rows, source, int(added), int(len(given.keys) - added - unchanged), int(unchanged))
 
@@ -80,6 +80,13 @@ def source_of(expert: Forecaster, columns: tuple[Column, ...], history: Readings
     return Source(series, columns, history, recipe, header, record.ignored, notes)
 
 
+def _new_series_notes(series: Series, stored: Readings, rows: Readings) -> Iterator[str]:
+    """A slip in a series' name would otherwise start another in silence."""
+    if new := rows.groups[len(stored.groups) :]:
+        names = listing((f"'{name}'" for name in new), most=5)
+        yield f"A new series starts for {series.group} {names}. If that is a slip, `use` the version before this one."
+
+
 def _table(expert: Forecaster, readings: Any) -> Table:
     if not (isinstance(readings, list | tuple) and all(isinstance(each, Mapping) for each in readings)):
         return expert.read(readings)
@@ -91,7 +98,7 @@ def _table(expert: Forecaster, readings: Any) -> Table:
     if not names:
         raise UsageError(f"There is no reading to teach. Give {wanted}.")
     cells = {name: [None if each.get(name) is None else spell(each[name]) for each in readings] for name in names}
-    return replace(from_memory(cells), origin="the taught readings")
+    return replace(from_memory(cells), origin="the taught reading" if len(readings) == 1 else "the taught list")
 
 
 def _with_new_labels(table: Table, column: Column) -> Column:

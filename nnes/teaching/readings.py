@@ -17,11 +17,11 @@ def check_key(expert: Forecaster, key: str | None) -> None:
         )
 
 
-def hits(expert: Forecaster, new: NewReadings, most: int) -> tuple[int, list[dict[str, Any]]]:
-    """How many of the new readings are inside the intervals that this version gives them, and the first others."""
+def hits(expert: Forecaster, new: NewReadings, most: int) -> tuple[int, int, list[dict[str, Any]]]:
+    """How many new readings there are, how many are inside this version's intervals, and the first others."""
     answers, truth, rows = new.forecasts(expert)
     inside = (answers.intervals[:, 0] <= truth) & (truth <= answers.intervals[:, 1])
-    return int(inside.sum()), [
+    missed = [
         {
             "place": new.table.place(rows[case]),
             "target": expert.series.target,
@@ -30,3 +30,4 @@ def hits(expert: Forecaster, new: NewReadings, most: int) -> tuple[int, list[dic
         }
         for case in np.flatnonzero(~inside)[:most].tolist()
     ]
+    return len(inside), int(inside.sum()), missed

@@ -36,7 +36,8 @@ class Performance:
     """How well one version does, on held-out cases and on the taught ones."""
 
     held_out: Mapping[str, Mapping[str, Any]]  # scores, by target
-    right: int  # of the taught cases; a value is right inside its interval
+    cases: int  # the taught ones that have an answer; a forecaster's rows may give only what is known ahead
+    right: int  # of those; a value is right inside its interval
     wrong: list[dict[str, Any]]  # the first few mistakes: place, target, taught and answer
 
 
@@ -175,7 +176,7 @@ def _performance(expert: Expert, taught: TypedCases, batch: Batch) -> Performanc
             }
             for case in np.flatnonzero(~hits)[:MOST_WRONG].tolist()
         ]
-    return Performance(expert.record.held_out, int(right.sum()), wrong)
+    return Performance(expert.record.held_out, len(taught), int(right.sum()), wrong)
 
 
 def _hits(verdicts: Verdicts, truth: Array) -> Array:

@@ -8,6 +8,7 @@ from nnes.cells import spell
 from nnes.errors import listing
 from nnes.evaluation.diff import Difference
 from nnes.expert import Expert
+from nnes.forecaster import Forecaster
 from nnes.recipes.writing import phrase
 from nnes.teaching.objections import Objection
 from nnes.teaching.revising import Revision
@@ -36,21 +37,24 @@ def taught_data(old: Expert, taught: Taught) -> dict[str, Any]:
 
 
 def taught_view(old: Expert, taught: Taught) -> Blocks:
-    new, total = taught.expert, taught.added + taught.changed + taught.unchanged
+    new, total, is_forecaster = taught.expert, taught.after.cases, isinstance(old, Forecaster)
     counts = f"{taught.added:,} added, {taught.changed:,} changed, {taught.unchanged:,} unchanged"
     if new is old:
-        yield Text(f"Nothing new for {title(old)}: {counts}. It is right about {taught.after.right:,} of them.")
+        known = f" It is right about {taught.after.right:,} of them." * bool(total)
+        yield Text(f"Nothing new for {title(old)}: {counts}.{known}")
     else:
         yield Text("Learned ", (title(new), "result"), f" from {count(new.record.rows, 'case')}: {counts}.")
-        right = ["taught cases right", *(f"{each.right:,} of {total:,}" for each in (taught.before, taught.after))]
-        rows = [*score_rows(old.record.held_out, new.record.held_out), right]
+        label = "readings inside the interval" if is_forecaster else "taught cases right"
+        right = [label, *(f"{each.right:,} of {total:,}" for each in (taught.before, taught.after))]
+        rows = [*score_rows(old.record.held_out, new.record.held_out), *[right] * bool(total)]
         yield from (Gap(), Table(["", title(old), title(new)], rows, "lrr"))
     for miss in taught.after.wrong:
         place = f"{miss['place']}: " * (total > 1)
-        yield Text(f"{place}It still answers {_value(miss['answer'])}, not {_value(miss['taught'])}.", inset=True)
+        verb = "It would have forecast" if is_forecaster else "It still answers"
+        yield Text(f"{place}{verb} {_value(miss['answer'])}, not {_value(miss['taught'])}.", inset=True)
     for objection in taught.objections:
         yield from _objection_view(objection, several=total > 1)
-    if taught.after.right < total and not taught.objections:
+    if taught.after.right < total and not (taught.objections or is_forecaster):
         yield Note("A case can be outweighed by similar ones that disagree. Teach more like it, or correct those.")
     yield from map(Note, taught.notes)
 

@@ -1,5 +1,7 @@
 """`rules` and `recipe`."""
 
+from nnes.errors import UsageError
+from nnes.forecaster import Forecaster
 from nnes.shell.command import EXPERT, FORCE, Argument, Call, command
 from nnes.views.blocks import Gap, Note, Text
 from nnes.views.formats import identity
@@ -21,6 +23,8 @@ def rules(call: Call) -> None:
     Beside each rule of the list are the share of the cases that it decides, and how often the network agrees on those.
     """
     args, expert = call.args, call.expert()
+    if args.output and isinstance(expert, Forecaster):
+        raise UsageError(f"{expert.name} is a forecaster, which cannot be taught rules. Leave out -o to read them.")
     with call.screen.progress() as progress:
         found = expert.rules(args.most, progress) if expert.has_network else None
     hints = []
