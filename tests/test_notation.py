@@ -198,7 +198,7 @@ def test_a_record_flood_is_named_and_kept():
 
 
 def with_blanks(count):
-    x = np.linspace(0, 9, 200)
+    x = np.random.default_rng(0).permutation(np.linspace(0, 9, 200))  # shuffled, or the blanks would tell the answer
     return {"x": [None] * count + [*x[count:]], "kind": ["a", "b"] * (100 - count) + ["a", None] * count, "y": 2 * x}
 
 

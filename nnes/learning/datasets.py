@@ -16,7 +16,7 @@ from nnes.model.imputation import with_gaps_imputed
 from nnes.model.kinds.compound import Feature
 from nnes.model.rounding import centre_and_scale, rounded_range
 from nnes.model.targets import Target
-from nnes.tables.columns import Categories
+from nnes.tables.categories import Categories
 from nnes.training.dataset import Dataset
 
 AnyColumn = TypeVar("AnyColumn", bound=Column)
