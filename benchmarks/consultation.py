@@ -77,9 +77,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folds", type=int, default=1, choices=range(1, 6), help="how many of the five to use")
     parser.add_argument("--rows", type=int, default=200, help="the most rows of each fold to interview")
-    parser.add_argument("--other", action="store_true", help="the second and fresh sets of tables instead")
+    parser.add_argument("--sets", nargs="+", default=["class"], choices=[s for s in tables.SETS if s.endswith("class")])
     args = parser.parse_args()
-    names = tables.SECOND_CLASS + tables.FRESH_CLASS if args.other else tables.CLASS
+    names = [name for title in args.sets for name in tables.SETS[title]]
     rows = {name: row_of(name, args.folds, args.rows) for name in names}
     title = f"Consultations: {args.folds} of 5 folds, up to {args.rows} rows of each"
     tables.show(title, ["Table", *COLUMNS], [[name, *row] for name, row in rows.items()])

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 SETTLED = 0.01  # the risk of a changed answer at which to stop asking
 SETTLED_SHARE = 0.1  # or this share of the risk with no fact known, if that is less
+FEW_NUMBERS = 10  # with more open than this, the risk must be smaller in proportion
 MOST_TESTS = 2  # questions that test a conclusion
 LEAST_POWER = 0.3  # a test is asked only if it has this chance of exposing a case of a new class
 REPLY_SAMPLES = 512
@@ -91,7 +92,11 @@ class Consultation(Generic[Answer]):
         if self._lookahead.for_rules is not None:
             return False
         begun = self._given_names or self._replies or not self._lookahead.open.any()
-        return bool(begun) and self.risk <= SETTLED and (not self.risk or self.risk <= self._tolerance)
+        # The background takes numbers to vary independently within a cluster. Real ones move together, so the more of
+        # them are open, the more it understates the risk.
+        numbers = np.count_nonzero(self._lookahead.open & [each.is_number for each in self.expert.features])
+        low = self.risk * max(1, numbers / FEW_NUMBERS) <= SETTLED
+        return bool(begun and low and (not self.risk or self.risk <= self._tolerance))
 
     @cached_property
     def _tolerance(self) -> float:
