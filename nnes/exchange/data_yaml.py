@@ -23,7 +23,7 @@ class YamlSyntaxError(FormatError):
 class _ByHandLoader(yaml.BaseLoader):
     def peek(self, index: int = 0) -> str:
         """In brackets, PyYAML ends a text at a question mark, so it would refuse `{question: Is it hot?}`."""
-        character: str = super().peek(index)  # type: ignore[no-untyped-call]
+        character: str = super().peek(index)
         return "¿" if character == "?" and self.flow_level else character  # the text itself is not read from here
 
 

@@ -15,7 +15,7 @@ from nnes.learning.expertise.guidance import guided
 from nnes.learning.expertise.joining import joined, with_needed_background
 from nnes.learning.expertise.review import as_notes, review
 from nnes.learning.expertise.scoring import packed, rescored, worth_keeping
-from nnes.learning.expertise.spellings import slip_notes
+from nnes.learning.expertise.spellings import slip_notes, slips_in
 from nnes.learning.expertise.without_table import from_rules
 from nnes.learning.fitting import as_model, fit
 from nnes.learning.held_out import HeldOut, score_notes, truth_table_notes
@@ -82,12 +82,12 @@ def acquire(
 
 
 def _score_notes(expert: Expert, dataset: Dataset) -> list[str]:
-    """A class with no cases is left out, since it was never expected to be tested."""
+    """A class with no cases is left out, since it cannot be tested. So is a likely slip, which has its own note."""
     scores = {name: dict(score) for name, score in expert.record.held_out.items()}
-    for name, labels in expert.written.without_cases.items():
-        scores[name]["classes"] = {
-            label: each for label, each in scores[name]["classes"].items() if label not in labels
-        }
+    for target, truth in zip(dataset.targets, dataset.truth, strict=True):
+        if left_out := {*expert.written.without_cases.get(target.name, ()), *slips_in(target, truth)}:
+            score = scores[target.name]
+            score["classes"] = {label: each for label, each in score["classes"].items() if label not in left_out}
     weighted = any(target.class_weights or target.recall for target in dataset.targets)
     return [*score_notes(scores, weighted), *truth_table_notes(dataset)]
 

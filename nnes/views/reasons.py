@@ -10,6 +10,7 @@ from nnes.explaining.reasons import CaseRule, Reasons, TargetReasons
 from nnes.explaining.rule_lists import RISK_FACTOR, Rule, RuleList, Rules
 from nnes.model.cautions import rests_on_cases
 from nnes.model.conditions import Condition
+from nnes.model.kinds.compound import Feature
 from nnes.model.model import Model
 from nnes.model.targets import Target
 from nnes.views.answers import headline, interval_text, times_text, verdict_text
@@ -173,6 +174,15 @@ def rules_view(expert: Model, rules: Rules) -> Blocks:
         yield Text(f"They agree with the network{within} on ", (percent(found.agreement), "strong"), f" of {cases}.")
         if found.rmse is not None:
             yield Text(f"Their RMSE against it is {amount(found.rmse, target, unit)}.")
+    if unnamed := _beyond_rules(expert):
+        yield Text(f"The network also reads {listing(unnamed)}, which no extracted rule can name.")
+
+
+def _beyond_rules(expert: Model) -> list[str]:
+    """The columns, such as texts and codes, that the network reads only through features that no person could judge."""
+    compound = [each for each in expert.features if isinstance(each, Feature) and each.origin == "cases"]
+    readable = {each.source.name for each in compound if each.readable}
+    return list(dict.fromkeys(each.source.name for each in compound if each.source.name not in readable))
 
 
 def _rule_rows(expert: Model, rule_list: RuleList) -> Iterator[Row]:

@@ -48,3 +48,8 @@ def test_the_reasons_list_rules_only_where_one_fired(learned, cli):
     assert cli("teach pumps rule.yaml").code == 0
     assert "The rules that fired" in cli("ask pumps Burning=yes --explain").out
     assert "The rules that fired" not in cli("ask pumps Burning=no Pressure=3 --explain").out
+
+
+def test_a_slip_is_not_offered_as_a_class_to_find_more_of(learned):
+    assert "'Bearing waer' for 'Bearing wear'" in learned.err
+    assert "--recall" not in learned.err

@@ -68,6 +68,11 @@ def test_a_list_that_is_changed_overrides_replies_about_its_items(server, expert
     assert {"Heat, Drip", "Drip, Heat"} & {text.partition("<")[0] for text in reply.text.split("<dd>")}
 
 
+def test_an_item_is_asked_about_as_a_question(server, expert):
+    page = server.client("owner").get("/consult/callouts?r.signs=heat&change=signs: drip")
+    assert "<h1>Signs: drip?</h1>" in page.text
+
+
 def test_review_shows_a_list_as_it_was_ticked(server, expert):
     client = server.client("owner")
     client.post("/consult/callouts?r.signs=smell", data={"finish": "1"})

@@ -36,7 +36,8 @@ class Control:
     def label(self) -> str:
         question = self.question
         if question.text == f"{question.attribute}?":
-            return spoken(question.attribute)
+            is_yes_or_no = {choice.casefold() for choice in question.choices} - {""} == {"yes", "no"}
+            return spoken(question.attribute) + "?" * is_yes_or_no
         return spoken(question.text) if question.text.startswith(question.attribute) else question.text
 
     @property
