@@ -106,7 +106,9 @@ def _signed(number: float, target: Target) -> str:
 def _case_rule(expert: Model, grounds: TargetReasons, cases: bool) -> Block:
     rule, verdict = grounds.rule, grounds.verdict
     if not rule.conditions:
-        return Text("None: no known fact makes this answer much more likely than it is anyway.", inset=True)
+        return Text(
+            "None: no fact that a rule can name makes this answer much more likely than it is anyway.", inset=True
+        )
     outcome = interval_text(expert, verdict) if verdict.target.is_number else verdict_text(expert, verdict)
     condition, conclusion = _conditions(expert, rule.conditions), f"{verdict.target.name} is {outcome}"
     support = _support(rule) + " Its support needs the stored cases." * (cases and rule.support is None)
