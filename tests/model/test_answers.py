@@ -112,7 +112,7 @@ def test_predict_overwrites_no_file_unasked(cli, shipped, datasets):
     line = f"predict flood {datasets / 'flood.csv'} -o out.csv"
     assert cli(line).code == 1 and Path("out.csv").read_text() == "precious"
     assert cli(f"{line} --force").code == 0
-    assert pl.read_csv("out.csv").columns[-4:] == ["peak_level_cm_predicted", "low", "high", "note"]
+    assert pl.read_csv("out.csv").columns[-5:] == ["peak_level_cm_predicted", "low", "high", "provided_that", "note"]
 
 
 def test_a_whole_row_can_be_asked_with_the_columns_that_were_set_aside(datasets):

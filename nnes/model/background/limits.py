@@ -9,7 +9,7 @@ from nnes.arrays import Array
 from nnes.model.background.novelty import Misfit, fact_counts
 from nnes.model.rounding import significant
 
-FALSE_ALARMS = 0.05  # the share of held-out cases that pass a limit
+FALSE_ALARMS = 0.065  # the share of held-out cases that pass a limit
 LEAST_LIMIT = 5.0  # a smaller misfit is never doubted, even where all cases fit well
 FEWEST_FOR_LIMITS = 30  # individuals
 FOLDS = 5
