@@ -13,6 +13,7 @@ from nnes.model.conditions import Condition, blank_of
 from nnes.model.conjunctions import Conjunction
 from nnes.model.rounding import SHARED_BY, count_distinct, sorted_and_distinct
 from nnes.training.dataset import Dataset
+from nnes.training.monotone import directions
 
 MOST_THRESHOLDS, MOST_LABELS = 40, 30
 
@@ -63,8 +64,13 @@ def _implies(one: Condition, other: Condition) -> bool:
 
 def condition_families(dataset: Dataset) -> list[list[Condition]]:
     """Each family is one test on one attribute, with its thresholds or labels in order. The targets play no part."""
-    free = sorted(set(range(len(dataset.attributes))) - {effect.attribute for effect in dataset.monotone})
-    return [family for index in free for family in _families(dataset, index) if family]
+    monotone = {effect.attribute for effect in dataset.monotone}
+    families = (
+        [each for each in family if index not in monotone or len(directions(each)) == 1]
+        for index in range(len(dataset.attributes))
+        for family in _families(dataset, index)
+    )
+    return [family for family in families if family]
 
 
 def _families(dataset: Dataset, index: int) -> Iterator[list[Condition]]:
