@@ -77,7 +77,7 @@ def acquire(
         expert = rescored(expert, beliefs) if expert.written else expert
     findings = [*guidance.findings, *review(expert, guidance.vocabulary)]
     slips = slip_notes([*prepared.given, *zip(dataset.targets, dataset.truth, strict=True)])
-    notes = [*prepared.notes, *slips, *as_notes(findings), *_score_notes(expert, dataset)]
+    notes = [*prepared.notes, *slips, *as_notes(findings, expert.name), *_score_notes(expert, dataset)]
     return replace(expert, record=replace(expert.record, notes=tuple(notes)))
 
 

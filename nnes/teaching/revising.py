@@ -57,7 +57,7 @@ def revise(expert: Expert, given: Recipe, progress: Progress = silent) -> Revisi
         new = _with_same_weights(plan, findings)
     changes = changed_statements(expert, new)
     reworded = reworded_columns(expert, new)
-    notes = [*(new.record.notes if reason or not expert.has_network else as_notes(findings))]
+    notes = [*(new.record.notes if reason or not expert.has_network else as_notes(findings, expert.name))]
     if not (reason or reworded or any(changes.values()) or _outline(new) != _outline(expert)):
         new = expert
     return Revision(expert, new, reason, changes, reworded, [*notes, *untaken_notes(expert, given)])
@@ -171,7 +171,7 @@ def _with_same_weights(plan: RevisionPlan, findings: list[Finding]) -> Expert:
     else:
         note = "Its held-out scores were measured before these rules, and it has no cases to measure them again."
         findings.append(Finding((), note, is_error=False))
-    return replace(new, record=replace(new.record, notes=tuple(as_notes(findings))))
+    return replace(new, record=replace(new.record, notes=tuple(as_notes(findings, old.name))))
 
 
 def _relearned(expert: Expert, recipe: Recipe, progress: Progress) -> Expert:

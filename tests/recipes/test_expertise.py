@@ -256,3 +256,12 @@ def test_the_shipped_expert_with_no_table(cli):
     assert cli("ask starting fuel_leak=no key_turned=engine_turns fuel_gauge=empty --json").json["value"] == "no_fuel"
     assert cli("check again.yaml --json").json == {"ok": True, "findings": []}
     assert all(cli(line).code == 2 for line in ("evaluate starting", "demo starting"))
+
+
+def test_a_few_broken_rules_are_noted_and_the_rest_are_counted():
+    rules = "".join(f"- if: volts > {low} and volts <= {low + 50}\n  then: fault = hot\n" for low in range(0, 300, 50))
+    Path("plain.yaml").write_text(f"name: pumps\n{HEAD}")
+    Path("ruled.yaml").write_text(f"{HEAD}rules:\n{rules}")
+    notes = revise(nnes.learn("plain.yaml"), read_recipe(Path("ruled.yaml"))).notes
+    assert sum("break the rule" in each for each in notes) == 3
+    assert "There are 3 more warnings. To see them all, run: check pumps" in notes

@@ -18,7 +18,8 @@ from nnes.recipes.recipe import Finding, Recipe
 from nnes.tables.table import Table
 
 MOST_PLACES = 5
-MOST_NOTES = 10
+MOST_NOTES, MOST_BROKEN_RULES = 10, 3
+RULE_WINS = "The rule still wins. Correct the cases, or narrow the rule."
 
 
 def review(expert: Model, vocabulary: Vocabulary) -> Iterator[Finding]:
@@ -37,10 +38,7 @@ def broken_rules(recipe: Recipe, book: Rulebook, facts: Array, truth: Array, tab
         cases, written = np.unique(np.concatenate(parts)), book.written.rules[number - 1]
         places = listing(map(table.place, cases[:MOST_PLACES].tolist())) + ", ..." * (len(cases) > MOST_PLACES)
         some = "1 case breaks" if len(cases) == 1 else f"{len(cases):,} cases break"
-        message = (
-            f"{some} the rule that concludes {written.conclusion.text} ({table.origin}: {places}). "
-            "The rule still wins. Correct the cases, or narrow the rule."
-        )
+        message = f"{some} the rule that concludes {written.conclusion.text} ({table.origin}: {places}). {RULE_WINS}"
         yield recipe.finding(("rules", number - 1), message, is_error=False)
 
 
@@ -67,10 +65,15 @@ def idle_declarations(vocabulary: Vocabulary) -> Iterator[Finding]:
             yield recipe.finding(("columns", name), message, is_error=False)
 
 
-def as_notes(findings: list[Finding]) -> list[str]:
-    texts = [each.text for each in sorted(findings, key=lambda each: each.line or 0)]
-    more = [f"There are {len(texts) - MOST_NOTES:,} more warnings. To see them all, run: check"]
-    return texts[:MOST_NOTES] + more * (len(texts) > MOST_NOTES)
+def as_notes(findings: list[Finding], name: str | None) -> list[str]:
+    """The first few, and a count of the rest. `name` is the expert's, if it has one yet."""
+    ordered = sorted(findings, key=lambda each: each.line or 0)
+    surplus = [each for each in ordered if each.message.endswith(RULE_WINS)][MOST_BROKEN_RULES:]
+    texts = [each.text for each in ordered if each not in surplus][:MOST_NOTES]
+    if rest := len(findings) - len(texts):
+        more = "is 1 more warning" if rest == 1 else f"are {rest:,} more warnings"
+        texts.append(f"There {more}. To see them all, run: check {name or 'NAME'}")
+    return texts
 
 
 def _hint(text: str, legal: list[str] | tuple[str, ...]) -> str:

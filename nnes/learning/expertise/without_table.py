@@ -61,4 +61,5 @@ def from_rules(recipe: Recipe, table: Table, ignored: Mapping[str, str] | None =
     cases = CasesInMemory(Table(with_cells(table, vocabulary.declared).frame), {}) if table.rows else None
     fields = {"record": record, "wording": recipe.wording, "about": recipe.about, "name": recipe.name, "cases": cases}
     expert = rules_alone(Expert, recipe.written, attributes, targets, **fields)
-    return replace(expert, record=replace(record, notes=tuple(as_notes([*findings, *review(expert, vocabulary)]))))
+    notes = as_notes([*findings, *review(expert, vocabulary)], expert.name)
+    return replace(expert, record=replace(record, notes=tuple(notes)))
