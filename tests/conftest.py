@@ -3,6 +3,7 @@
 import functools
 import json
 import shlex
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,9 @@ import nnes
 from nnes.shell.main import main
 
 DATASETS = Path(__file__).parent.parent / "datasets"
+
+# A shell starts a background job with Ctrl-C ignored, and the tests that send one would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

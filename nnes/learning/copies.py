@@ -25,8 +25,16 @@ def copies(dataset: Dataset) -> Array:
     """
     idle = _idle_columns(dataset)
     if idle.any() and _are_copies(dataset, dataset.facts[~idle]):
-        return fingerprints(dataset.facts[~idle])
-    return fingerprints(dataset.facts) if _are_copies(dataset, dataset.facts) else np.arange(len(dataset))
+        return _hashes(dataset, dataset.facts[~idle])
+    return _hashes(dataset, dataset.facts) if _are_copies(dataset, dataset.facts) else np.arange(len(dataset))
+
+
+def _hashes(dataset: Dataset, facts: Array) -> Array:
+    """Among few combinations, equal facts with different values are repeated measurements, and not copies."""
+    hashes = fingerprints(facts)
+    if dataset.targets[0].is_number and len(np.unique(hashes)) < FEW_COMBINATIONS:
+        return fingerprints(np.vstack([facts, dataset.truth]))
+    return hashes
 
 
 def _are_copies(dataset: Dataset, facts: Array) -> bool:

@@ -335,7 +335,7 @@ def test_the_report_leaves_out_what_the_owners_page_shows(owner, expert):
 
 def test_a_cancelled_or_killed_job_stores_nothing_and_stops_no_answer(send, owner, server):
     table = send("/owner/tables", files=csv(pumps(20_000)))
-    chosen = {"do": "learn", "name": "heavy", "target": "heat", "effort": "thorough"}
+    chosen = {"do": "learn", "name": "heavy", "target": "fault", "effort": "thorough"}
     job = owner.post(table.url, data=chosen)
     assert owner.post(table.url, data=chosen).url == job.url
     assert "Learning heavy" in words(owner.get("/owner"))
