@@ -58,7 +58,7 @@ class Moments:
     def year(self) -> Array:
         """With the share of it that has passed."""
         years = self._days.astype("M8[Y]")
-        start, end = (each.astype("M8[s]").astype(float) for each in (years, years + 1))
+        start, end = (each.astype("M8[s]").astype(float) for each in (years, years + np.timedelta64(1, "Y")))
         return np.where(self.has_date, 1970 + years.astype(int) + (self.seconds - start) / (end - start), np.nan)
 
     @cached_property
