@@ -76,7 +76,9 @@ def _parse_texts(texts: pl.Series, table: Table, name: str, notation: Notation |
 def _mark_by_size(texts: pl.Series, plain: NDArray[np.float64], left: NDArray[np.bool_]) -> str | None:
     """The decimal mark, where the sizes of the numbers show that the other mark separates thousands."""
     head = abs(plain[:SAMPLE])
-    if not left.any() and ((head >= 1000).any() or ((head > 0) & (head < 1)).any() or not (plain % 1 > 0).any()):
+    if not left.any() and (
+        (head >= 1000).any() or ((head > 0) & (head < 1)).any() or not (plain > np.floor(plain)).any()
+    ):
         return None  # a quick way out for most plain columns
     marks = Marks(texts)
     return "," if marks.continue_hundreds(".") else "." if left.any() and marks.continue_hundreds(",") else None

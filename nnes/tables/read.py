@@ -65,7 +65,9 @@ def read_batches(source: object, reading: Reading = DETECT, expected: Names = No
     """The rows of `read_table`, in batches of a few megabytes. Each batch has the notes that it gave rise to."""
     check_tables_usable()
     if isinstance(source, str | os.PathLike):
-        yield from map(_cases, _without_short_ends(_batches(source, reading, expected, whole=False)))
+        categories = set[str]()
+        for batch in _without_short_ends(_batches(source, reading, expected, whole=False)):
+            yield _cases(batch, categories)
     else:
         yield read_table(source, reading, expected)
 
@@ -82,9 +84,9 @@ def _without_short_ends(batches: Iterator[Table]) -> Iterator[Table]:
     yield held
 
 
-def _cases(table: Table) -> Table:
+def _cases(table: Table, categories: set[str] | None = None) -> Table:
     """Delimited text may come from a spreadsheet, with its totals. A workbook's are gone already."""
-    return without_summaries(table) if table.is_sheet else table
+    return without_summaries(table, categories) if table.is_sheet else table
 
 
 def _with_decimal(table: Table, reading: Reading) -> Table:

@@ -24,6 +24,7 @@ Mask = NDArray[np.bool_]
 
 EDGE = 6  # rows at each end of a table that are always suspects
 SAMPLE = 2_000
+COMMON_LABEL = 10  # rows of that sample
 MOST_NUMBER_COLUMNS, MOST_LABEL_COLUMNS = 24, 4
 MOST_MISSES = 8  # after so many suspects of one kind that are cases, the rest are taken for cases too
 # The bits of evidence that a suspect needs, by what sets it apart from the cases.
@@ -32,9 +33,14 @@ SEARCH = 5  # the bits that a case can score by chance, as many runs of rows and
 _USUAL = (("total",), ("mean",), ("total", "mean"), ("deviation",))
 
 
-def without_summaries(table: Table) -> Table:
+def without_summaries(table: Table, categories: set[str] | None = None) -> Table:
+    """`categories` gathers the labels that prove to be values of cases, so that a file's later batches skip them."""
     numeric, labels = _columns(table)
-    if not numeric or table.rows < 2 or (table.rows > 5 * SAMPLE and not _has_suspects(table, numeric, labels)):
+    if not numeric or table.rows < 2:
+        return table
+    if table.rows > 5 * SAMPLE and not _has_suspects(
+        table, numeric, labels, set() if categories is None else categories
+    ):
         return table
     search = _Search(table, numeric, labels)
     found = search.run()
@@ -68,7 +74,7 @@ def _is_numeric(column: pl.Series) -> bool:
     return sum(bool(cells.readings(text)) for text in texts) * 2 > len(texts)
 
 
-def _has_suspects(table: Table, numeric: list[str], labels: list[str]) -> bool:
+def _has_suspects(table: Table, numeric: list[str], labels: list[str], categories: set[str]) -> bool:
     """A quick look at a long table, to save parsing all its numbers twice."""
     sample = table.frame.gather_every(table.rows // SAMPLE)[1:-1]
     edges = pl.concat([table.frame.head(EDGE), table.frame.tail(EDGE)])
@@ -77,12 +83,20 @@ def _has_suspects(table: Table, numeric: list[str], labels: list[str]) -> bool:
         longest = usual.str.len_bytes().fill_null(0).to_numpy().max()
         if (edge.has_nulls() and not usual.has_nulls()) or (edge.str.len_bytes() > longest).any():
             return True
+    head, common = table.take(range(SAMPLE)), set[str]()
     for name in labels:
         column = table.column(name)
         # Letters sort after digits, so the greatest cell shows whether a column of numbers has any.
-        if column.dtype == pl.String and (name not in numeric or str(column.max()) > ":") and summary_labels(column):
-            return True
-    return bool(running_totals(_numbers(table.take(range(SAMPLE)), numeric)))
+        if column.dtype == pl.String and (name not in numeric or str(column.max()) > ":"):
+            words = set(summary_labels(column)) - categories
+            if any((head.column(name) == word).sum() < COMMON_LABEL for word in words):
+                return True
+            common |= words
+    # A label such as "all paid" that is common among the first rows, and sums up nothing there, is a category.
+    if common and _Search(head, numeric, labels).run().any():
+        return True
+    categories |= common
+    return bool(running_totals(_numbers(head, numeric)))
 
 
 def _numbers(table: Table, names: list[str]) -> Floats:
