@@ -14,7 +14,7 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.errors import KnowledgeError, listing
-from nnes.exchange.onnx_graph import CASES, DOUBLE, FLOAT, ML, STRING, Graph, Tensor
+from nnes.exchange.onnx_graph import CASES, DOUBLE, FIRST_AXIS, FLOAT, ML, STRING, Graph, Tensor
 from nnes.exchange.onnx_rules import RuleGraph
 from nnes.exchange.onnx_series import SeriesGraph
 from nnes.exchange.privacy import without_cases
@@ -33,7 +33,6 @@ from nnes.model.targets import Target
 if TYPE_CHECKING:
     from onnx import ModelProto
 
-FIRST_AXIS = np.array([0])
 HALF, ONE, CAP = (np.array(number, np.float32) for number in (0.5, 1, 30))
 
 ACTIVATIONS: dict[str, Callable[[Graph, Tensor], Tensor]] = {

@@ -21,6 +21,7 @@ IR_VERSION = 8
 FLOAT, DOUBLE, STRING = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.STRING
 INTEGER = onnx.TensorProto.INT64
 CASES = "cases"
+FIRST_AXIS = np.array([0])
 
 Tensor = str  # by its name in the graph
 

@@ -10,7 +10,7 @@ from itertools import compress
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.exchange.onnx_graph import DOUBLE, FLOAT, INTEGER, Graph, Tensor
+from nnes.exchange.onnx_graph import DOUBLE, FIRST_AXIS, FLOAT, INTEGER, Graph, Tensor
 from nnes.model.columns import LARGEST
 from nnes.model.conditions import Condition, blank_of
 from nnes.model.model import Model
@@ -22,7 +22,6 @@ from nnes.model.rules.terms import Fact, Formula, Number, Term
 
 OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "^": "Pow", "negative": "Neg", "log10": "Log"}
 TESTS = {"=": "Equal", "!=": "Equal", "<": "Less", "<=": "LessOrEqual", ">": "Greater", ">=": "GreaterOrEqual"}
-FIRST_AXIS = np.array([0])
 
 
 def _double(number: float) -> Array:

@@ -8,13 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.exchange.onnx_graph import DOUBLE, FLOAT, Graph, Tensor
+from nnes.exchange.onnx_graph import DOUBLE, FIRST_AXIS, FLOAT, Graph, Tensor
 from nnes.forecaster import Forecaster
 from nnes.model.columns import Attribute
 from nnes.model.series.engine import HARMONICS, relative_parts
 from nnes.model.series.series import AHEAD, Lag
-
-FIRST_AXIS = np.array([0])
 
 
 class SeriesGraph:

@@ -17,8 +17,6 @@ from nnes.tables.notation import CLOCK, RATIO, Notation, split
 from nnes.tables.numbers import Parsed, parse_column
 from nnes.tables.table import Table, texts_of
 
-__all__ = ["Categories", "Numbers", "type_column"]
-
 SAMPLE = 1_000
 MOST_LEVELS = 12  # more different numbers than this are measurements, not grades
 FEW_STEPS = 5  # up to this many different doses, bands or ratios are labels

@@ -12,7 +12,7 @@ from nnes.learning.kinds.evidence import Candidate, Evidence, Fitted
 from nnes.learning.kinds.mentions import is_personal_item
 from nnes.model.kinds.compound import UNKNOWN_CELL
 from nnes.model.kinds.lists import ItemList, key, short_hash, split
-from nnes.tables.columns import Categories
+from nnes.tables.categories import Categories
 
 CLEAR_SEPARATORS = (";", "|", "；", "、", "\n")
 DOUBTFUL_SEPARATORS = (",", "，", "/", "+")  # these also occur within a label, a name or a sentence
