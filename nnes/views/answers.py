@@ -9,7 +9,7 @@ from nnes.model.outputs import COVERAGE, Verdicts
 from nnes.model.rare_events import RareEvent
 from nnes.views.blocks import Blocks, Text
 from nnes.views.formats import amount, chance
-from nnes.views.written import ruling_view
+from nnes.views.written import fired_view, open_view
 
 RUNNERS_UP = 3
 LEAST_LEADING = 0.01  # a class that is less likely is not among the leaders
@@ -88,8 +88,12 @@ def leaders(answer: Inference, most: int = 3) -> str:
     return ", ".join(texts) or headline(answer.expert, first)
 
 
-def answer_view(answer: Answer) -> Blocks:
+def answer_view(answer: Answer, reasons_follow: bool = False) -> Blocks:
+    """The reasons give the rules that fired in full, so those are left to them."""
     yield from verdicts_view(answer)
+    if not reasons_follow:
+        yield from fired_view(answer)
+    yield from open_view(answer)
     expert = answer.expert
     declared = {each.name for each in expert.attributes if each.origin == "declared"}
     averaged = [name for name in answer.unknown if name not in declared]
@@ -104,7 +108,6 @@ def verdicts_view(answer: Answer) -> Blocks:
             yield from (_value if verdict.target.is_number else _class)(answer, verdict)
         else:
             yield Text(f"{verdict.target.name}: ", (NO_ANSWER, "warning"), f". {answer.refusal_on(verdict)}")
-    yield from ruling_view(answer)
 
 
 def most_helpful_view(expert: Model, name: str | None) -> Blocks:
@@ -141,8 +144,8 @@ def _class(answer: Inference, verdict: Verdicts) -> Blocks:
     event = None if verdict.certain[0] else expert.rare_events.get(verdict.target.name)
     if event:
         yield Text(f"Risk of {event.name}: ", (risk_text(event, verdict), "strong"), inset=True)
-    meaning = expert.words(verdict.target.name).meanings.get(label)
-    for heading, text in (("Meaning", meaning), ("Advice", answer.advice_on(verdict))):
+    words, caveat = expert.words(verdict.target.name), ", on that condition" * bool(answer.proviso_on(verdict))
+    for heading, text in (("Meaning", words.meanings.get(label)), (f"Advice{caveat}", words.advice.get(label))):
         if text:
             yield Text(f"{heading}: {text}", inset=True)
     runners_up = [f"{other} {chance(share)}" for other, share in list(others.items())[:RUNNERS_UP]]

@@ -10,7 +10,7 @@ from nnes.views.answers import headline, leaders, most_helpful_view, verdicts_vi
 from nnes.views.blocks import Blocks, Gap, Note, Table, Text
 from nnes.views.formats import chance, count, facts_text
 from nnes.views.reasons import meant, reasons_view
-from nnes.views.written import rules_table
+from nnes.views.written import fired_view, open_view, rules_table
 
 
 def why_view(talk: Consultation[Answer], attribute: str) -> Blocks:
@@ -44,7 +44,7 @@ def _likelihood(reply: LikelyReply) -> list[str]:
 def conclusion_view(talk: Consultation[Answer]) -> Blocks:
     answer = talk.answer
     asked = f"After {count(len(talk.asked), 'question')}, of {count(len(answer.expert.attributes), 'attribute')}"
-    yield from (Gap(), Text((f"{asked}, {_outlook(talk)}.", "faint")), *verdicts_view(answer))
+    yield from (Gap(), Text((f"{asked}, {_outlook(talk)}.", "faint")), *verdicts_view(answer), *open_view(answer))
     if not talk.settled:
         yield from most_helpful_view(answer.expert, talk.most_helpful)
     yield from map(Note, answer.notes)
@@ -72,5 +72,7 @@ def whatif_view(before: Answer, after: Answer, changed: Iterable[str]) -> Blocks
     names = [expert.attribute(name).name for name in changed]
     yield Text(f"With {' and '.join(facts_text(expert, {name: after.known.get(name, 'unknown') for name in names}))}:")
     yield from verdicts_view(after)
+    if before.trace:
+        yield from (*fired_view(after, before.trace.about_targets), *open_view(after, before.trace.threats))
     yield Text((f"Before, it was {'; '.join(headline(expert, each) for each in before.verdicts)}.", "faint"))
     yield from map(Note, after.notes)

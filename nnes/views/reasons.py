@@ -36,10 +36,10 @@ def _facts_meant(expert: Model, facts: Mapping[str, Any]) -> list[str]:
 def reasons_view(reasons: Reasons, similar: bool = True) -> Blocks:
     """Without `similar`, nothing is said of the stored cases, nor of their lack."""
     expert = reasons.answer.expert
+    yield from chain_view(reasons.answer)
     if not reasons.answer.known:
         yield Text("No fact is known yet" + ", so the answer is only what is usual" * expert.has_network + ".")
         return
-    yield from chain_view(reasons.answer)
     if not rests_on_cases(expert, reasons.answer.verdicts)[0]:
         return
     for grounds in reasons.per_target:

@@ -1,6 +1,6 @@
 """The rules and formulas that a recipe wrote, and how they stand on a case."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from nnes.errors import listing
@@ -36,17 +36,25 @@ def rules_table(rules: Iterable["Rule"]) -> Table:
     return Table(None, [row for alike in _by_number(rules) for row in _rule_rows(alike)], inset=True)
 
 
-def ruling_view(answer: Inference) -> Blocks:
-    """In brief: the rules that bear on the answer, and the open ones that could overturn it."""
+def fired_view(answer: Inference, shown: Container["Rule"] = ()) -> Blocks:
+    """In brief, the rules that bear on the answer, but for those that are `shown` already."""
+    fired = answer.trace.about_targets if answer.trace else []
+    for rules in _by_number(rule for rule in fired if rule not in shown):
+        yield Text((f"Rule {rules[0].number}: ", "key"), _sentence(rules), inset=True)
+
+
+def open_view(answer: Inference, shown: Container["Rule"] = ()) -> Blocks:
+    """Likewise, the open rules that could overturn it."""
     if answer.trace is None:
         return
-    for rules in _by_number(answer.trace.about_targets):
-        yield Text((f"Rule {rules[0].number}: ", "key"), _sentence(rules), inset=True)
-    threats = _by_number(answer.trace.threats)
+    threats = _by_number(rule for rule in answer.trace.threats if rule not in shown)
     for rules in threats[:MOST_OPEN]:
         needs = listing([answer.trace.book.attributes[index].name for index in answer.trace.needs(rules[0])], 4)
         waiting = f"needs {needs}" if needs else "cannot be worked out"
-        yield Text((f"Rule {rules[0].number} is open, and {waiting}: ", "warning"), _sentence(rules), inset=True)
+        if answer.trace.fired(rules):
+            yield Text((f"Rule {rules[0].number} has fired, but its bound {waiting}.", "warning"), inset=True)
+        else:
+            yield Text((f"Rule {rules[0].number} is open, and {waiting}: ", "warning"), _sentence(rules), inset=True)
     if len(threats) > MOST_OPEN:
         yield Text((f"Also open: {count(len(threats) - MOST_OPEN, 'more rule')}.", "warning"), inset=True)
 

@@ -134,3 +134,16 @@ def test_rules_and_ask_if_work_with_a_list():
     assert finished(expert, {"gas": "yes"}).asked == ["gas"]
     talk = finished(expert, {"gas": "no", "symptoms": "drip", "symptoms: hum": "yes"})
     assert (talk.asked, talk.answer.value) == (["gas", "symptoms", "symptoms: hum"], "shut_down")
+
+
+@pytest.mark.parametrize("flags", ["", "--explain"])
+def test_an_answer_says_each_rule_and_proviso_once(cli, flags):
+    expert = alone(GAS, ("fan = stopped -> fault = seal", 1, "Seals melt."))
+    nnes.KnowledgeBase("kb.db").save("plant", replace(expert, wording={"fault": Wording(advice={"seal": "Fit one."})}))
+    text = cli(f"ask plant fan=stopped {flags}").out
+    assert [text.count(words) for words in ("Seals melt.", "Gas can ignite.", "gas = no")] == [1, 1, 1]
+    assert "Advice, on that condition: Fit one." in text
+
+
+def test_a_consultation_ends_with_each_fired_rule_once(consult):
+    assert consult(hybrid(GAS), "yes").count("Gas can ignite.") == 1

@@ -102,6 +102,10 @@ def test_rules_give_their_reason_a_proviso_or_no_answer(server):
     overturnable = verdict("r.pressure=0.5&u.gas_smell=")
     assert "<strong>Provided that</strong> gas_smell" in overturnable
     assert "Certain" not in overturnable
+    assert "What to do, on that condition</strong> Open the filling loop." in overturnable
+    assert [overturnable.count(words) for words in ("gas_smell = no", "pressure &lt; 1", "Gas can ignite.")] == [1] * 3
+    assert verdict("r.pressure=0.5&u.gas_smell=&whatif=1&w.pressure=0.7").count("pressure &lt; 1") == 1
+    assert "Gas can ignite." in verdict("r.pressure=2&r.gas_smell=no&whatif=1&w.pressure=2&w.gas_smell=yes")
     unanswered = client.post("/consult/boiler/form", data={"f.gas_smell": "no", "f.pressure": "2"}).text
     assert "<h1>No answer" in unanswered
     assert server.consultations.waiting("boiler")[0].answers == {"action": None}

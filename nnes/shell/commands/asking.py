@@ -16,7 +16,7 @@ def ask(call: Call) -> None:
     """Answer one case, from all or some of its facts."""
     screen, expert = call.screen, call.expert()
     answer = expert.ask(facts_of(expert, call.args.facts))
-    data, views = answer.as_dict(), [answer_view(answer)]
+    data, views = answer.as_dict(), [answer_view(answer, reasons_follow=call.args.explain)]
     if call.args.explain:
         from nnes.views.reasons import reasons_view  # late, so that a plain answer starts quickly
 

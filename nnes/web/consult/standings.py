@@ -50,7 +50,7 @@ def _standing(answer: Answer, verdict: Verdicts) -> Standing:
         standing,
         title=class_title(answer, name, label),
         detail=meaning if class_text(expert, name, label) == label else "",
-        advice=answer.advice_on(verdict) or "",
+        advice=expert.words(name).advice.get(label, ""),
         confidence=chance(verdict.confidences[0]),
         risk=f"Risk of {event.name}: {risk_text(event, verdict)}" if event and not certain else "",
         leaders=() if certain else _leaders(answer, verdict),

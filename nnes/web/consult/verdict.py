@@ -11,7 +11,7 @@ from nnes.model.targets import Target
 from nnes.views.blocks import Block
 from nnes.views.consultation import whatif_view
 from nnes.views.reasons import reasons_view
-from nnes.views.written import ruling_view
+from nnes.views.written import open_view
 from nnes.web.consult.controls import Control, askable, checked, control_of
 from nnes.web.consult.forms import Sent, keep
 from nnes.web.consult.standings import class_title, standings
@@ -90,7 +90,7 @@ def _verdict_page(request: Request, state: State, site: Site, refused: Sequence[
         422 if refused else 200,
         state=state,
         standings=standings(answer),
-        ruling=list(ruling_view(answer)),
+        open_rules=list(open_view(answer)),
         notes=answer.notes,
         more=more and Control(more),
         reasons=list(reasons_view(answer.reasons, similar=answer.expert.cases is not None)),
