@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.learning.signs import is_bell_curve, is_signed
 from nnes.model.rounding import SHARED_BY, count_distinct, rounded_range
 from nnes.model.targets import Target
 from nnes.training.dataset import Dataset
@@ -29,14 +31,25 @@ def with_bounds(dataset: Dataset) -> Dataset:
 def _bounded(target: Target, values: Array, individuals: Array) -> Target:
     if len(values) < FEWEST_CASES or values.min() == values.max():
         return target
-    floor = 0.0 if values.min() >= 0 else None
-    ceiling = 0.0 if values.max() <= 0 else _full_scale(target.name, values)
+    full = None if is_signed(target) else _full_scale(target.name, values)
+    floor = 0.0 if full or _stays_above_zero(target, values) else None
+    ceiling = 0.0 if _stays_above_zero(target, -values) else full
     low, high = rounded_range(values, individuals)
     if _piles_at_top(-values, individuals):
         floor = low
     if _piles_at_top(values, individuals):
         ceiling = high if ceiling is None else min(high, ceiling)
     return replace(target, floor=floor, ceiling=ceiling)
+
+
+def _stays_above_zero(target: Target, values: Array) -> bool:
+    """Most values with no negative case are amounts, so it takes evidence to think otherwise."""
+    if values.min() < 0:
+        return False
+    if (signed := is_signed(target)) is not None:
+        return not signed or _stops_at(-values, 0)
+    expected_below = len(values) * NormalDist(values.mean(), values.std()).cdf(0)
+    return expected_below >= MISSING or not is_bell_curve(values)
 
 
 def _piles_at_top(values: Array, individuals: Array) -> bool:

@@ -65,6 +65,13 @@ def test_a_value_stops_exactly_at_its_floor_but_passes_its_record(expert):
     assert expert.ask({"size": 60, "age": 5}).value > expert.targets[0].high
 
 
+def test_temperatures_learned_in_summer_may_be_answered_below_zero():
+    rng = np.random.default_rng(0)
+    valley = rng.uniform(15, 30, 80)
+    summer = {"valley": valley, "summit": [f"{each:.1f} °C" for each in valley - 9 + rng.normal(0, 0.3, 80)]}
+    assert nnes.learn(summer, method="linear").ask({"valley": 2}).value == pytest.approx(-7, abs=1)
+
+
 def test_the_store_and_exports_keep_bands_and_bounds(expert, cli):
     kb, table = nnes.KnowledgeBase("kb.db"), charges(50, 3)
     kb.save("charges", expert)
@@ -132,10 +139,23 @@ RNG = np.random.default_rng(0)
         ("score", RNG.normal(70, 20, 300).clip(0, 100).round(), (0, 100)),
         ("humidity (%)", RNG.uniform(20, 80, 300), (0, 100)),
         ("passPct", RNG.uniform(20, 80, 300), (0, 100)),
-        ("growth %", RNG.uniform(20, 180, 300), (0, None)),
+        ("load %", RNG.uniform(20, 180, 300), (0, None)),
         ("gauge", RNG.normal(20, 20, 300).clip(-5, 50), (-5, 50)),
         ("flood", np.append(RNG.gumbel(30, 8, 300).clip(0, 95), 99.0), (0, None)),
         ("length", np.arange(101.0), (0, None)),
+        ("Temp", RNG.gamma(9, 2, 300), (None, None)),
+        ("outside (°C)", RNG.uniform(12, 30, 300), (None, None)),
+        ("Außentemperatur", -RNG.uniform(3, 20, 300), (None, None)),
+        ("growth %", RNG.uniform(2, 30, 300), (None, None)),
+        ("change in price", RNG.gamma(9, 2, 300), (None, None)),
+        ("log_price", RNG.gamma(9, 0.2, 300), (None, None)),
+        ("oil change cost", RNG.normal(40, 10, 300), (0, None)),
+        ("number of returns", RNG.poisson(20, 300) * 1.0, (0, None)),
+        ("absolute difference", RNG.gamma(9, 2, 300), (0, None)),
+        ("balance", RNG.exponential(500, 300), (0, None)),
+        ("y", RNG.normal(4, 1, 1000).clip(0.1), (None, None)),
+        ("y", RNG.gamma(9, 2, 300), (0, None)),
+        ("y", RNG.uniform(0, 7, 300), (0, None)),
         ("few", np.arange(5.0), (None, None)),
     ],
 )
