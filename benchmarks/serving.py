@@ -164,11 +164,11 @@ async def interviewee(port, link, cases, seed, end, waits):
                 if (started := time.perf_counter()) > end:
                     return
                 reply = await browser.follow(*request)
-                request = reply.status == 200 and _next_request(reply.text, case)
+                request = reply.status == 200 and next_request(reply.text, case)
                 waits.append((time.perf_counter() - started, reply.status, not request))
 
 
-def _next_request(page, case):
+def next_request(page, case):
     if not (asked := re.search(r'action="([^"]*)">\s*<input type="hidden" name="attribute" value="([^"]*)"', page)):
         return None
     action, attribute = map(html.unescape, asked.groups())
