@@ -1,15 +1,23 @@
 """The array type, and small helpers that every layer uses."""
 
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 if TYPE_CHECKING:
     import polars as pl
 
 Array = NDArray[Any]
+CACHE_LINE = 64  # bytes
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """`np.empty`, but starting on a cache line, so that no vector instruction has to read two."""
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
 
 def spaced(count: int, most: int) -> Array:

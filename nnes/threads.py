@@ -59,11 +59,12 @@ def one_thread() -> Iterator[None]:
 
 
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`map`, with a thread for each item. It is faster where the work is mostly long NumPy calls."""
+    """`map`, with the first item in this thread and each other in its own. It pays for long NumPy calls."""
     if len(items) == 1:
         return [work(items[0])]
-    with ThreadPoolExecutor(len(items)) as pool:
-        return list(pool.map(work, items))
+    with ThreadPoolExecutor(len(items) - 1) as pool:
+        others = pool.map(work, items[1:])
+        return [work(items[0]), *others]
 
 
 def map_in_background(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

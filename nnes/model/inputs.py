@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
+from typing import Final, NamedTuple, TypeVar
 
 import numpy as np
 
-from nnes.arrays import Array
+from nnes.arrays import Array, aligned_empty
 from nnes.model.columns import BLANK, Attribute
 from nnes.model.conjunctions import Conjunction, ConjunctionTests
 
 LONG_ROWS = 256  # cases; from here on, NumPy is fastest unbuffered, and its clip beats its minimum and maximum
 UNBOUNDED = 1e6  # in effect no bound, but it keeps every product finite
+UNCHECKED: Final = "clip"  # a mode of `take`; the default one copies its output first, in case an index is bad
 
+Item = TypeVar("Item")
 FactRows = Array | Sequence[Array]  # (attributes, cases); a sequence lets a table's columns be read without a copy
 
 
@@ -33,17 +35,6 @@ class Flag(NamedTuple):
 
     attribute: int
     code: float
-
-
-class Constants(NamedTuple):
-    """The ramps' and flags' fields as columns (ramps or flags, 1). None stands for a step that would change nothing."""
-
-    fill_values: Array | None  # for blank numbers
-    origin: Array | None
-    gain: Array | None
-    low: Array
-    high: Array
-    codes: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,17 +67,8 @@ class Encoding:
         return ConjunctionTests(self.conjunctions) if self.conjunctions else None
 
     @cached_property
-    def constants(self) -> Constants:
-        _, origin, gain, low, high = np.array(self.ramps, float).reshape(-1, 5).T[..., None]
-        read = [self.attributes[ramp.attribute] for ramp in self.ramps]
-        return Constants(
-            np.array([each.typical for each in read])[:, None] if any(each.blank for each in read) else None,
-            origin.copy() if origin.any() else None,
-            gain.astype(np.float32) if (gain != 1).any() else None,
-            low.astype(np.float32),
-            high.astype(np.float32),
-            np.array([flag.code for flag in self.flags], float if origin.any() else np.float32)[:, None],
-        )
+    def plan(self) -> "Plan":
+        return Plan(self)
 
     def encode(self, facts: Array) -> Array:
         """Known facts (attributes, cases) to float32 inputs (size + 1, cases)."""
@@ -103,61 +85,90 @@ class Encoding:
         )
 
 
+class Plan:
+    """An encoding as arrays. Constants are columns (rows, 1), and None stands for a step that would change nothing.
+
+    The rows of facts to read are the numbers, once for each origin that their ramps have; then the attributes that
+    flags compare; then those that conjunctions test. So a fact is read only a few times, however many inputs it feeds.
+    """
+
+    def __init__(self, encoding: Encoding) -> None:
+        numbers, of_ramps = _distinct([(ramp.attribute, ramp.origin) for ramp in encoding.ramps])
+        flagged, of_flags = _distinct([flag.attribute for flag in encoding.flags])
+        tested, self.of_conditions = _distinct(encoding.tests.sources.tolist() if encoding.tests else [])
+        self.read = np.array([index for index, _ in numbers] + flagged + tested, np.intp)
+        self.numbers, self.first_tested = len(numbers), len(numbers) + len(flagged)
+        self.of_inputs = np.concatenate([of_ramps, self.numbers + of_flags])  # the row behind each ramp and flag
+
+        attributes = [encoding.attributes[index] for index, _ in numbers]
+        has_blanks = any(each.blank for each in attributes)
+        self.fill_values = np.array([[each.typical] for each in attributes]) if has_blanks else None
+        origins = np.array([[origin] for _, origin in numbers], float)
+        self.origins = origins if origins.any() else None
+        _, _, gain, self.low, self.high = np.array(encoding.ramps).reshape(-1, 5).T[..., None].astype(np.float32, "C")
+        self.gain = gain if (gain != 1).any() else None
+        self.codes = np.array([flag.code for flag in encoding.flags], np.float32)[:, None]
+
+
+def _distinct(items: Sequence[Item]) -> tuple[list[Item], Array]:
+    """The different items, and each item's index among them."""
+    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    return list(places), np.array([places[item] for item in items], np.intp)
+
+
 class Encoder:
     """Encodes a fixed number of cases. Each call overwrites the last one's result."""
 
     def __init__(self, encoding: Encoding, cases: int) -> None:
-        self.constants, self.tests = encoding.constants, encoding.tests
-        count, end = len(encoding.ramps), len(encoding.sources)
-        # Each attribute is read once, however many inputs it feeds. `sources` and `tested` are rows of `facts`.
-        self.read, rows = np.flatnonzero(encoding.used), encoding.used.cumsum() - 1
-        self.sources, self.tested = rows[encoding.sources], rows[self.tests.sources if self.tests else []]
-        self.facts = np.empty((len(self.read), cases))
-        self.inputs = np.empty((encoding.size + 1, cases), np.float32)
+        self.plan, self.tests, self.cases = encoding.plan, encoding.tests, cases
+        self.rows = aligned_empty((len(self.plan.read), cases), float)
+        self.numbers, self.tested = self.rows[: self.plan.numbers], self.rows[self.plan.first_tested :]
+        self.narrowed = aligned_empty((self.plan.first_tested, cases), np.float32)
+        self.inputs = aligned_empty((encoding.size + 1, cases), np.float32)
         self.inputs[-1] = 1
-        # The fact behind each input. An origin is subtracted in float64, or a timestamp would lose its last digits.
-        self.raw = self.inputs[:end] if self.constants.origin is None else np.empty((end, cases))
-        self.numbers, self.ramps = self.raw[:count], self.inputs[:count]
-        self.categories, self.flags = self.raw[count:], self.inputs[count:end]
-        self.conjunctions = self.inputs[end:-1]
+        count, end = len(encoding.ramps), len(encoding.sources)
+        self.ramps, self.flags, self.conjunctions = self.inputs[:count], self.inputs[count:end], self.inputs[end:-1]
+        self.ramps_and_flags = self.inputs[:end]
 
     def __call__(self, facts: FactRows, start: int = 0) -> Array:
         """The inputs (size + 1, cases) of the cases from `start` on."""
-        cases = slice(start, start + self.raw.shape[1])
-        if self.raw.shape[1] < LONG_ROWS:
-            return self._encode(facts, cases)
+        self._read(facts, slice(start, start + self.cases))
+        if self.cases < LONG_ROWS:
+            return self._encode()
         with np.errstate():  # which restores the buffer size
             np.setbufsize(LONG_ROWS)  # NumPy copies shorter rows than this into a buffer when it broadcasts
-            return self._encode(facts, cases)
+            return self._encode()
 
-    def _encode(self, facts: FactRows, cases: slice) -> Array:
-        own = self.facts
+    def _read(self, facts: FactRows, cases: slice) -> None:
         if isinstance(facts, np.ndarray):
-            own = facts[:, cases].take(self.read, 0)
-        elif own.size:
-            np.concatenate([facts[index][cases] for index in self.read.tolist()], out=own.reshape(-1))
-        own.astype(self.raw.dtype, copy=False).take(self.sources, 0, self.raw, "clip")  # other modes copy `out` first
+            facts[:, cases].astype(float, copy=False).take(self.plan.read, 0, self.rows, UNCHECKED)
+        elif self.rows.size:
+            np.concatenate([facts[index][cases] for index in self.plan.read.tolist()], out=self.rows.reshape(-1))
+
+    def _encode(self) -> Array:
+        plan, numbers = self.plan, self.numbers
+        if plan.fill_values is not None:
+            np.copyto(numbers, plan.fill_values, where=numbers == BLANK)
+        if plan.origins is not None:
+            numbers -= plan.origins  # in float64, or a timestamp would lose its last digits
+        self.narrowed[:] = self.rows[: plan.first_tested]
+        self.narrowed.take(plan.of_inputs, 0, self.ramps_and_flags, UNCHECKED)
         if len(self.ramps):
-            self._scale_numbers()
+            self._scale_ramps()
         if len(self.flags):
-            np.equal(self.categories, self.constants.codes, out=self.flags)
+            np.equal(self.flags, plan.codes, out=self.flags)
         if self.tests:
-            self.conjunctions[:] = self.tests(own.take(self.tested, 0))
+            self.conjunctions[:] = self.tests(self.tested.take(plan.of_conditions, 0))
         return self.inputs
 
-    def _scale_numbers(self) -> None:
-        ramps, (fill_values, origin, gain, low, high, _) = self.ramps, self.constants
-        if fill_values is not None:
-            np.copyto(self.numbers, fill_values, where=self.numbers == BLANK)
-        if origin is not None:
-            self.numbers -= origin
-            ramps[:] = self.numbers
-        if gain is not None:
-            ramps *= gain
-        if ramps.shape[1] >= LONG_ROWS:
-            ramps.clip(low, high, out=ramps)
+    def _scale_ramps(self) -> None:
+        plan, ramps = self.plan, self.ramps
+        if plan.gain is not None:
+            ramps *= plan.gain
+        if self.cases >= LONG_ROWS:
+            ramps.clip(plan.low, plan.high, out=ramps)
         else:
-            np.minimum(np.maximum(ramps, low, out=ramps), high, out=ramps)
+            np.minimum(np.maximum(ramps, plan.low, out=ramps), plan.high, out=ramps)
 
 
 def one_hot(attributes: Sequence[Attribute]) -> tuple[Flag, ...]:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from nnes.arrays import Array
+from nnes.arrays import Array, aligned_empty
 
 
 @dataclass(frozen=True)
@@ -103,14 +103,15 @@ class Shape:
 class PassBuffers:
     """Preallocated activations for a fixed number of cases, so that repeated passes allocate nothing."""
 
-    def __init__(self, network: "Network", cases: int) -> None:
-        shape, members, dtype = network.shape, len(network.weights), network.weights.dtype
+    def __init__(self, network: "Network", cases: int, blocks: int = 1) -> None:
+        """A single network may be given several `blocks` of that many cases, which then take the members' axis."""
+        shape, members, dtype = network.shape, len(network.weights) * blocks, network.weights.dtype
         self.cases = cases
-        self.feeds = [np.empty((members, units + 1, cases), dtype) for units in shape.hidden]
+        self.feeds = [aligned_empty((members, units + 1, cases), dtype) for units in shape.hidden]
         for feed in self.feeds:
             feed[:, -1] = 1
         self.hidden = [feed[:, :-1] for feed in self.feeds]
-        self.outputs = np.empty((members, shape.outputs, cases), dtype)
+        self.outputs = aligned_empty((members, shape.outputs, cases), dtype)
 
 
 @dataclass(frozen=True, eq=False)

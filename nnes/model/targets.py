@@ -43,7 +43,8 @@ class Target(Column):
         if not self.bands:
             return self.margin, self.margin
         knots, below, above = self.band_array
-        return np.interp(values, knots, below), np.interp(values, knots, above)
+        both = np.interp(values, knots, below + 1j * above)  # as one complex number, so each band is searched for once
+        return both.real, both.imag
 
     @cached_property
     def band_array(self) -> Array:

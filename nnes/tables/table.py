@@ -78,9 +78,11 @@ class Table:
     def floats(self, name: str) -> NDArray[np.float64] | None:
         """A column of native numbers, uncopied if it holds doubles. None for any other column."""
         column = self.frame.to_series(self.index(name))
-        if column.dtype.is_decimal() or column.dtype == pl.Int128 or (column.dtype.is_integer() and column.has_nulls()):
+        if not (dtype := column.dtype).is_numeric():
+            return None
+        if isinstance(dtype, pl.Decimal | pl.Int128) or (column.has_nulls() and dtype.is_integer()):
             column = self.column(name).cast(pl.Float64)
-        return column.to_numpy().astype(np.float64, copy=False) if column.dtype.is_numeric() else None
+        return column.to_numpy().astype(np.float64, copy=False)
 
     @cached_property
     def marks(self) -> Marks:

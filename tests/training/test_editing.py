@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nnes.model.columns import Attribute
-from nnes.model.engine import with_scaling_folded
+from nnes.model.folding import with_scaling_folded
 from nnes.model.inputs import Encoding, Ramp, one_hot
 from nnes.model.network import Network, Shape
 from nnes.training.search.editing import deepened, summed, with_inputs
