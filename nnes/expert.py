@@ -11,7 +11,8 @@ import numpy as np
 
 from nnes.display import Displayed
 from nnes.errors import UsageError
-from nnes.model.answers import Answers, Inference
+from nnes.model.answers import Answers
+from nnes.model.inference import Inference
 from nnes.model.model import Model
 from nnes.model.outputs import interpret
 from nnes.progress import Progress, silent

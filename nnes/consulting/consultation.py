@@ -12,10 +12,10 @@ from nnes.consulting.lookahead import Lookahead
 from nnes.consulting.questions import Question, question_about
 from nnes.errors import FactError
 from nnes.explaining.thresholds import rounded
-from nnes.model.answers import Inference
 from nnes.model.cautions import rests_on_cases
 from nnes.model.columns import BLANK
 from nnes.model.conditions import Condition
+from nnes.model.inference import Inference
 from nnes.model.kinds.compound import column_of
 from nnes.model.kinds.layout import Told, merged
 

@@ -13,7 +13,7 @@ from nnes.cells import spell_number, tidy
 from nnes.errors import TableError, listing
 from nnes.files import FileError, Source, restrict
 from nnes.model.answer_columns import beside, free_name
-from nnes.model.answers import Inference
+from nnes.model.inference import Inference
 from nnes.model.model import Model
 from nnes.tables.table import Table
 from nnes.tables.text import detect_encoding

@@ -7,9 +7,9 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.consulting.goals import Goals
-from nnes.model.answers import Inference
 from nnes.model.background.distribution import FEWEST_DRAWS
 from nnes.model.columns import Attribute
+from nnes.model.inference import Inference
 from nnes.model.kinds.compound import Compound, column_of
 from nnes.model.outputs import Verdicts
 from nnes.model.rare_events import RareEvent

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from nnes.model.answers import Inference
 from nnes.model.columns import Attribute
 from nnes.model.conditions import blank_of
+from nnes.model.inference import Inference
 from nnes.model.kinds.compound import Compound, Feature
 
 COMMON_BLANK = 0.25  # a blank is worth offering if this share of the cases like the present one have it

@@ -3,8 +3,8 @@
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.answers import Inference
 from nnes.model.background.distribution import FEWEST_DRAWS, MOST_DRAWS
+from nnes.model.inference import Inference
 
 BUDGET = 2_000_000  # permutations times known facts times attributes
 

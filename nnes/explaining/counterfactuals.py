@@ -8,9 +8,9 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.explaining.thresholds import candidate_values, rounded
-from nnes.model.answers import Inference
 from nnes.model.background.distribution import MOST_DRAWS
 from nnes.model.conditions import blank_of
+from nnes.model.inference import Inference
 from nnes.model.outputs import Verdicts
 
 MOST_CHANGES = 8

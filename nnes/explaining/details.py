@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.model.answers import Inference
+from nnes.model.inference import Inference
 from nnes.model.kinds.compound import Compound
 
 STEP = 0.05  # of a feature's range, on each side, over which its slope is measured

@@ -16,11 +16,11 @@ from nnes.explaining.neighbours import Neighbours, SimilarCase
 from nnes.explaining.rule_lists import agrees
 from nnes.explaining.rule_search import SAMPLE_SIZE, RuleSearch, bitset, sample_facts
 from nnes.explaining.thresholds import conditions_on
-from nnes.model.answers import Inference, by_target
 from nnes.model.columns import named
 from nnes.model.conditions import Condition, all_hold
+from nnes.model.inference import Inference
 from nnes.model.kinds.compound import column_of
-from nnes.model.outputs import Verdicts, spans
+from nnes.model.outputs import Verdicts, by_target, spans
 
 SMOOTHING = 0.002  # of the m-estimate; low, since precision matters more than coverage in a rule for one case
 PENALTY = 0.025  # the precision that each further condition must add

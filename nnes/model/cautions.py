@@ -23,6 +23,14 @@ def cautions(
             yield cases, note
 
 
+def unfamiliar_cases(expert: Model, facts: Array, verdicts: Sequence[Verdicts]) -> Array:
+    """(cases,): whether an answer rests on learned cases, and its facts look like none of them."""
+    if not expert.written:
+        return expert.background.unfamiliar(facts)
+    learned = rests_on_cases(expert, verdicts)
+    return learned & expert.background.unfamiliar(facts) if learned.any() else learned
+
+
 def rests_on_cases(expert: Model, verdicts: Sequence[Verdicts]) -> Array:
     """(cases,): whether the network has a part in the answer. No caution applies to what a certain rule decides."""
     return np.any([each.answered & ~each.certain for each in verdicts], axis=0) & expert.has_network

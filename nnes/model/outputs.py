@@ -4,11 +4,12 @@ Beliefs (outputs, cases) lie between the two: a probability for each label of a 
 value. They can be averaged over unknown facts, which labels cannot.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -131,3 +132,8 @@ def interpret(targets: Sequence[Target], beliefs: Array, variance: Array | None 
         Verdicts(target, beliefs[span], None if variance is None else variance[span])
         for target, span in zip(targets, spans(targets), strict=True)
     ]
+
+
+def by_target(verdicts: Sequence[Verdicts], read: Callable[[Verdicts], Any]) -> Any:
+    """What `read` gives; keyed by target where there are several."""
+    return read(verdicts[0]) if len(verdicts) == 1 else {each.target.name: read(each) for each in verdicts}

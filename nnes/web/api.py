@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from nnes.errors import KnowledgeError, UsageError
 from nnes.expert import Expert
 from nnes.forecaster import Forecaster
-from nnes.model.answers import Inference
+from nnes.model.inference import Inference
 from nnes.operations.browsing import ExpertSummary
 from nnes.operations.forecasting import outlook
 from nnes.views.expert_summary import summary_data

@@ -6,7 +6,7 @@ from typing import Any
 from nnes.errors import FactError
 from nnes.expert import Expert
 from nnes.forecaster import Forecaster
-from nnes.model.answers import Inference
+from nnes.model.inference import Inference
 from nnes.views.formats import identity
 
 
