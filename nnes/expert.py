@@ -32,7 +32,7 @@ class Answer(Inference, Displayed):
     @cached_property
     def most_helpful(self) -> str | None:
         """The unknown fact that an open rule needs, or else the most informative; None if none would help."""
-        if not np.isnan(self.facts).any():
+        if not np.count_nonzero(np.isnan(self.facts)):
             return None
         from nnes.consulting.lookahead import Lookahead
 

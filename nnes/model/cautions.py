@@ -38,7 +38,7 @@ def rests_on_cases(expert: Model, verdicts: Sequence[Verdicts]) -> Array:
 
 def _extrapolation(expert: Model, facts: Array, unfamiliar: Array) -> Iterator[tuple[Array, str]]:
     cases, farthest, counts = expert.ranges.exceeded(facts)
-    if not len(cases) and not unfamiliar.any():
+    if not len(cases) and not np.count_nonzero(unfamiliar):
         return
     figure = " or ".join(sorted({"interval" if target.is_number else "confidence" for target in expert.targets}))
     kinds = farthest * (len(facts) + 1) + counts  # cases of one kind share a note
@@ -65,7 +65,7 @@ def _weak_answers(expert: Model, verdicts: Sequence[Verdicts]) -> Iterator[tuple
         if not expert.record.held_out.get(name, {}).get("skilled", True):
             everywhere = np.arange(verdict.beliefs.shape[1])
             yield everywhere, f"On held-out cases this expert was no better at {name} than the trivial guess."
-        elif verdict.confidences is not None and (unsure := verdict.confidences < WEAK).any():
+        elif verdict.confidences is not None and np.count_nonzero(unsure := verdict.confidences < WEAK):
             weak = np.flatnonzero(unsure & ~_favoured(verdict))
             yield weak, f"This is a weak answer for {name}: its confidence is under {WEAK:.0%}."
 

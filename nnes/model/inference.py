@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -103,7 +104,8 @@ class Inference:
 
     @property
     def unknown(self) -> list[str]:
-        return [self.expert.attributes[index].name for index in np.flatnonzero(self.expert.layout.unknown(self.facts))]
+        gaps = self.expert.layout.unknown(self.facts)[:, 0].tolist()
+        return [attribute.name for attribute in compress(self.expert.attributes, gaps)]
 
     @property
     def known(self) -> dict[str, Any]:

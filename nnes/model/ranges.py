@@ -8,6 +8,7 @@ from nnes.arrays import Array
 from nnes.model.columns import BLANK, Attribute
 
 WIDE = 30  # numbers; with more, an ordinary case often has a few that are a little outside their ranges
+NO_CASES = np.empty(0, np.intp)
 
 
 class Ranges:
@@ -23,11 +24,11 @@ class Ranges:
 
         In a wide table a case must have more numbers out than chance explains, or one that is very far out.
         """
-        numbers = facts[self._numbers]
+        numbers = facts.take(self._numbers, 0)
         outside = (numbers < self._low) | ((numbers > self._high) & (numbers != BLANK))
+        if not np.count_nonzero(outside):
+            return NO_CASES, NO_CASES, NO_CASES
         cases = np.flatnonzero(outside.any(axis=0))
-        if not len(cases):
-            return cases, cases, cases
         numbers, outside = numbers[:, cases], outside[:, cases]
         widths = np.where(self._high > self._low, self._high - self._low, 1)
         excess = np.where(outside, np.maximum(self._low - numbers, numbers - self._high) / widths, 0)

@@ -59,12 +59,16 @@ class Bins:
 
     def find(self, facts: Array) -> Array:
         """Facts (attributes, cases) to their bins (read, cases). An unknown fact gets the index len(self)."""
-        facts, (numbers, edges) = facts[self.read], self._edges
-        found = facts.copy()
-        found[numbers] = (facts[numbers] >= edges).view(np.uint8).sum(axis=0, dtype=np.uint8)
-        found += self.starts[self.read, None]
-        found[np.isnan(facts)] = len(self)
+        found, (numbers, edges) = facts[self.read], self._edges
+        unknown = np.isnan(found)
+        found[numbers] = np.add.reduce((found.take(numbers, 0) >= edges).view(np.uint8), dtype=np.uint8)
+        found += self._read_starts
+        found[unknown] = len(self)
         return found.astype(np.intp)
+
+    @cached_property
+    def _read_starts(self) -> Array:
+        return self.starts[self.read, None].astype(float)
 
     @cached_property
     def _has_blank_bin(self) -> Array:

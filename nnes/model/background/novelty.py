@@ -39,7 +39,8 @@ class Misfit:
         """(cases,): the deviance of numbers well outside their ranges, which the outermost bins would hide."""
         numbers, low, high = self._bounds
         given = facts[numbers]
-        return MOST_DEVIANCE * np.count_nonzero((given < low) | ((given > high) & np.isfinite(given)), axis=0)
+        outside = (given < low) | ((given > high) & np.isfinite(given))
+        return MOST_DEVIANCE * outside.sum(axis=0) if np.count_nonzero(outside) else np.zeros(facts.shape[1])
 
     @cached_property
     def _bounds(self) -> tuple[Array, Array, Array]:
@@ -86,7 +87,7 @@ class Novelty:
 
     def unfamiliar(self, facts: Array) -> Array:
         """(cases,): whether the known facts fit no component."""
-        limit = self._limit(self._known(facts)) if np.isnan(facts).any() else self.limits[-1]
+        limit = self._limit(self._known(facts)) if np.count_nonzero(np.isnan(facts)) else self.limits[-1]
         return self.misfit.least(facts) > limit
 
     def power(self, facts: Array) -> Array:
