@@ -1,7 +1,8 @@
 """Which columns identify the subject of a few cases each, such as a patient, rather than describe a case.
 
 A new case is about a new subject, so such a column teaches nothing, and a network that read it would remember people.
-The evidence is the column's name, how many cases each value has, and whether other columns are constant within it.
+The evidence is the column's name, the shape of its values, how many cases each has, and which other columns are
+constant within it.
 """
 
 import re
@@ -10,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nnes.arrays import Array
+from nnes.model import subject_signs as signs
 from nnes.model.columns import BLANK, Column
 from nnes.model.person_names import share_of_names
 from nnes.model.targets import Target
@@ -36,6 +38,12 @@ RECURRING = (  # things that appear again in new cases, so that their values are
     "breed|material|drug|treatment|diagnosis|icd|symptom|fault|error|job|occupation|industry|"
     "year|quarter|month|week|day|date|hour|time|period|age"
 )
+RECURRING_IN_OTHER_LANGUAGES = (
+    "ville|commune|pays|région|magasin|usine|hôpital|appareil|pompe|produit|article|modèle|variété|espèce|"
+    "stadt|ort|land|filiale|werk|maschinen?|anlagen?|gerät|geräte|pumpen?|produkt|artikel|modell|sorten?|"
+    "ciudad|cidade|città|país|paese|tienda|loja|máquina|maquina|macchina|equipo|bomba|produc?to|prodotto|artículo|"
+    "modell?o|variedade?|varietà|город|станка?|товара?|сорта?|thành phố|máy|sản phẩm|城市|设备|产品|品种|機械|製品|品種"
+)
 SUFFIX = " ?(id|no|nr|num|number|code|key|ref|name)"
 OTHER_SUFFIX = f"{SUFFIX}| ?(nummer|kennung|编号|号|姓名|番号|名|번호)|а"  # the last is the Russian genitive
 PERSON_NAME = re.compile(
@@ -46,7 +54,7 @@ PERSON_NAME = re.compile(
 PHONE = re.compile(rf"\b((tele)?phone|telefon|tel|mobile)({OTHER_SUFFIX})?$")
 BIRTH = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacimiento|出生|生日")
 PERSON_IF_TEXT = re.compile(rf"\b({PEOPLE_OR_AMOUNTS})$")
-RECURRING_NAME = re.compile(rf"\b({RECURRING})s?({SUFFIX})?$")
+RECURRING_NAME = re.compile(rf"\b({RECURRING}|{RECURRING_IN_OTHER_LANGUAGES})s?({OTHER_SUFFIX}| nº)?$")
 ID_NAME = re.compile(r"\b([psu]?id|ptid|uuid|identifier)$|^id\b")
 CODE_NAME = re.compile(rf"\b(no|nr|number|code|key|ref|serial|record|case|{PEOPLE_OR_AMOUNTS})$")
 
@@ -56,6 +64,7 @@ FEW_CASES = 12  # for each subject, on average
 SOME_CASES = 40  # the same, where the name suggests a subject
 MOSTLY_NAMES = 0.4  # the share of the labels that must be known as people's names
 LONGEST_NAME = 3  # words; a column of mostly longer labels holds descriptions
+FAR_APART = 10  # the usual gap between successive numbers, from which they are a few out of many
 CONSTANT = 0.95  # the share of a subject's successive cases that must agree; under 1 to allow for typos
 
 
@@ -78,14 +87,15 @@ def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index
     column, name = columns[index], words_of(columns[index].name)
     personal = bool(PERSON_NAME.search(name) or (column.labels and PERSON_IF_TEXT.search(name)))
     personal |= bool(PHONE.search(name) and column.labels and not re.search(r"[^\W\d]", column.labels[-1]))
-    named = personal or bool(ID_NAME.search(name)) or _are_people(column.labels)
+    named = personal or bool(ID_NAME.search(name)) or signs.is_file_number(name) or _are_people(column.labels)
+    numbered = bool(CODE_NAME.search(name) or signs.NUMBER_OF_SOMETHING.search(name))
     if BIRTH.search(name) and _are_dates(column.labels):
         cases = np.flatnonzero(_filled(column, facts[index]))
         return len(column.labels) >= MANY_SUBJECTS and bool(_constant_columns(facts, index, cases))
     if RECURRING_NAME.search(name) or (not named and _is_prose(column.labels)):
         return False
     cases = np.flatnonzero(_filled(column, facts[index]))
-    if column.is_number and not _could_be_codes(facts[index][cases], named or bool(CODE_NAME.search(name))):
+    if column.is_number and not _could_be_codes(facts[index][cases], named or numbered):
         return False
     sizes = np.unique(facts[index][cases], return_counts=True)[1]
     many = len(sizes) >= MANY_SUBJECTS
@@ -97,9 +107,33 @@ def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index
     scattered = len(sizes) >= 2 * MANY_SUBJECTS and sizes.mean() <= FEW_CASES / 2 and sizes.max() <= 2 * FEW_CASES
     if column.labels and scattered and not name.endswith("code"):  # many rare labels are evidence enough on their own
         return True
+    constant = _constant_columns(facts, index, cases)
     if named or (many and few):
-        return bool(_constant_columns(facts, index, cases))
-    return bool(column.labels) and _is_record_key(columns, _constant_columns(facts, index, cases))
+        return bool(constant)
+    traits = [columns[other] for other in constant if _never_varies(facts[other][cases], facts[index][cases])]
+    return _fixes_a_person(column, numbered, len(sizes), traits) or (
+        bool(column.labels) and _is_record_key(columns, constant)
+    )
+
+
+def _fixes_a_person(column: Column, numbered: bool, count: int, traits: Sequence[Column]) -> bool:
+    """Whether `count` values are people, going by their shape and by the `traits` that are constant within each.
+
+    A machine has a code and an age too, and a team has a sex, so no one sign is enough.
+    """
+    personal = any(signs.is_personal_trait(each, words_of(each.name)) for each in traits)
+    bodily = any(sign.search(words_of(each.name)) for each in traits for sign in (signs.BODILY_TRAIT, BIRTH))
+    if personal and (column.is_number or numbered or signs.mostly_match(column.labels, signs.CODE_LABEL)):
+        return True
+    return count >= 2 * FEWEST_SUBJECTS and bodily and (personal or _are_from_a_register(column.labels))
+
+
+def _are_from_a_register(labels: Sequence[str]) -> bool:
+    """Whether codes have long numbers that lie far apart. A site numbers its own few machines one after another."""
+    if not (signs.mostly_match(labels, signs.CODE_LABEL) and signs.mostly_match(labels, signs.LONG_NUMBER)):
+        return False
+    numbers = sorted(int(digits) for label in labels if (digits := re.sub(r"\D", "", label)[-15:]))
+    return bool(np.median(np.diff(numbers)) > FAR_APART)
 
 
 def _are_people(labels: Sequence[str]) -> bool:
@@ -124,6 +158,7 @@ def _is_record_key(columns: Sequence[Column], constant: Sequence[int]) -> bool:
 def words_of(name: str) -> str:
     """`PatientID`, `patient_id` and `Patient id.` are all "patient id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("#", " no")
+    spaced = re.sub(r"\b[Nn][°º]", "nº ", spaced)
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
@@ -151,6 +186,13 @@ def _constant_columns(facts: Array | Sequence[Array], index: int, cases: Array) 
         for other, row in enumerate(facts)
         if other != index and (row[earlier] == row[later]).mean() >= CONSTANT and _chance_agreement(row[cases]) < 0.7
     ]
+
+
+def _never_varies(row: Array, subjects: Array) -> bool:
+    """Whether nearly every subject has one value. In a table sorted by this row, successive cases agree anyway."""
+    known = np.isfinite(row)
+    values_each = np.unique(np.unique([subjects[known], row[known]], axis=1)[0], return_counts=True)[1]
+    return bool((values_each == 1).mean() >= signs.ALIKE)
 
 
 def _chance_agreement(row: Array) -> float:

@@ -68,9 +68,14 @@ def figures_kept(expert, tmp_path):
         ("CustomerID", numbers(60), 4, False),
         ("id", np.arange(80), 6, True),
         ("file no", numbers(60), 4, True),
-        ("Akte", codes(60), 3, False),
-        ("Akte", codes(60), 10, True),
-        ("Akte", np.arange(60), 5, True),
+        ("Kürzel", codes(60), 3, False),
+        ("Kürzel", codes(60), 10, True),
+        ("Kürzel", np.arange(60), 5, True),
+        ("n° dossier", codes(20), 15, False),
+        ("Nº de expediente", numbers(20), 15, False),
+        ("Fallnummer", numbers(8), 30, True),
+        ("病历号", codes(20), 8, False),
+        ("tunnus", [f"D-{number}" for number in numbers(20)], 15, True),
     ],
 )
 def test_a_subject_is_set_aside(name, values, each, trait):
@@ -86,6 +91,10 @@ def test_a_subject_is_set_aside(name, values, each, trait):
         ("Stadt", codes(15), 4, True),
         ("Farbe", codes(40), 5, False),
         ("machine_id", codes(20), 5, True),
+        ("n° machine", codes(20), 5, True),
+        ("Maschinen-Nr.", numbers(30), 5, True),
+        ("kone", [f"M-{1001 + number}" for number in range(20)], 15, True),
+        ("variété", codes(60), 3, True),
         ("postcode", codes(200), 4, True),
         ("year", np.arange(1980, 2020), 5, True),
         ("salary", numbers(60), 4, True),
@@ -96,6 +105,36 @@ def test_a_subject_is_set_aside(name, values, each, trait):
 def test_lasting_categories_and_repeated_measurements_stay(name, values, each, trait):
     found = prepared(visits(name, values, each, trait))
     assert (found.ignored, found.subject) == ({}, None)
+
+
+SURNAMES = ["Aho", "Eskola", "Halla", "Ilves", "Kari", "Laine", "Niemi", "Oja", "Palo", "Salo", "Tuomi", "Vuori"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "trait", "is_subject"),
+    [
+        ("tunnus", codes(6), False, True),
+        ("n° inscription", numbers(12), False, True),
+        ("nimi", SURNAMES, True, True),
+        ("joukkue", SURNAMES, False, False),  # a team has a sex, but not one age
+        ("palkka", numbers(12), True, False),  # a salary is constant too, but nothing says that it is a code
+    ],
+)
+def test_values_that_each_have_one_sex_may_be_people(name, values, trait, is_subject):
+    table = visits(name, values, 20, trait).insert_column(
+        1, pl.Series("sp", np.resize(["M", "F"], len(values)).repeat(20))
+    )
+    assert (prepared(table).subject == name) == is_subject
+
+
+def test_a_table_sorted_by_sex_does_not_make_people_of_its_groups():
+    table = visits("tunnus", codes(6), 60).insert_column(1, pl.Series("sex", np.tile(np.repeat(["M", "F"], 30), 6)))
+    assert prepared(table).subject is None
+
+
+def test_a_few_file_numbers_stay_out_of_the_export(tmp_path):
+    expert = nnes.learn(visits("n° dossier", [f"D-{number}" for number in numbers(20)], 15), method="linear")
+    assert not re.search(r"D-\d{5}", exported(expert, tmp_path))
 
 
 def test_a_postcode_is_not_a_subject():
