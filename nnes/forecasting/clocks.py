@@ -6,8 +6,8 @@ import numpy as np
 
 from nnes.arrays import Array
 from nnes.model.series.clock import THURSDAY, Clock
-from nnes.model.series.times import Times
 from nnes.model.time_units import DAY
+from nnes.tables.times import Times
 
 MONTH = 365.25 / 12 * DAY
 ROUND_STEPS = np.array(

@@ -12,12 +12,12 @@ from nnes.forecasting.clocks import can_be_timed, find_clock, regularity
 from nnes.learning.roles import column_named, with_exact_names
 from nnes.learning.timeline import TIME_NAME, find_timeline
 from nnes.model.series.clock import Clock
-from nnes.model.series.readings import ambiguity, date_readings, read_groups
-from nnes.model.series.times import Times, read_counts
+from nnes.model.series.readings import read_groups
 from nnes.recipes.recipe import Recipe
 from nnes.recipes.settings import Settings, resolve
 from nnes.tables.columns import Numbers, type_column
 from nnes.tables.table import Table
+from nnes.tables.times import Times, ambiguity, date_readings, read_counts
 
 FEWEST_READINGS = 12
 REGULAR = 0.3  # the least share of the readings that must come one step after another

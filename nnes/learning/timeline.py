@@ -9,9 +9,9 @@ import polars as pl
 from nnes.arrays import Array
 from nnes.errors import TableError
 from nnes.model.time_units import DAY
-from nnes.tables.categories import categorise
-from nnes.tables.dates import date_readings, sort_keys
+from nnes.tables.dates import sort_keys
 from nnes.tables.table import Table
+from nnes.tables.times import date_readings
 from nnes.tables.timestamps import parse_timestamp
 
 TIME_NAME = re.compile(r"year|yr|date|time|season|period|month|jahr|datum|année|año|fecha", re.IGNORECASE)
@@ -19,6 +19,8 @@ TIME_NAME = re.compile(r"year|yr|date|time|season|period|month|jahr|datum|année
 OTHER_EVENT = re.compile(r"birth|born|\bdob\b|buil[dt]|construct|made|manufact|model|found|renov|remod|expir", re.I)
 COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\.0)?")
 NUMBERED_TIMES = ((1800, 2100), (1800_01, 2100_12), (1800_01_01, 2100_12_31), (5e8, 4e9))  # the last is Unix time
+YEAR_ALONE = re.compile(r"year|yr|jahr|année|año", re.IGNORECASE)
+SHORT_YEARS = (40, 99)  # under 40, a "year" may well count the years of a course or a trial
 DATED = 0.8  # the share of the rows that must have a date
 FIRST_CELLS = 5  # enough to rule out a column of other text at once
 
@@ -62,7 +64,8 @@ def _times(table: Table, name: str) -> Array | None:
         return None
     numbers = column.cast(float, strict=False).to_numpy()
     known = numbers[np.isfinite(numbers)]
-    fits = len(known) and any(low <= known.min() and known.max() <= high for low, high in NUMBERED_TIMES)
+    spans = (*NUMBERED_TIMES, SHORT_YEARS) if YEAR_ALONE.fullmatch(name) else NUMBERED_TIMES
+    fits = len(known) and any(low <= known.min() and known.max() <= high for low, high in spans)
     return numbers if fits else None
 
 
@@ -77,4 +80,4 @@ def _written_dates(table: Table, name: str) -> Array:
     try:
         return sort_keys(table, name)
     except TableError:  # some cells are blank or mistyped, or the day and the month could be either way round
-        return max(date_readings(categorise(table, name)).values(), key=_sortedness)
+        return max((each.universal for each in date_readings(table, name).values()), key=_sortedness)

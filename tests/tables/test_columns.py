@@ -9,10 +9,11 @@ from nnes.cells import Labels
 from nnes.errors import TableError
 from nnes.tables.categories import read_codes
 from nnes.tables.columns import Numbers, type_column
-from nnes.tables.dates import date_readings, looks_like_dates, sort_keys
+from nnes.tables.dates import looks_like_dates, sort_keys
 from nnes.tables.notation import Notation
 from nnes.tables.numbers import read_numbers
 from nnes.tables.read import read_table
+from nnes.tables.times import date_readings
 from nnes.tables.timestamps import parse_timestamp
 
 MEASURED = [f"{n / 7:.2f}" for n in range(200)]
@@ -160,7 +161,7 @@ def test_what_is_not_a_date(cells):
     ("other", "day_first"), [("31/12/2023", [True]), ("12/31/2023", [False]), ("03/04/2023", [True, False])]
 )
 def test_a_column_shows_whether_its_days_come_first(other, day_first):
-    assert list(date_readings(column(["01/02/2024", other]))) == day_first
+    assert list(date_readings(table_of(["01/02/2024", other]), "x")) == day_first
 
 
 def test_one_date_follows_the_convention_given():

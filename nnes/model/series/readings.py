@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 
 from nnes.arrays import Array
-from nnes.cells import Labels, excerpt, spell
+from nnes.cells import Labels, spell
 from nnes.errors import TableError
 from nnes.model.columns import Column
 from nnes.model.facts import decoded, read_column
 from nnes.model.series.clock import Clock
 from nnes.model.series.series import Series
-from nnes.model.series.times import Times, read_counts, read_dates
 from nnes.tables.categories import categorise
 from nnes.tables.table import Table
+from nnes.tables.times import Times, ambiguity, date_readings, read_counts
 
 # A key is one number for a reading's series and position, so that all the series are looked up in one sorted array.
 ROOM = 2**44  # positions in each series
@@ -140,22 +140,6 @@ def own_name(table: Table, name: str, purpose: str) -> str:
     if index is None:
         raise TableError(f"{table.origin} lacks {name}, which a forecaster needs for {purpose}.")
     return table.names[index]
-
-
-def ambiguity(table: Table, name: str, one: Times, other: Times) -> TableError:
-    text = excerpt(spell(table.column(name)[int(np.argmax(abs(one.local - other.local) > 0))]))
-    return TableError(
-        f"In {name} of {table.origin}, '{text}' may have its day or its month first. Write the dates as year-month-day."
-    )
-
-
-def date_readings(table: Table, name: str) -> dict[bool | None, Times]:
-    """The readings that fit the most cells, keyed by `day_first`, or by None where that makes no difference."""
-    one, other = (read_dates(table, name, day_first) for day_first in (True, False))
-    if np.array_equal(one.local, other.local, equal_nan=True):
-        return {None: one}
-    fewest = min(np.isnan(each.local).sum() for each in (one, other))
-    return {key: each for key, each in {True: one, False: other}.items() if np.isnan(each.local).sum() == fewest}
 
 
 def _read_times(table: Table, name: str, clock: Clock) -> Times:

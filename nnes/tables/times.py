@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 
 from nnes.arrays import Array
+from nnes.cells import excerpt, spell
+from nnes.errors import TableError
 from nnes.tables.numbers import parse_column
 from nnes.tables.table import Table, distinct, texts_of
 from nnes.tables.timestamps import parse_timestamp
@@ -23,8 +25,29 @@ class Times(NamedTuple):
     local: Array  # (rows,): seconds since 1970 on the local clock, or plain numbers; NaN where unreadable
     offsets: Array  # (rows,): seconds ahead of UTC; NaN where the cell does not say
 
+    @property
+    def universal(self) -> Array:
+        """(rows,): the same in UTC, which rises with time even where the clocks change."""
+        return self.local - np.nan_to_num(self.offsets)
 
-def read_dates(table: Table, name: str, day_first: bool) -> Times:
+
+def date_readings(table: Table, name: str) -> dict[bool | None, Times]:
+    """The readings that fit the most cells, keyed by `day_first`, or by None where that makes no difference."""
+    one, other = (_read_dates(table, name, day_first) for day_first in (True, False))
+    if np.array_equal(one.local, other.local, equal_nan=True):
+        return {None: one}
+    fewest = min(np.isnan(each.local).sum() for each in (one, other))
+    return {key: each for key, each in {True: one, False: other}.items() if np.isnan(each.local).sum() == fewest}
+
+
+def ambiguity(table: Table, name: str, one: Times, other: Times) -> TableError:
+    text = excerpt(spell(table.column(name)[int(np.argmax(abs(one.local - other.local) > 0))]))
+    return TableError(
+        f"In {name} of {table.origin}, '{text}' may have its day or its month first. Write the dates as year-month-day."
+    )
+
+
+def _read_dates(table: Table, name: str, day_first: bool) -> Times:
     """Besides written dates, it reads 2024-Q1, 202401, 20240131 and Unix time."""
     column = _with_iso_parsed(table.column(name))
     if column.dtype == pl.Date or column.dtype == pl.Datetime:
