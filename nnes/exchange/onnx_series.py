@@ -21,7 +21,7 @@ class SeriesGraph:
         self.node, self.series, self.attributes = node, expert.series, expert.attributes
         self.target, self.rows = expert.targets[0], [read(each) for each in self.attributes]
         self.facts = node("Concat", *map(self._as_row, self.rows), axis=0)  # (attributes, cases)
-        self.swings = self._mixed(self.series.swing)
+        self.volatility = self._mixed(self.series.volatility)
         starts = np.array([each.start for each in self.series.regressions], float)[:, None]
         ends = np.append(starts[1:], np.inf)[:, None] - 0.5
         starts = np.append(-np.inf, starts[1:])[:, None] - 0.5
@@ -36,7 +36,7 @@ class SeriesGraph:
             index: node("Sub", self.rows[index], self.rows[base]) for index in self.series.levels if index != base
         }
         changes |= {index: self.rows[index] for index in self.series.yearly}
-        return {self.attributes[index].name: node("Div", change, self.swings) for index, change in changes.items()}
+        return {self.attributes[index].name: node("Div", change, self.volatility) for index, change in changes.items()}
 
     def outputs(self, network: Tensor) -> Tensor:
         """(1, cases): the forecast in the target's scale, from the network's outputs (1, cases)."""
@@ -45,8 +45,8 @@ class SeriesGraph:
             np.array([getattr(each, part) for each in series.regressions]) for part in ("slopes", "relative")
         )
         learned = node("Mul", node("Cast", network, to=DOUBLE), np.array(series.network_gain))
-        swings = node("Add", node("Add", learned, np.array(series.network_shift)), self._own(relative, self._inputs()))
-        value = node("Add", self._own(slopes, self.facts), node("Mul", swings, self.swings))
+        units = node("Add", node("Add", learned, np.array(series.network_shift)), self._own(relative, self._inputs()))
+        value = node("Add", self._own(slopes, self.facts), node("Mul", units, self.volatility))
         return node("Div", node("Sub", value, np.array(float(self.target.centre))), np.array(float(self.target.scale)))
 
     def widths(self) -> Tensor:

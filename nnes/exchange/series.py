@@ -59,7 +59,7 @@ class Series(Struct, forbid_unknown_fields=True):
     season: SomeSteps
     stride: SomeSteps
     lags: Annotated[tuple[Lag, ...], Meta(min_length=2)]
-    swing: tuple[Size, ...]
+    volatility: tuple[Size, ...]
     spread: tuple[Size, ...]
     usual_spread: Positive
     regressions: Annotated[tuple[Regression, ...], Meta(min_length=1)]
@@ -102,7 +102,8 @@ def _check_lags(series: model.Series, expert: Expert) -> None:
 def _check_weights(series: model.Series, expert: Expert) -> None:
     size, inputs = len(series.lags) + 1, relative_inputs(series, expert.features, np.zeros((len(series.lags), 1)))
     require(
-        all(len(mix) == size and mix[-1] for mix in (series.swing, series.spread)), "series.swing or spread is amiss"
+        all(len(mix) == size and mix[-1] for mix in (series.volatility, series.spread)),
+        "series.volatility or spread is amiss",
     )
     for each in series.regressions:
         require((len(each.slopes), len(each.relative)) == (size, len(inputs)), "a regression does not fit the lags")

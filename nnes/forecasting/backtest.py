@@ -8,8 +8,8 @@ import numpy as np
 from nnes.arrays import Array, spaced
 from nnes.forecasting.cases import LaggedCases
 from nnes.forecasting.networks import learn_correction
-from nnes.forecasting.regression import with_regressions, with_swing
-from nnes.forecasting.swings import best_mix, changes_of
+from nnes.forecasting.regression import with_regressions, with_volatility
+from nnes.forecasting.volatility import best_mix, changes_of
 from nnes.learning.intervals import with_intervals
 from nnes.model.columns import Attribute
 from nnes.model.rounding import significant
@@ -57,14 +57,14 @@ def backtest(
     settings: Settings,
     run: Run,
 ) -> Backtest:
-    """The regressions are learned again before each block. The swing and the network are learned before the first."""
+    """The regressions are learned again before each block; the volatility and the network, only before the first."""
     tested = cases.take(cases.positions >= starts[0])
     blocks = starts.searchsorted(tested.positions, "right") - 1
     values, linear, means = np.empty((3, len(tested)))
     for block, start in enumerate(starts):
         earlier, later = cases.take(cases.positions <= start - series.horizon), blocks == block
         if not block:
-            series = with_swing(series, attributes, earlier)
+            series = with_volatility(series, attributes, earlier)
         series = with_regressions(series, attributes, earlier)
         if not block:
             correction = learn_correction(series, attributes, earlier, settings, run)
@@ -79,7 +79,7 @@ def calibrated(series: Series, target: Target, test: Backtest) -> tuple[Series, 
     """Intervals that held the tested readings: a width for each regression, and then a reach for each level."""
     cases, errors = test.cases, test.cases.truth - test.values
     sizes, chosen = abs(errors) / cases.stretch, series.regression_of(cases.facts)
-    growth = _growth(sizes / series.swings(cases.facts), chosen)
+    growth = _growth(sizes / series.volatilities(cases.facts), chosen)
     sample = spaced(len(cases), int((chosen == 0).sum()))  # a reading counts once, however often it was forecast
     parts = [*changes_of(series), series.latest, series.base]
     spread = best_mix(cases.facts[:, sample], parts, (sizes / growth[chosen])[sample])

@@ -17,7 +17,7 @@ from nnes.forecasting.choice import Extent, attributes_for, choose_lags, warm_up
 from nnes.forecasting.clocks import found_seasons, natural_seasons
 from nnes.forecasting.detection import FEWEST_READINGS, is_series
 from nnes.forecasting.networks import Correction, learn_correction
-from nnes.forecasting.regression import with_regressions, with_swing
+from nnes.forecasting.regression import with_regressions, with_volatility
 from nnes.forecasting.scores import backtest_score
 from nnes.forecasting.source import Source, gap_notes, read_source
 from nnes.learning.acquire import acquire
@@ -100,7 +100,7 @@ def fit(
     whole = Stage(run.progress, run.deadline)
     testing = Stage(lambda _, done: run.progress("Testing on later readings", done), run.deadline).part(0, 0.45)
     test = backtest(series, attributes, target, cases, starts, settings, _within(run, testing))
-    series = with_regressions(with_swing(series, attributes, cases), attributes, cases)
+    series = with_regressions(with_volatility(series, attributes, cases), attributes, cases)
     correction = learn_correction(series, attributes, cases, settings, _within(run, whole.part(0.45, 1)))
     return Fitted(*calibrated(correction.applied(series), target, test), dataset, correction, test)
 

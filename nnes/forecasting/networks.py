@@ -60,7 +60,7 @@ def learn_correction(
     if settings.method == "linear" or len(np.unique(cases.keys)) < FEWEST_READINGS:
         return no_correction(attributes)
     cases = cases.take(np.argsort(cases.positions, kind="stable")[spaced(len(cases), MOST_CASES[settings.effort])])
-    errors = (cases.truth - Regressions(series, attributes)(cases.facts)) / series.swings(cases.facts)
+    errors = (cases.truth - Regressions(series, attributes)(cases.facts)) / series.volatilities(cases.facts)
     limit = OUTLIER * np.median(abs(errors))
     if limit < 1e-6:
         return no_correction(attributes)

@@ -1,6 +1,6 @@
 """A forecast from its lagged attributes: a linear model for that many steps ahead, plus what the network adds.
 
-The network reads the target's lags less their recent level, in swings, and answers in swings. So what it learned
+The network reads the target's lags less their recent level, and answers, in units of volatility. So what it learned
 still holds once a series has grown past its old range, and several series of different sizes can share it.
 """
 
@@ -36,7 +36,8 @@ class ForecastEngine:
     def _values(self, facts: Array) -> Array:
         series = self.series
         outputs = self._network.believe(relative_facts(series, facts))[0].astype(float)
-        return self._regression(facts) + series.swings(facts) * (series.network_gain * outputs + series.network_shift)
+        correction = series.network_gain * outputs + series.network_shift
+        return self._regression(facts) + series.volatilities(facts) * correction
 
 
 class Regressions:
@@ -50,20 +51,20 @@ class Regressions:
         series, chosen = self.series, self.series.regression_of(facts)
         relative = np.einsum("ic,ic->c", self.relative[:, chosen], relative_inputs(series, self.attributes, facts))
         plain = np.einsum("ic,ic->c", self.slopes[:-1, chosen], facts) + self.slopes[-1, chosen]
-        return plain + series.swings(facts) * relative
+        return plain + series.volatilities(facts) * relative
 
 
 def relative_facts(series: Series, facts: Array) -> Array:
     """The facts as the network reads them. The base stays as it is, so that the network can tell the level."""
     others = [index for index in series.levels if index != series.base]
     relative = facts.copy()
-    relative[others] = (facts[others] - facts[series.base]) / series.swings(facts)
-    relative[series.yearly] /= series.swings(facts)
+    relative[others] = (facts[others] - facts[series.base]) / series.volatilities(facts)
+    relative[series.yearly] /= series.volatilities(facts)
     return relative
 
 
 def relative_parts(series: Series, attributes: Sequence[Attribute]) -> list[tuple[int, str]]:
-    """The attributes whose effect grows with the swing, each with its coding: "labels", "harmonics" or "number"."""
+    """The attributes whose effect grows with volatility, each with its coding: "labels", "harmonics" or "number"."""
     return [
         (index, "labels" if attribute.labels else "harmonics" if lag.kind == "day_of_year" else "number")
         for index, (lag, attribute) in enumerate(zip(series.lags, attributes, strict=True))

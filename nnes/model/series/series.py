@@ -42,7 +42,7 @@ class Regression:
 
     start: int
     slopes: tuple[float, ...]  # for each attribute, then a constant
-    relative: tuple[float, ...]  # for each of `engine.relative_inputs`, in swings
+    relative: tuple[float, ...]  # for each of `engine.relative_inputs`, in units of volatility
     width: float = 1.0  # times the spread, it multiplies the reach of the target's intervals
 
 
@@ -57,11 +57,11 @@ class Series:
     season: int = 1  # in steps; 1 where there is none
     stride: int = 1  # a missing reading of the target is stood in for by one this many steps away: 1, or the season
     lags: tuple[Lag, ...] = ()  # one for each attribute
-    swing: tuple[float, ...] = ()  # the likely size of a change: weights for each attribute's size, then a constant
+    volatility: tuple[float, ...] = ()  # the likely size of a change: a weight for each attribute, then a constant
     spread: tuple[float, ...] = ()  # likewise for the size of an error, which intervals follow
     usual_spread: float = 1.0
     regressions: tuple[Regression, ...] = ()
-    network_gain: float = 0.0  # the network adds (gain * output + shift) swings to the regression
+    network_gain: float = 0.0  # the network adds (gain * output + shift) * volatility to the regression
     network_shift: float = 0.0
 
     # The first two attributes are always the target's latest reading, and the recent mean that is taken off its lags.
@@ -105,9 +105,9 @@ class Series:
         """(cases,): the index of the regression for each case's steps ahead."""
         return np.searchsorted([each.start for each in self.regressions[1:]], self.ahead(facts) + 0.5)
 
-    def swings(self, facts: Array) -> Array:
+    def volatilities(self, facts: Array) -> Array:
         """(cases,): always above 0."""
-        return mixed(self.swing, facts)
+        return mixed(self.volatility, facts)
 
     def widths(self, facts: Array) -> Array:
         """(cases,): how many times the target's own reach each interval has. An unknown spread is the usual one."""

@@ -1,4 +1,4 @@
-"""A forecast's interval: the target's own reach at that level, times a factor for the swing and the steps ahead."""
+"""A forecast's interval: the target's own reach at that level, times a factor for volatility and the steps ahead."""
 
 from dataclasses import dataclass, fields, replace
 
