@@ -1,16 +1,14 @@
-"""Nearest-neighbour imputation of taught cases' unknown facts. Left blank, they would leak those cases' answers."""
+"""Fill in taught cases' unknown facts. Left blank, they would leak those cases' answers."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from nnes.arrays import Array
-from nnes.explaining.neighbours import gower_distances
 from nnes.learning.cases import TypedCases
+from nnes.model.imputation import with_gaps_imputed
 
-CANDIDATES = 256  # complete cases of each class, among which the nearest is sought
 MOST_UNKNOWN, FEW = 0.2, 3  # a column with a larger share and number of unknown facts is sparse
-BATCH = 512  # incomplete cases at a time
 
 
 def are_sparse(gaps: Array) -> Array:
@@ -19,23 +17,11 @@ def are_sparse(gaps: Array) -> Array:
 
 
 def imputed(cases: TypedCases) -> TypedCases:
-    """Each unknown fact is copied from the most similar complete case, of the same class if there is one."""
-    cells, rng = cases.cells.copy(), np.random.default_rng(0)
-    gaps = np.isnan(cells)
-    sparse = are_sparse(gaps)
-    # Copying most of a column from cases of the same class would plant the answers in it, so it is drawn at random.
-    for row in np.flatnonzero(sparse | gaps[~sparse].any(axis=0).all()):
-        cells[row, gaps[row]] = rng.choice(cells[row, ~gaps[row]], gaps[row].sum())
-    spans = [column.high - column.low for column in cases.columns]
-    incomplete = np.isnan(cells).any(axis=0)
-    classes = np.zeros(len(cases)) if cases.targets[0].is_number else cases.truth[0]
-    for code in np.unique(classes[incomplete]):
-        same_class = ~incomplete & (classes == code)
-        complete = np.flatnonzero(same_class if same_class.any() else ~incomplete)
-        candidates = cells[:, complete[:: -(-len(complete) // CANDIDATES)]]
-        wanting = np.flatnonzero(incomplete & (classes == code))
-        for batch in np.split(wanting, range(BATCH, len(wanting), BATCH)):
-            distances = gower_distances(cases.columns, cells[:, batch], candidates, spans, np.ones(len(spans)))
-            nearest = (distances + rng.random(distances.shape) * 1e-9).argmin(axis=1)  # ties are broken at random
-            cells[:, batch] = np.where(np.isnan(cells[:, batch]), candidates[:, nearest], cells[:, batch])
-    return replace(cases, cells=cells)
+    """Each unknown fact is copied from the nearest case that has it."""
+    facts, rng = cases.facts.copy(), np.random.default_rng(0)
+    gaps = np.isnan(facts)
+    # Copying most of a column from cases with the same answer would plant the answers in it, so it is drawn at random.
+    for row in np.flatnonzero(are_sparse(gaps)):
+        facts[row, gaps[row]] = rng.choice(facts[row, ~gaps[row]], gaps[row].sum())
+    facts = with_gaps_imputed(cases.columns[: len(facts)], facts, cases.targets, cases.truth)
+    return replace(cases, cells=np.vstack([facts, cases.truth]))
