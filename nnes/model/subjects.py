@@ -99,7 +99,8 @@ def _identifies(columns: Sequence[Column], facts: Array | Sequence[Array], index
         return False
     sizes = np.unique(facts[index][cases], return_counts=True)[1]
     many = len(sizes) >= MANY_SUBJECTS
-    if len(sizes) < FEWEST_SUBJECTS or (_has_a_common_value(sizes) and not (named and many)):
+    may_be_uneven = named and (many or sizes.max(initial=0) <= FEW_CASES)
+    if len(sizes) < FEWEST_SUBJECTS or (_has_a_common_value(sizes) and not may_be_uneven):
         return False
     few = sizes.mean() <= FEW_CASES
     if named and (few or (len(sizes) >= 2 * FEWEST_SUBJECTS and (personal or sizes.mean() <= SOME_CASES))):

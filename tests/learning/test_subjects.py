@@ -132,6 +132,11 @@ def test_a_table_sorted_by_sex_does_not_make_people_of_its_groups():
     assert prepared(table).subject is None
 
 
+def test_one_subject_may_have_far_more_visits_than_the_rest():
+    table = visits("n° dossier", [*codes(20), *codes(1) * 7], 1, trait=False)
+    assert prepared(table).subject == "n° dossier"
+
+
 def test_a_few_file_numbers_stay_out_of_the_export(tmp_path):
     expert = nnes.learn(visits("n° dossier", [f"D-{number}" for number in numbers(20)], 15), method="linear")
     assert not re.search(r"D-\d{5}", exported(expert, tmp_path))
