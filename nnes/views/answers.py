@@ -2,8 +2,8 @@
 
 from nnes.errors import listing
 from nnes.expert import Answer
-from nnes.model.answers import Inference, ranking
 from nnes.model.cautions import rests_on_cases
+from nnes.model.inference import Inference, ranking
 from nnes.model.model import Model
 from nnes.model.outputs import COVERAGE, Verdicts
 from nnes.model.rare_events import RareEvent

@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from nnes.errors import listing
-from nnes.model.answers import Inference
 from nnes.model.columns import plain
+from nnes.model.inference import Inference
 from nnes.model.kinds.compound import column_of
 from nnes.model.model import Model
 from nnes.views.blocks import Blocks, Heading, Row, Table, Text

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from nnes.expert import Answer
-from nnes.model.answers import ranking
+from nnes.model.inference import ranking
 from nnes.model.outputs import Verdicts
 from nnes.views.answers import LEAST_LEADING, NO_ANSWER, RUNNERS_UP, class_text, interval_text, risk_text, verdict_text
 from nnes.views.formats import chance
