@@ -13,7 +13,7 @@ from nnes.arrays import Array
 from nnes.errors import UsageError
 from nnes.evaluation.fold_runs import FoldResult, FoldRun, fold_notes, pooled, pooled_guesses, run_folds, tested_truth
 from nnes.evaluation.folds import CrossValidation, Folding, plan_folds
-from nnes.metrics.scores import HEADLINES, Score, score, trivial_score
+from nnes.metrics.scores import HEADLINES, Score, score, trivial_score, with_r2_against
 from nnes.model.outputs import Verdicts
 from nnes.options import Kind, canonical, declared, number, one_of, option, updated, values
 from nnes.progress import Progress, silent
@@ -163,8 +163,8 @@ def _scores(
 ) -> dict[str, dict[str, Any]]:
     """By target: each figure's mean over the seeds, and under `spread` its standard deviation."""
     scores = {}
-    for answers, truth in zip(zip(*by_seed, strict=True), tested_truth(plan), strict=True):
-        each = [measure(verdicts, truth) for verdicts in answers]
+    for answers, truth, variance in zip(zip(*by_seed, strict=True), tested_truth(plan), plan.variances, strict=True):
+        each = [with_r2_against(measure(verdicts, truth), variance) for verdicts in answers]
         figures = {key: [one[key] for one in each] for key in HEADLINES if each[0].get(key) is not None}
         spread = {key: float(np.std(row, ddof=1)) for key, row in figures.items() if len(row) > 1}
         means = {key: float(np.mean(row)) for key, row in figures.items()}

@@ -12,7 +12,7 @@ from nnes.expert import Expert
 from nnes.forecaster import Forecaster
 from nnes.forecasting.detection import is_series
 from nnes.learning.sources import gather
-from nnes.metrics.scores import Score, headlines, score, score_beside
+from nnes.metrics.scores import Score, headlines, score, score_beside, with_r2_against
 from nnes.options import updated
 from nnes.progress import Progress, silent
 from nnes.training.workers import workers
@@ -47,8 +47,8 @@ def cross_validate(plan: CrossValidation, executor: Executor | None, progress: P
     return Evaluation(
         table=plan.prepared.table.origin,
         scores={
-            target.name: score_beside(*each)
-            for target, each in zip(plan.prepared.dataset.targets, answers, strict=True)
+            target.name: with_r2_against(score_beside(*each), variance)
+            for target, each, variance in zip(plan.prepared.dataset.targets, answers, plan.variances, strict=True)
         },
         notes=fold_notes(plan, ours),
         how=plan.how,

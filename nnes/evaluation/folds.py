@@ -83,6 +83,11 @@ class CrossValidation:
         by_time = self.validation.timeline is not None
         return [Fold(cases, self.prepared.recipe, train, test, by_time) for train, test in self.splits]
 
+    @property
+    def variances(self) -> list[float | None]:
+        """For each target, what R² is measured against where later cases are the test."""
+        return [self.validation.variance(truth, self.splits.tested) for truth in self.prepared.dataset.truth]
+
 
 def plan_folds(source: Any, folding: Folding, options: Mapping[str, Any]) -> CrossValidation:
     """`options` are the keywords of `nnes.learn`."""

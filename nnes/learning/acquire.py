@@ -21,7 +21,7 @@ from nnes.learning.fitting import as_model, fit
 from nnes.learning.held_out import HeldOut, score_notes, truth_table_notes
 from nnes.learning.preparation import Prepared, prepare
 from nnes.learning.validation import Validation, choose_validation
-from nnes.metrics.scores import Score
+from nnes.metrics.scores import Score, with_r2_against
 from nnes.model.record import CasesInMemory, Record
 from nnes.progress import Progress, silent
 from nnes.recipes.recipe import Recipe
@@ -57,7 +57,10 @@ def acquire(
         progress("Scoring held-out answers", 1)
         held_out = HeldOut(dataset, found.splits, trained)
         targets = held_out.targets_for_later_cases() if validation.timeline else held_out.targets(not validation.group)
-        scores = held_out.scores(found.linear)
+        scores = {
+            name: with_r2_against(score, validation.variance(truth, found.splits.tested))
+            for (name, score), truth in zip(held_out.scores(found.linear).items(), dataset.truth, strict=True)
+        }
         background = as_model(trained, dataset, rng).background
     record = _record(prepared, settings, validation, trained, scores, time.time() - started)
     beliefs = packed(held_out.verdicts, found.splits.tested)

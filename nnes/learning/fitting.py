@@ -64,9 +64,7 @@ def as_model(trained: Trained, dataset: Dataset, rng: Generator) -> Model:
 
 
 def _search_splits(dataset: Dataset, validation: Validation, settings: Settings, rng: Generator) -> Splits:
-    """The splits that guide the search. They go by time only on request, as folds test every case, and blocks half."""
-    if settings.order_by and len(blocks := validation.blocks()):
-        return capped(blocks)
+    """The splits that guide the search. They never go by time, as folds test every case, and blocks only half."""
     count = FOLDS[settings.effort]
     folds = by_row_number(len(dataset), count) if settings.split == "row" else validation.folds(dataset, count, rng)
     return capped(without_testing_singletons(folds, dataset))

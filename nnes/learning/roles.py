@@ -193,10 +193,11 @@ def _with_notes(table: Table, columns: Sequence[Parsed], targets: Sequence[Typed
 
 
 def _ignored_on_request(table: Table, recipe: Recipe, settings: Settings) -> dict[str, str]:
-    roles = {settings.group: "it groups the rows", settings.order_by: "it orders the rows"}
-    by_column = {column_named(table, name): role for name, role in roles.items() if name}
-    ignored = {name: role for name, role in by_column.items() if name not in {*recipe.types, *recipe.target}}
-    return ignored | dict.fromkeys(recipe.ignore, "as asked")
+    """A new case is of a new group. It has a time, though, so the column that orders the rows is like any other."""
+    groups = {column_named(table, settings.group)} if settings.group else set()
+    return dict.fromkeys(groups - {*recipe.types, *recipe.target}, "it groups the rows") | dict.fromkeys(
+        recipe.ignore, "as asked"
+    )
 
 
 def as_typed(table: Table, parsed: Parsed, recipe: Recipe) -> Typed:

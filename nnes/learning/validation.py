@@ -14,7 +14,7 @@ from nnes.learning.roles import column_named
 from nnes.learning.splits import BLOCKS, from_folds, later_blocks, strata, stratified_folds
 from nnes.learning.timeline import Timeline
 from nnes.recipes.settings import Settings
-from nnes.tables.categories import categorise
+from nnes.tables.categories import GAP, categorise
 from nnes.tables.dates import sort_keys
 from nnes.tables.table import Table
 from nnes.training.dataset import Dataset, Splits
@@ -46,6 +46,21 @@ class Validation:
         """Blocks of later cases; none without a timeline, or where all the cases have one time."""
         times = self.timeline.times if self.timeline else np.zeros(len(self.groups))
         return later_blocks(times, count, self.groups if self.group else None)
+
+    def variance(self, truth: Array, tested: Array) -> float | None:
+        """The variance of `truth` (cases,) within each block's tested cases. None without blocks, or where it is 0.
+
+        R² is measured against this. The next cases are of one period, so the trend between blocks is no part of what
+        there is to explain in them.
+        """
+        if not self.timeline:
+            return None
+        periods = later_blocks(self.timeline.times, BLOCKS).test[:, tested]
+        blocks = [truth[tested[period]] for period in periods if period.sum() > 1]
+        if not (squares := sum(len(each) * each.var() for each in blocks)):
+            return None
+        unbiased = squares / sum(len(each) - 1 for each in blocks)
+        return float(unbiased * (1 - 1 / len(tested)))  # R² divides by the count, and not by one fewer
 
 
 def choose_validation(prepared: Prepared, settings: Settings) -> Validation:
@@ -79,8 +94,12 @@ def _subjects_or_copies(subjects: Array, copies: Array) -> Array:
 
 
 def _ordered(validation: Validation, table: Table, name: str) -> Validation:
-    times = sort_keys(table, name)
-    if times.min() == times.max():
+    """A case with no time, as a taught one may be, is learned from but not tested."""
+    dated, times = categorise(table, name).codes != GAP, np.full(table.rows, np.nan)
+    if not dated.any():
+        raise TableError(f"Cannot order by '{name}': it is blank in every row.")
+    times[dated] = sort_keys(table.take(dated), name)
+    if np.nanmin(times) == np.nanmax(times):
         raise TableError(f"Every row has the same {name}, so there are no later rows to test on.")
     ordered = replace(validation, timeline=Timeline(name, times))
     if not len(ordered.blocks()):

@@ -43,6 +43,14 @@ def trivial_score(guesses: Verdicts, truth: Array) -> Score:
     return unweighted | {"auc": None if unweighted["auc"] is None else 0.5}
 
 
+def with_r2_against(full: Score, variance: float | None) -> Score:
+    """A value's score and its baselines', with R² as the share of this variance. None leaves them as they are."""
+    if variance is None or "rmse" not in full:
+        return full
+    baselines = {key: with_r2_against(full[key], variance) for key in ("trivial", "linear") if full.get(key)}
+    return full | baselines | {"r2": 1 - full["rmse"] ** 2 / variance}
+
+
 def headlines(full: Score, *also: str) -> Score:
     return {key: full[key] for key in (*also, *HEADLINES) if key in full}
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from nnes.cells import Labels
 from nnes.expert import Expert
 from nnes.learning.acquire import acquire
 from nnes.learning.cases import TypedCases, with_blanks, with_unknown_cells
@@ -16,8 +15,6 @@ from nnes.learning.expertise.without_table import from_rules
 from nnes.model.columns import Attribute
 from nnes.progress import Progress
 from nnes.recipes.recipe import Recipe
-from nnes.tables.dates import sort_keys
-from nnes.tables.table import Table
 from nnes.teaching.imputation import imputed
 from nnes.teaching.new_columns import FEWEST_KNOWN, waiting_columns, with_declared_learned, with_waiting_learned
 from nnes.teaching.rule_classes import with_classes_left_to_rules
@@ -31,9 +28,8 @@ def learn_again(expert: Expert, cases: TypedCases, recipe: Recipe, progress: Pro
     learnable, reasons = with_declared_learned(promotion.cases, record), {**record.ignored, **promotion.reasons}
     if not (expert.has_network or _can_start_network(learnable)):
         return _rules_with_cases(cases, recipe, reasons)
-    aside = _with_dates_filled(learnable.aside, record.given.get("order_by"))
     filled = {column.name: np.flatnonzero(np.isnan(row)) for column, row in learnable if np.isnan(row).any()}
-    learned = acquire(replace(imputed(learnable), aside=aside), recipe, progress, filled=filled)
+    learned = acquire(imputed(learnable), recipe, progress, filled=filled)
     guidance = {**learned.record.guidance, "aside": kept_from_network(record, learned)}
     started = ["It now has enough cases for a network, which answers where no certain rule does."]
     own = replace(
@@ -81,14 +77,3 @@ def _with_stored_blanks(expert: Expert, cases: TypedCases) -> TypedCases:
             unknown = np.flatnonzero(np.isnan(row[: expert.record.rows]))
             typed[index] = with_blanks(column, row, np.setdiff1d(unknown, filled.get(column.name, [])))
     return replace(cases, columns=tuple(column for column, _ in typed), cells=np.array([row for _, row in typed]))
-
-
-def _with_dates_filled(aside: Mapping[str, pl.Series], order_by: str | None) -> Mapping[str, pl.Series]:
-    """Where cases are tested in order, one that comes without its date gets the latest."""
-    names = Labels(aside)
-    if order_by is None or (index := names.find(order_by)) is None:
-        return aside
-    name = names.labels[index]
-    dated = aside[name].drop_nulls()
-    latest = dated[int(sort_keys(Table(pl.DataFrame({name: dated}), "the cases"), name).argmax())]
-    return {**aside, name: aside[name].fill_null(latest)}

@@ -31,7 +31,10 @@ def _how_held_out(expert: Expert) -> str:
     if validation.get("by") == "time":
         others = f" of any other {group}" if (group := validation.get("group")) else ""
         order = f", by {column}" if column else ""
-        return f"Tested on later cases{order}: each was answered after learning only from earlier ones{others}."
+        return (
+            f"Tested on later cases{order}: each was answered after learning only from earlier ones{others}. "
+            "Further ahead than a sixth of the table, or once a trend turns, expect it to do worse."
+        )
     if validation.get("by") == "group":
         return f"Tested on a new {column or 'group'} each time: all the rows of one were held out together."
     return "Tested on cases held out at random, each with any copies of it." if validation else ""

@@ -78,6 +78,13 @@ def test_a_year_dates_the_rows_but_a_birth_year_does_not():
     assert nnes.learn(table.rename({"sold": "birth_year"}), **LINEAR).record.validation == RANDOM
 
 
+def test_a_year_may_have_two_digits_but_a_school_year_is_no_date():
+    table = wandering().rename({"sold": "year"})
+    for first, rows_each, by in [(70, 20, "time"), (1, 40, "random")]:
+        numbered = table.with_columns(year=first + pl.int_range(400) // rows_each)
+        assert nnes.learn(numbered, **LINEAR).record.validation["by"] == by
+
+
 def test_a_few_blank_or_mistyped_dates_do_not_hide_drift():
     table = wandering().cast({"sold": str})
     table[3, "sold"], table[300, "sold"] = None, "soon"
@@ -104,10 +111,47 @@ def test_learn_and_evaluate_agree_on_ordered_rows():
     )
 
 
+@pytest.mark.parametrize("numbered", [False, True])
+def test_naming_the_time_keeps_its_trend_and_gives_the_same_expert(numbered):
+    table = sales(rows=200)
+    if numbered:
+        table = table.with_columns(sold=1990 + pl.int_range(200) // 8)
+    named, found = (nnes.learn(table[:160], **options, **QUICK) for options in ({"order_by": "sold"}, {}))
+    assert named.predict(table[160:]).values == pytest.approx(found.predict(table[160:]).values)
+    assert nnes.evaluate(named, table[160:]).score["r2"] > 0.85
+
+
+def test_a_case_with_no_date_is_learned_from_but_not_tested():
+    table = sales(rows=120).cast({"sold": str})
+    table[100, "sold"] = None
+    expert = nnes.learn(table, order_by="sold", **LINEAR)
+    taught = nnes.teach(expert, [{"size": 1, "noise": 0, "price": 9}]).expert
+    assert (taught.record.rows, held_out(taught)["cases"], taught.record.validation) == (121, 60, BY_DATE)
+
+
+def test_a_time_that_was_set_aside_still_orders_the_rows_after_teaching():
+    expert = nnes.learn(sales(rows=120), order_by="sold", ignore="sold", **LINEAR)
+    taught = nnes.teach(expert, [{"size": 1, "noise": 0, "price": 9}]).expert
+    assert (list(taught.record.ignored), taught.record.validation) == (["sold"], BY_DATE)
+
+
+def test_the_trend_between_blocks_does_not_count_as_explained():
+    table = sales(drift=60, rows=700)
+    table = table.with_columns(price=pl.col("price") + np.random.default_rng(2).normal(0, 5, 700))
+    options = {"order_by": "sold", **LINEAR}
+    expert = nnes.learn(table[:600], **options)
+    printed = held_out(expert)["r2"]
+    assert printed == pytest.approx(nnes.evaluate(expert, table[600:]).score["r2"], abs=0.15)
+    assert nnes.evaluate(table[:600], **options).score["r2"] == pytest.approx(printed, abs=0.01)
+    compared = nnes.compare(table[:600], order_by="sold", only="linear").ways["linear"]["scores"]["price"]
+    assert compared["r2"] == pytest.approx(printed, abs=0.01)
+
+
 def test_no_later_row_changes_an_earlier_test():
     table = sales(rows=180)
     changed = pl.concat([table[:150], table[150:].with_columns(pl.col("size") * 50, pl.col("price") * -9)])
-    before, after = (nnes.learn(each, order_by="sold", **QUICK).cases.held_out()["price"] for each in (table, changed))
+    options = {"order_by": "sold", "types": {"sold": "date"}, **QUICK}  # which columns stay is judged on all the rows
+    before, after = (nnes.learn(each, **options).cases.held_out()["price"] for each in (table, changed))
     assert after[1, :60] == pytest.approx(before[1, :60], abs=1e-3)
 
 

@@ -109,8 +109,9 @@ def test_values_keep_their_decimal_mark_and_their_order_in_time():
     Path("flow.csv").write_text(f"day;rain;flow\n{rows}")
     expert = nnes.learn("flow.csv", order_by="day", effort="quick")
     taught = teach(expert, [{"rain": "3,25", "flow": 6.75}])
-    assert cases(taught.expert).row(-1) == ("2026-01-28", 3.25, 6.75)
-    assert taught.expert.attributes[0].notation.decimal == expert.attributes[0].notation.decimal == ","
+    assert cases(taught.expert).row(-1)[1:] == (3.25, 6.75)
+    assert taught.expert.record.validation == {"by": "time", "column": "day"}
+    assert taught.expert.attribute("rain").notation.decimal == expert.attribute("rain").notation.decimal == ","
 
 
 @pytest.mark.parametrize(

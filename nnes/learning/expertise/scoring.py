@@ -5,6 +5,7 @@ The network's held-out beliefs are kept with the cases, so that new rules can be
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from nnes.arrays import Array
 from nnes.expert import Expert
 from nnes.learning.cases import TypedCases
 from nnes.learning.expertise.stored import known_facts
-from nnes.metrics.scores import Score, score_beside, trivial_beliefs
+from nnes.metrics.scores import Score, score_beside, trivial_beliefs, with_r2_against
 from nnes.model.blanks import blank_variance
 from nnes.model.facts import read_facts
 from nnes.model.outputs import Verdicts
@@ -68,9 +69,11 @@ def rescored(expert: Expert, beliefs: Mapping[str, Array]) -> Expert:
     return replace(expert, record=replace(expert.record, held_out=scores))
 
 
-def _score(verdicts: Verdicts, truth: Array, before: Mapping[str, object]) -> Score:
+def _score(verdicts: Verdicts, truth: Array, before: Mapping[str, Any]) -> Score:
     trivial = Verdicts(verdicts.target, trivial_beliefs(verdicts.target, truth).repeat(len(truth), axis=1))
-    score = score_beside(verdicts, truth, trivial, None)
+    guess = before.get("trivial") or {}  # its figures tell which variance R² was measured against
+    variance = guess["rmse"] ** 2 / (1 - guess["r2"]) if guess.get("rmse") and guess["r2"] is not None else None
+    score = with_r2_against(score_beside(verdicts, truth, trivial, None), variance)
     return score | {key: before[key] for key in ("trivial", "linear") if key in before}
 
 
