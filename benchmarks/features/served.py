@@ -9,7 +9,7 @@ import polars as pl
 import yaml
 
 from benchmarks.features.experts import new_name
-from benchmarks.serving import _next_request as next_request
+from benchmarks.serving import next_request
 
 POLL_SECONDS = 0.02
 MOST_CASES = 10_000  # that the API answers in one call
