@@ -36,9 +36,10 @@ def start(argv: Sequence[str] | None = None) -> int:
 
         print(f"nnes {version('nnes')}")
         return 0
-    if argv is None and args.words[:1] == ["ask"]:  # this process ends at once, so collecting garbage only slows it
-        gc.disable()
-        atexit.register(gc.freeze)
+    if argv is None:  # the process is nnes's own
+        atexit.register(gc.freeze)  # or Python takes a tenth of a second to collect what the system frees anyway
+        if args.words[:1] == ["ask"]:  # it ends before any garbage matters
+            gc.disable()
     if args.help or args.words:
         carried = ["--json"] * args.json + ["--debug"] * args.debug
         return run(["help"] if args.help else args.words + carried, Session(args.kb))
