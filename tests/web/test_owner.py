@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
 import nnes
+from nnes.threads import CORES
 from nnes.web.owner.files import safe_name
 from nnes.web.owner.recipe_form import field_name
 from nnes.web.records import Consultations, Records
@@ -333,6 +334,10 @@ def test_the_report_leaves_out_what_the_owners_page_shows(owner, expert):
     assert "How good is it?" in report.text and "ticket" not in report.text
 
 
+def workers(server):
+    return [each for each in psutil.Process(server.process.pid).children() if "spawn_main" in str(each.cmdline())]
+
+
 def test_a_cancelled_or_killed_job_stores_nothing_and_stops_no_answer(send, owner, server):
     table = send("/owner/tables", files=csv(pumps(20_000)))
     chosen = {"do": "learn", "name": "heavy", "target": "fault", "effort": "thorough"}
@@ -341,13 +346,26 @@ def test_a_cancelled_or_killed_job_stores_nothing_and_stops_no_answer(send, owne
     assert "Learning heavy" in words(owner.get("/owner"))
     assert "No expert has changed" in words(send(f"{job.url}/cancel"))
     job = owner.post(table.url, data=chosen)
-    (worker,) = (each for each in psutil.Process(server.process.pid).children() if "spawn_main" in str(each.cmdline()))
+    (worker,) = workers(server)
     worker.kill()
     assert owner.post("/api/experts/iris/ask", json={"facts": {"petal_length": 1}}).json()["value"] == "Iris-setosa"
     while not owner.get(f"{job.url}/progress").json()["finished"]:
         time.sleep(0.05)
     assert "stopped unexpectedly" in words(owner.get(job.url))
     assert "heavy" not in server.kb.names()
+
+
+@pytest.mark.skipif(CORES == 1, reason="There is no second core.")
+def test_a_lone_job_learns_on_other_cores_too_and_the_next_page_starts_a_worker(send, owner, server):
+    table = send("/owner/tables", files=csv(pumps(20_000)))
+    job = owner.post(table.url, data={"do": "learn", "name": "lone", "target": "fault", "effort": "thorough"})
+    (worker,) = workers(server)
+    while not worker.children():
+        assert not owner.get(f"{job.url}/progress").json()["finished"]
+        time.sleep(0.05)
+    send(f"{job.url}/cancel")
+    (fresh,) = workers(server)
+    assert fresh != worker
 
 
 def test_sharing_ends_and_a_renewed_link_shuts_out_the_old(send, server):

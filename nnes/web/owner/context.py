@@ -71,6 +71,7 @@ class Visit:
 
     def page(self, template: str, title: str, problem: Problem = "", **values: Any) -> Response:
         """A page that shows a problem is a refusal."""
+        self.jobs.start_worker()  # it loads while the owner reads the page
         said = without_password(self.files.without_paths(str(problem)))
         common = {"title": title, "problem": said, "labels": LABELS, "megabytes": LARGEST_UPLOAD // MEGABYTE}
         return page(self.request, f"owner/{template}.html", REFUSED if problem else 200, **common, **values)

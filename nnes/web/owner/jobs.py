@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from fastapi import HTTPException, Request, Response
@@ -13,8 +14,9 @@ from fastapi import HTTPException, Request, Response
 from nnes.errors import Error
 from nnes.knowledge.store import KnowledgeBase
 from nnes.progress import Progress, silent
+from nnes.threads import CORES
 from nnes.views.blocks import Block
-from nnes.web.owner.workers import Result, Task, Worker
+from nnes.web.owner.workers import Result, Task, Worker, on_cores
 
 AT_ONCE = 2  # jobs; and as many pages that are worked out apart
 MOST_UNFINISHED = 20
@@ -65,7 +67,8 @@ class Jobs:
         """Queue a job, unless one with its title is under way, as after a double click. Gives the one that runs."""
 
         def work() -> Outcome:
-            outcome = self._run(task, job.advance, lambda: job.cancelled)
+            cores = CORES if len(self.unfinished()) == 1 else 1  # or each job would have a process on every core
+            outcome = self._run(partial(on_cores, cores, task), job.advance, lambda: job.cancelled)
             afterwards()
             return outcome
 
@@ -84,6 +87,12 @@ class Jobs:
         """Work something out for a page, without queueing behind the jobs."""
         with self._page_turns:
             return self._run(task, silent, lambda: False)
+
+    def start_worker(self) -> None:
+        """Have one ready for the next job, unless one is. It takes most of a second to load."""
+        with self._lock:
+            if self._idle.empty() and not self.unfinished() and not self._closing:
+                self._idle.put(Worker())
 
     def get(self, id: str) -> Job:
         if (job := self._jobs.get(id)) is None:

@@ -15,6 +15,7 @@ from nnes.expert import Expert
 from nnes.knowledge.database import Database
 from nnes.knowledge.store import KnowledgeBase
 from nnes.progress import Progress
+from nnes.threads import cores_limited_to
 
 Result = TypeVar("Result")
 Task: TypeAlias = Callable[[KnowledgeBase, Progress], Result]  # it and its result must be picklable
@@ -75,6 +76,12 @@ class Worker:
             failure = CrashError(TOO_HEAVY)
         self.stop()
         return "error", failure
+
+
+def on_cores(cores: int, task: Task[Result], kb: KnowledgeBase, progress: Progress) -> Result:
+    """Do a task on that many cores. A worker process otherwise keeps to one."""
+    with cores_limited_to(cores):
+        return task(kb, progress)
 
 
 class _AskingKnowledgeBase(KnowledgeBase):
