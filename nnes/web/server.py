@@ -1,6 +1,7 @@
 """Listening, and running the application until a signal ends it."""
 
 import errno
+import gc
 import socket
 import ssl
 from contextlib import suppress
@@ -56,5 +57,6 @@ def prepare(site: Site, cert: str | None = None, key: str | None = None) -> uvic
 
 
 def run(server: uvicorn.Server, listener: socket.socket) -> None:
+    gc.freeze()  # or each full collection stops every request for a tenth of a second, to scan the imported modules
     with one_thread(), suppress(KeyboardInterrupt):  # Ctrl-C is the usual way to stop
         server.run([listener])
