@@ -25,9 +25,10 @@ class Cases:
     source: str
     target: str
     without: tuple[str, ...] = ()
+    most_rows: int | None = None
 
     def __call__(self):
-        return _shuffled(_source(self.source).drop(columns=list(self.without)), self.target)
+        return _shuffled(_source(self.source).drop(columns=list(self.without)), self.target)[: self.most_rows]
 
 
 def _bird_strikes():
@@ -98,6 +99,35 @@ SETS = {
         "body": Cases("openintro/bdims", "wgt"),
         "biomass": Cases("modeldata/biomass", "HHV", ("sample", "dataset")),
     },
+    "third-class": {
+        "card-approval": Cases("AER/CreditCard", "card", ("share", "expenditure")),
+        "churn": Cases("modeldata/mlc_churn", "churn", most_rows=3000),
+        "telco": Cases("modeldata/wa_churn", "churn", most_rows=2000),
+        "remote-work": Cases("modeldata/stackoverflow", "Remote", most_rows=2000),
+        "arrests": Cases("carData/Arrests", "released", most_rows=3000),
+        "wells": Cases("carData/Wells", "switch"),
+        "election": Cases("carData/BEPS", "vote"),
+        "health-cover": Cases("AER/HealthInsurance", "insurance", most_rows=3000),
+        "private-college": Cases("ISLR/College", "Private"),
+        "fishing": Cases("Ecdat/Fishing", "mode", ("price", "catch")),
+        "benefits": Cases("Ecdat/Benefits", "ui", most_rows=2500),
+        "taxi-tips": Cases("modeldata/taxi", "tip", most_rows=3000),
+    },
+    "third-value": {
+        "boston": Cases("MASS/Boston", "medv", ("black",)),
+        "car-seats": Cases("ISLR/Carseats", "Sales"),
+        "graduation": Cases("ISLR/College", "Grad.Rate"),
+        "windsor": Cases("AER/HousePrices", "price"),
+        "hourly-pay": Cases("AER/CPS1985", "wage"),
+        "computers": Cases("Ecdat/Computers", "price", most_rows=2500),
+        "diamonds": Cases("ggplot2/diamonds", "price", most_rows=2500),
+        "professors": Cases("carData/Salaries", "salary"),
+        "quakes": Cases("datasets/quakes", "mag"),
+        "deliveries": Cases("modeldata/deliveries", "time_to_delivery", most_rows=2000),
+        "ames": Cases("modeldata/ames", "Sale_Price", most_rows=1500),
+        "heights": Cases("mosaicData/Galton", "height", ("family",)),
+        "ozone": Cases("datasets/airquality", "Ozone"),
+    },
     "text": {
         "reviews": Cases("modeldata/training_data", "score", ("product",)),
         "bird-strikes": _bird_strikes,
@@ -134,7 +164,7 @@ SETS = {
     },
 }
 TABLES = {name: make for tables in SETS.values() for name, make in tables.items()}
-CLASS_TABLES = {*SETS["field-class"], *SETS["held-back-class"]}
+CLASS_TABLES = {name for title, tables in SETS.items() if title.endswith("-class") for name in tables}
 
 
 def csv(name):
