@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_info
 
 import nnes
 from benchmarks import weka
@@ -165,7 +166,7 @@ def learn_command(small):
 
 PARTS = {
     "predict-paper": partial(predict, "paper", 2, 5),
-    "predict-default": partial(predict, None, 1, 1),
+    "predict-default": partial(predict, None, 1.5, 1),
     "weka": query_batches,
     "ask": ask,
     "ask-command": ask_command,
@@ -181,6 +182,8 @@ def main():
     given = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
     print(f"{THREADS} threads a side. A lead is the peer's time over nnes's; targets are in brackets.")
+    kernels = {each["architecture"] for each in threadpool_info() if each.get("architecture")}
+    print(f"BLAS kernel: {', '.join(kernels) or 'unknown'}. A forced older one slows nnes, and not ONNX Runtime.")
     with workbench():
         for part in given.only or PARTS:
             PARTS[part](given.small)
