@@ -60,11 +60,14 @@ def one_thread() -> Iterator[None]:
 
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`map`, with the first item in this thread and each other in its own. It pays for long NumPy calls."""
-    if len(items) == 1:
-        return [work(items[0])]
-    with ThreadPoolExecutor(len(items) - 1) as pool:
-        others = pool.map(work, items[1:])
-        return [work(items[0]), *others]
+    others = _kept_threads(os.getpid()).map(work, items[1:])
+    return [work(items[0]), *others]
+
+
+@cache
+def _kept_threads(process: int) -> ThreadPoolExecutor:
+    """Starting a thread takes as long as thousands of answers in a batch. A forked process needs its own."""
+    return ThreadPoolExecutor(thread_name_prefix="nnes-batch")
 
 
 def map_in_background(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -10,8 +10,6 @@ import numpy as np
 from nnes.arrays import Array
 from nnes.display import Displayed
 from nnes.model.cautions import cautions, unfamiliar_cases
-from nnes.model.inference import Inference as Inference
-from nnes.model.inference import ranking as ranking
 from nnes.model.model import Model
 from nnes.model.outputs import Verdicts, by_target
 

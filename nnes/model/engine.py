@@ -17,7 +17,6 @@ CACHE_FLOATS = 1_000_000
 SMALLEST_CHUNK, LARGEST_CHUNK = 512, 16_384
 SMALL_PRODUCT = 1_000_000  # multiplications; up to here OpenBLAS may skip repacking its matrices, and save a quarter
 BLOCK = 64  # cases in such a product; with fewer, the calls cost more than is saved
-CHUNKS_PER_THREAD = 2  # fewer do not repay the cost of starting a thread
 MOST_THREADS = 4  # more would only wait for the interpreter lock
 MOST_SPARE = 4  # passes kept for reuse
 
@@ -58,8 +57,8 @@ class Engine:
         from nnes.threads import allowed_cores, side_by_side  # late, because a single answer never needs it
 
         beliefs = np.empty((self.network.shape.outputs, cases), self.network.weights.dtype)
-        threads = min(allowed_cores(), MOST_THREADS, 1 + int(cases / self.chunk / CHUNKS_PER_THREAD))
-        chunks = threads * ceil(cases / self.chunk / threads)
+        threads = min(allowed_cores(), MOST_THREADS, cases // self.chunk)  # less than a chunk does not repay a thread
+        chunks = 2 * ceil(cases / self.chunk / 2)  # the same for any number of threads, so that rounding is too
         size = BLOCK * ceil(cases / chunks / BLOCK)
 
         def fill(thread: int) -> None:

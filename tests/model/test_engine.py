@@ -36,13 +36,12 @@ def plain_inputs(facts):
     return np.array([*ramps, *flags, (facts[0] > 1.7e9 + 3) & (facts[2] == 1), np.ones(facts.shape[1])])
 
 
-@pytest.mark.parametrize("cores", [1, 2])
 @pytest.mark.parametrize("cases", [0, 1, 300, 1024, 9_001, 40_003])
-def test_beliefs_are_those_of_the_plain_network(cases, cores):
+def test_beliefs_are_those_of_the_plain_network(cases):
     rng, shape = np.random.default_rng(cases), Shape(ENCODING.size, (60, 40), 3, shortcut=True)
     network = Network(shape, rng.normal(0, 0.3, (1, shape.size)).astype(np.float32))
     engine, facts = Engine(ENCODING, network, [Target("y", ("a", "b", "c"))]), made_up_facts(rng, cases)
     expected = softmax(Network(shape, network.weights.astype(float)).forward(plain_inputs(facts))[0])
-    with cores_limited_to(cores):
-        for given in (facts, list(facts)):  # the second time, the buffers are used again
-            np.testing.assert_allclose(engine.believe(given), expected, atol=1e-5)
+    np.testing.assert_allclose(beliefs := engine.believe(facts), expected, atol=1e-5)
+    with cores_limited_to(1):
+        np.testing.assert_array_equal(engine.believe(list(facts)), beliefs)
