@@ -76,7 +76,7 @@ class Inference:
             return None
         from nnes.model.rules.trace import Trace
 
-        return Trace(self.expert.rule_engine, self.facts, self.verdicts)
+        return Trace(self.expert.rule_engine, self.expert.rule_engine.circuit.evaluate(self.facts), self.verdicts)
 
     @property
     def confidence(self) -> Any:
@@ -116,9 +116,13 @@ class Inference:
     def notes(self) -> list[str]:
         reasons = self.expert.record.ignored
         unused = [f"{name} plays no part: it was set aside ({reasons[name]})." for name in self.aside]
-        found = cautions(self.expert, self.facts, self.verdicts, np.array([self.unfamiliar]))
         undefined = list(self.trace.notes()) if self.trace else []
-        return unused + self.expert.layout.notes(self.cells) + undefined + [note for _, note in found]
+        return unused + self.expert.layout.notes(self.cells) + undefined + self.cautions
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """The notes that say why the answer may be unreliable."""
+        return [note for _, note in cautions(self.expert, self.facts, self.verdicts, np.array([self.unfamiliar]))]
 
     def with_facts(self, changed: Mapping[int, float], cells: Mapping[str, str] | None = None) -> Self:
         """The answer after changing some facts, which are keyed by row. They may come from some new `cells`."""

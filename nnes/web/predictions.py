@@ -6,7 +6,7 @@ from typing import Any
 from nnes.errors import FactError
 from nnes.expert import Expert
 from nnes.forecaster import Forecaster
-from nnes.model.inference import Inference
+from nnes.model.together import Case, inferences
 from nnes.views.formats import identity
 
 
@@ -16,7 +16,11 @@ def predictions(expert: Expert, cases: Sequence[Mapping[str, Any]]) -> list[dict
     strays = [name for name in names if not names[name] and name not in expert.record.columns]
     if strays and any(each.name not in names.values() for each in expert.attributes):
         expert.ask({strays[0]: None})  # raises, with the nearest name
-    return [_prediction(expert, {name: fact for name, fact in case.items() if names[name]}) for case in cases]
+    read = [_read(expert, {name: fact for name, fact in case.items() if names[name]}) for case in cases]
+    answers = [answer.as_dict() for answer in inferences(expert, [case for case, _ in read])]
+    for answer, (_, faults) in zip(answers, read, strict=True):
+        answer["notes"] = faults + answer["notes"]
+    return answers
 
 
 def forecasts(expert: Forecaster, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -38,13 +42,15 @@ def _attribute(expert: Expert, name: str) -> str | None:
         return None
 
 
-def _prediction(expert: Expert, facts: Mapping[str, Any]) -> dict[str, Any]:
+def _read(expert: Expert, facts: Mapping[str, Any]) -> tuple[Case, list[str]]:
+    """The case without the facts that cannot be used, and a note on each of those."""
     try:
-        return Inference.as_dict(expert.ask(facts))  # without the most helpful fact, which is slow to find
+        return Case(expert.parse(facts), expert.layout.cells(facts)), []
     except FactError:
         faults = {name: fault for name, fact in facts.items() if (fault := fault_in(expert, name, fact))}
-        data = Inference.as_dict(expert.ask({name: facts[name] for name in facts if name not in faults}))
-        return data | {"notes": [*(f"{fault} It counts as unknown." for fault in faults.values()), *data["notes"]]}
+        usable = {name: facts[name] for name in facts if name not in faults}
+        notes = [f"{fault} It counts as unknown." for fault in faults.values()]
+        return Case(expert.parse(usable), expert.layout.cells(usable)), notes
 
 
 def fault_in(expert: Expert, attribute: str, fact: Any) -> str:

@@ -50,7 +50,7 @@ def test_predict_reads_cases_as_rows(server):
     client = server.client("consult")
     cases = [FLOWER | {"species": "?", "id": 7}, {"petal_length": 1.4}, FLOWER | {"petal_width": "wide"}]
     whole, part, slipped = post(client, "iris/predict", cases=cases)["answers"]
-    assert whole["probabilities"] == post(client, "iris/ask", facts=FLOWER)["probabilities"]
+    assert whole["probabilities"] == pytest.approx(post(client, "iris/ask", facts=FLOWER)["probabilities"], abs=1e-6)
     assert part["value"] == "Iris-setosa"
     assert slipped["unknown"] == ["petal_width"]
     assert "'wide'" in slipped["notes"][0]

@@ -62,6 +62,10 @@ class Evaluation:
     def compute(self, term: Term) -> Array:
         return compute(term, self.facts, self.formulas)
 
+    def of(self, cases: slice) -> "Evaluation":
+        formulas = {name: values[cases] for name, values in self.formulas.items()}
+        return Evaluation(self.facts[:, cases], formulas, self.truth[:, cases])
+
 
 class Circuit:
     """Each condition and each part of one has a row in a table of truth values, which is filled level by level."""

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from nnes.arrays import Array
 from nnes.model.conditions import Condition
 from nnes.model.outputs import Verdicts
-from nnes.model.rules.circuit import FALSE, OPEN, TRUE
+from nnes.model.rules.circuit import FALSE, OPEN, TRUE, Evaluation
 from nnes.model.rules.conclusions import Bound, Class, Rule
 from nnes.model.rules.inference import RuleEngine
 from nnes.model.rules.logic import AllOf, AnyOf, Atom, Comparison, Concluded, Not, Test, parts_of
@@ -22,12 +21,13 @@ Truth = Callable[[Test], int]
 
 
 class Trace:
-    def __init__(self, engine: RuleEngine, facts: Array, verdicts: Sequence[Verdicts]) -> None:
-        """`facts` is (attributes, 1), and `verdicts` are on those."""
-        self.circuit, self.book, self.found = engine.circuit, engine.book, engine.circuit.evaluate(facts)
-        self.standings = engine.standings(self.found, verdicts, slice(None))
+    def __init__(self, engine: RuleEngine, found: Evaluation, verdicts: Sequence[Verdicts], case: int = 0) -> None:
+        """`found` and `verdicts` are about the same cases, of which one is traced."""
+        own = slice(case, case + 1)
+        self.circuit, self.book, self.found = engine.circuit, engine.book, found.of(own)
+        self.standings = engine.standings(self.found, verdicts, own)
         self._truths = self.found.truth[:, 0].tolist()
-        self.unknown = np.isnan(facts[:, 0]).tolist()
+        self.unknown = np.isnan(self.found.facts[:, 0]).tolist()
 
     def truth(self, test: Test) -> int:
         return self._truths[self.circuit.rows[test]]
