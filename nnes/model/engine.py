@@ -18,6 +18,7 @@ SMALLEST_CHUNK, LARGEST_CHUNK = 512, 16_384
 SMALL_PRODUCT = 1_000_000  # multiplications; up to here OpenBLAS may skip repacking its matrices, and save a quarter
 BLOCK = 64  # cases in such a product; with fewer, the calls cost more than is saved
 MOST_THREADS = 4  # more would only wait for the interpreter lock
+UNTHREADED = 1 << 18  # multiplications; BLAS does a smaller product on one thread of its own accord
 MOST_SPARE = 4  # passes kept for reuse
 
 
@@ -52,9 +53,15 @@ class Engine:
     def believe(self, facts: FactRows) -> Array:
         """Beliefs (outputs, cases), from facts (attributes, cases) in which all that the network reads is known."""
         cases = len(facts[0])
-        if cases <= self.chunk:
+        if cases <= self.chunk and cases * self.network.weights.size < UNTHREADED:
             return self._believe_chunk(facts, 0, cases)
-        from nnes.threads import allowed_cores, side_by_side  # late, because a single answer never needs it
+        from nnes.threads import one_thread  # late, because a single answer never needs it
+
+        with one_thread():
+            return self._believe_chunk(facts, 0, cases) if cases <= self.chunk else self._believe_batch(facts, cases)
+
+    def _believe_batch(self, facts: FactRows, cases: int) -> Array:
+        from nnes.threads import allowed_cores, side_by_side
 
         beliefs = np.empty((self.network.shape.outputs, cases), self.network.weights.dtype)
         threads = min(allowed_cores(), MOST_THREADS, cases // self.chunk)  # less than a chunk does not repay a thread
