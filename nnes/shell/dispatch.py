@@ -37,6 +37,7 @@ def start(argv: Sequence[str] | None = None) -> int:
         print(f"nnes {version('nnes')}")
         return 0
     if argv is None:  # the process is nnes's own
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # see `one_thread`; starting more only delays NumPy's import
         atexit.register(gc.freeze)  # or Python takes a tenth of a second to collect what the system frees anyway
         if args.words[:1] == ["ask"]:  # it ends before any garbage matters
             gc.disable()
