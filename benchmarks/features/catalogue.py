@@ -27,8 +27,8 @@ CASES, ROWS, ATTRIBUTES, DAYS, SERIES = "1,000 cases", "10,000 rows", "30 attrib
 RULES = "20 rules"
 
 LEARNING = {
-    "upload": Feature("Look a table over", CASES, Job("upload", files.households)),
     "learn": Feature("Learn classes", CASES, Job("learn", files.households)),
+    "upload": Feature("Look a table over", CASES, Job("upload", files.households)),
     "intervals": Feature("Learn a value, with intervals", CASES, Job("learn", files.diamonds)),
     "recall": Feature("Learn with `--recall`", CASES, Job("learn", files.households, recall="yes:0.9")),
     "group": Feature("Validate by group", CASES, Job("learn", files.patients, group="person")),

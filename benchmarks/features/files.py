@@ -106,7 +106,8 @@ def tissues(scale):
 
 
 def household(scale):
-    return _households()[-1, :-1].row(0, named=True)
+    """The wife works full time, so the answer is in doubt and an interview has much to ask."""
+    return _households().filter(whrswk=40)[-1, :-1].row(0, named=True)
 
 
 def tissue(scale):
