@@ -72,10 +72,22 @@ def with_corrections(expert: Expert, cases: TypedCases, corrections: Sequence[in
         expert = _recording(expert, kept)
         dataset = solved_dataset(expert)
         dataset = replace(dataset, monotone=monotone_effects(recipe_of(expert), expert.features, expert.targets))
-        tried = [expert, _fine_tuned(expert, goal, dataset)]
-        if goal.missed(tried[-1]).any() and (wider := reading_everything(expert, dataset)) is not expert:
-            tried.append(_fine_tuned(with_needed_background(wider, dataset), goal, dataset))
-        return min(tried, key=lambda each: goal.missed(each).sum())
+        return _best_attempt(expert, goal, dataset)
+
+
+def _best_attempt(expert: Expert, goal: "_Goal", dataset: Dataset) -> Expert:
+    """A pruned network may lack the inputs that set a correction apart, and then reaches it only by moving others."""
+    others = _other_cases(expert, dataset)
+    before = [each.beliefs.argmax(axis=0) for each in expert.judge(others)]
+
+    def harm(tuned: Expert) -> tuple[int, int]:
+        after = [each.beliefs.argmax(axis=0) for each in tuned.judge(others)]
+        return int(goal.missed(tuned).sum()), int(np.count_nonzero(np.not_equal(before, after)))
+
+    tried = [expert, _fine_tuned(expert, goal, dataset)]
+    if any(harm(tried[-1])) and (wider := reading_everything(expert, dataset)) is not expert:
+        tried.append(_fine_tuned(with_needed_background(wider, dataset), goal, dataset))
+    return min(tried, key=harm)
 
 
 def _recording(expert: Expert, corrections: list[int]) -> Expert:
@@ -121,7 +133,7 @@ class _Calibrated(Likelihood):
 def _fine_tuned(expert: Expert, goal: _Goal, dataset: Dataset) -> Expert:
     """The network that misses the fewest corrections, in some rounds of Adam with rising weights on those it misses."""
     network = Network(expert.network.shape, expert.network.weights.astype(np.float32))
-    anchors = _inputs(expert, _anchor_facts(expert, dataset))
+    anchors = _inputs(expert, np.hstack([_other_cases(expert, dataset), expert.background.sample(ANCHORS)]))
     draws = DRAWS if np.isnan(goal.facts[expert.averaged]).any() else 1
     completions = _inputs(expert, expert.background.draw(goal.facts, draws).reshape(len(goal.facts), -1))
     cost = _Calibrated((), expert.targets)
@@ -146,10 +158,9 @@ def _fine_tuned(expert: Expert, goal: _Goal, dataset: Dataset) -> Expert:
     return best
 
 
-def _anchor_facts(expert: Expert, dataset: Dataset) -> Array:
-    """The corrections themselves are left out, as their old beliefs are the ones to change."""
-    others = np.setdiff1d(spaced(len(dataset), ANCHORS), expert.record.corrections)
-    return np.hstack([dataset.facts[:, others], expert.background.sample(ANCHORS)])
+def _other_cases(expert: Expert, dataset: Dataset) -> Array:
+    """A sample of the stored facts. The corrections are left out, as their old beliefs are the ones to change."""
+    return dataset.facts[:, np.setdiff1d(spaced(len(dataset), ANCHORS), expert.record.corrections)]
 
 
 def _inputs(expert: Expert, facts: Array) -> Array:

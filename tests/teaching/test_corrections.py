@@ -36,10 +36,11 @@ def test_a_correction_sticks_through_later_teaching(expert, signs, known):
     assert np.mean(later.predict(signs).values == signs["fault"].to_numpy()) > 0.9
 
 
-def test_a_pruned_network_learns_to_read_what_sets_a_correction_apart(signs):
-    taught = nnes.teach(nnes.learn(signs, effort="quick"), [ODD | {"fault": "sound"}]).expert
+@pytest.mark.parametrize(("effort", "seed"), [("quick", 0), ("quick", 2), ("quick", 4), ("normal", 1)])
+def test_a_pruned_network_learns_to_read_what_sets_a_correction_apart(signs, effort, seed):
+    taught = nnes.teach(nnes.learn(signs, effort=effort, seed=seed), [ODD | {"fault": "sound"}]).expert
     assert taught.ask(ODD).value == "sound"
-    assert np.mean(taught.predict(signs).values == signs["fault"].to_numpy()) > 0.95
+    assert np.mean(taught.predict(signs).values == signs["fault"].to_numpy()) > 0.99
 
 
 def test_an_outvoted_correction_shows_the_cases_and_the_rule_that_forces_it(expert, signs):
