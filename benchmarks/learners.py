@@ -3,6 +3,7 @@
 Each has its default settings and one thread. A peer is imported when it first runs, so only those in use are needed.
 """
 
+import tempfile
 import time
 import warnings
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from benchmarks import weka
 from benchmarks.tables import is_value
 
 warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
+
+AUTOGLUON_SECONDS = 15  # more than thorough effort takes on any held-back table
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,22 @@ def _attributes(frame):
 def with_weka(name, training, test):
     trial = weka.trial(name, training, test)
     return Answered(trial.fit_seconds, trial.predictions, trial.labels, trial.probabilities)
+
+
+def with_autogluon(preset, training, test):
+    """AutoGluon takes the table as it is. It is told the loss that is measured, and stops at its time limit."""
+    from autogluon.tabular import TabularPredictor
+
+    value, cases = is_value(training), _attributes(training).assign(target=training.to_series(-1).to_numpy())
+    task = {"problem_type": "regression", "eval_metric": "rmse"} if value else {"eval_metric": "log_loss"}
+    with tempfile.TemporaryDirectory() as folder:
+        model, started = TabularPredictor("target", path=f"{folder}/models", verbosity=0, **task), time.perf_counter()
+        model.fit(cases, presets=preset, time_limit=AUTOGLUON_SECONDS, num_cpus=1, dynamic_stacking=False)
+        seconds, values = time.perf_counter() - started, model.predict(_attributes(test)).to_numpy()
+        if value:
+            return Answered(seconds, values)
+        chances = model.predict_proba(_attributes(test))
+        return Answered(seconds, values, list(chances.columns), chances.to_numpy())
 
 
 def lightgbm(value, categorical):
@@ -152,6 +171,8 @@ OURS = {
 PEERS = {
     "catboost": partial(with_estimator, catboost),
     "realmlp": partial(with_estimator, realmlp),
+    "autogluon": partial(with_autogluon, "medium_quality"),  # its default, which tries every kind of model
+    "autogluon-best": partial(with_autogluon, "best_quality"),  # bagged, so it tries fewer in the same time
     "lightgbm": partial(with_estimator, lightgbm),
     "sklearn-forest": partial(with_estimator, forest),
     "sklearn-mlp": partial(with_estimator, mlp),
