@@ -12,8 +12,8 @@ class Adam:
         # Decaying sums, not averages: `step` folds the constant factors into the rate, which saves two array passes.
         self.mean, self.square = np.zeros_like(weights), np.zeros_like(weights)
 
-    def step(self, gradient: Array, rate: float | Array) -> None:
-        """Move the weights in place. `gradient` is overwritten."""
+    def step(self, gradient: Array, rate: float | Array, factors: Array | None = None) -> None:
+        """Move the weights in place. `factors` multiply each one's rate, and `gradient` is overwritten."""
         self.steps += 1
         self.mean *= self.beta1
         self.mean += gradient
@@ -24,6 +24,8 @@ class Adam:
             self.square += 1e-16
         move = np.divide(self.mean, np.sqrt(self.square, out=gradient), out=gradient)
         move *= rate * (self._total_weight(self.beta2) ** 0.5 / self._total_weight(self.beta1))
+        if factors is not None:
+            move *= factors
         self.weights -= move
 
     def _total_weight(self, beta: float) -> float:

@@ -12,6 +12,7 @@ from nnes.training.examples import Examples
 from nnes.training.gradient import Gradient
 
 DROPOUT = 0.15  # the share of the inputs that is hidden in each step
+DECAY_SHARE = 0.6  # of the steps
 MASKS = 4  # batches' worth of dropout masks, drawn once and reused at random offsets
 
 
@@ -23,9 +24,9 @@ def batches(cases: int, size: int, rng: Generator) -> Iterator[Array]:
             yield order[start : start + size]
 
 
-def cosine_schedule(rate: float, done: float) -> float:
-    """The learning rate when the share `done` of training is over: a short warm-up to `rate`, then a decay to zero."""
-    return rate * min(1, 0.1 + done * 20) * (1 + float(np.cos(np.pi * done))) / 2
+def scheduled(rate: float, done: float) -> float:
+    """The learning rate when the share `done` of training is over: a warm-up, a plateau at `rate`, then a decay."""
+    return rate * min(1, 0.1 + done * 20, (1 - done) / DECAY_SHARE)
 
 
 def _dropout_masks(cases: int, inputs: int, rng: Generator) -> Array:
@@ -69,7 +70,13 @@ class Descent:
         if self._masks is not None:
             start = self.rng.integers(len(self._masks) - self.batch)
             inputs *= self._masks[start : start + self.batch].T
-        return self.gradient(inputs, self._desired, self.seen.take(cases, axis=2) * self.share)
+        self._shares = self.seen.take(cases, axis=2) * self.share
+        return self.gradient(inputs, self._desired, self._shares)
+
+    def squared_error(self) -> Array:
+        """(members, 1): each one's mean squared error on its own cases of the last batch, over all the outputs."""
+        errors = self.gradient.signals.outputs - self._desired
+        return (errors * errors * self._shares).sum(axis=2).mean(axis=1, keepdims=True)
 
     def cost(self) -> float:
         """The mean cost of the last batch."""

@@ -81,7 +81,8 @@ class Gradient:
     def __call__(self, inputs: Array, desired: Array, shares: Array | float = 1.0) -> Array:
         """The gradient (members, size) of the cases' summed cost, each weighted by `shares` (members, 1, cases)."""
         shape, signals = self.network.shape, self.signals
-        outputs = self.network.forward(inputs, signals)
+        # A batch comes case by case, which suits the backward products. The forward ones are twice as quick on a copy.
+        outputs = self.network.forward(np.ascontiguousarray(inputs), signals)
         delta = self.cost.derivative(outputs, desired)
         delta *= shares
         for output in self.robust:

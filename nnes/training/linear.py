@@ -6,7 +6,7 @@ from nnes.arrays import Array, spaced
 from nnes.model.inputs import Encoding, one_hot
 from nnes.model.network import Network, Shape
 from nnes.training.dataset import Dataset, Splits, Trained
-from nnes.training.descent import Descent, cosine_schedule
+from nnes.training.descent import Descent, scheduled
 from nnes.training.examples import Examples, chunks, numbers_of, standard_ramp
 from nnes.training.monotone import MonotoneWeights, steps_between_labels
 
@@ -54,5 +54,5 @@ def _descend(network: Network, examples: Examples, seen: Array, monotone: Monoto
     for step in range(steps):
         gradient = descent.next_gradient()
         gradient += network.weights / len(examples)  # a standard normal prior on each weight
-        descent.adam.step(gradient, cosine_schedule(0.3, step / steps))
+        descent.adam.step(gradient, scheduled(0.3, step / steps))
         monotone.project()

@@ -8,7 +8,8 @@ import pytest
 import nnes
 from nnes.training.search import genomes
 from nnes.training.search.features import Inputs
-from nnes.training.search.genomes import GENES, HIGHEST, LOWEST, Genome, children
+from nnes.training.search.genes import HIGHEST, LOWEST
+from nnes.training.search.genomes import Genome, children
 from nnes.training.search.plan import EFFORTS
 
 PLAN = EFFORTS["normal"]
@@ -38,22 +39,22 @@ def test_crossover_mixes_the_genes_of_two_parents(monkeypatch):
     assert ((genes == LOWEST) | (genes == HIGHEST)).all()
     mixed = (genes == LOWEST).any(axis=1) & (genes == HIGHEST).any(axis=1)
     # Half are crossed, half of those have two different parents, and a few of those still take after one alone.
-    assert mixed.mean() == pytest.approx(0.25 * (1 - 2 / 2 ** len(GENES)), abs=0.03)
+    assert mixed.mean() == pytest.approx(0.25 * (1 - 2 / 2 ** len(LOWEST)), abs=0.03)
 
 
 def test_mutation_moves_most_genes_within_their_bounds():
     _, genes = breed([MIDDLE] * 2, costs=[1, 2])
     assert np.mean(genes != MIDDLE) == pytest.approx(0.7, abs=0.03)
-    assert (genes - MIDDLE)[:, 0].std() == pytest.approx(0.8 * 0.7**0.5, abs=0.05)
+    assert (genes - MIDDLE)[:, 0].std() == pytest.approx(0.6 * 0.7**0.5, abs=0.05)
     assert ((genes >= LOWEST) & (genes <= HIGHEST)).all()
 
 
-def test_four_children_in_ten_change_their_structure():
+def test_seven_children_in_ten_change_their_structure():
     parent = Genome((32,), Inputs(), MIDDLE)
     born = children([parent], np.ones(1), 2000, PLAN, Inputs(bins=True), np.random.default_rng(0))
     structures = [(child.hidden, child.inputs.bins) for child in born]
     assert set(structures) == {((32,), False), ((32,), True), ((32, 32), False), ((64,), False)}
-    assert structures.count(((32,), False)) / 2000 == pytest.approx(0.6, abs=0.03)
+    assert structures.count(((32,), False)) / 2000 == pytest.approx(0.3, abs=0.03)
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +69,19 @@ def test_evolution_improves_on_the_initial_population(waves):
     assert (len(best), record.work["ga_evaluations"]) == (5, 4 + 4 * 2)
     assert (np.diff(best) <= 0).all() and (np.diff(mean) <= 0).all()
     assert best[-1] < 0.7 * best[0]
+
+
+def test_the_search_stops_early_on_noise_and_goes_on_while_it_gains():
+    a, b, noise = np.random.default_rng(0).uniform(-2, 2, (3, 800))
+    records = [nnes.learn({"a": a, "b": b, "y": y}).record for y in (a + noise, np.sin(3 * a * b))]
+    assert [len(each.curves["ga_best"]) for each in records] == [1 + PLAN.patience, PLAN.generations]
+
+
+def test_evolution_beats_as_many_random_genomes_where_training_pays():
+    a, b = np.random.default_rng(0).uniform(-2, 2, (2, 800))
+    table = {"a": a, "b": b, "y": np.sin(3 * a * b)}
+    evolved, drawn = (nnes.learn(table, search=each, generations=5).record for each in ("evolve", "random"))
+    assert evolved.held_out["y"]["rmse"] < 0.9 * drawn.held_out["y"]["rmse"]
 
 
 def test_a_time_limit_stops_the_generations_and_their_steps(waves):

@@ -32,10 +32,10 @@ def test_only_a_table_of_over_4000_rows_is_fine_tuned(rows, fine_tuned):
 
 
 def test_fine_tuning_makes_a_long_tables_expert_better_and_its_score_holds(monkeypatch):
-    expert, _ = learn(6000, steps=40)
+    expert, _ = learn(6000, steps=20)
     assert expert.record.held_out["ring"]["accuracy"] == pytest.approx(accuracy(expert), abs=0.03)
     monkeypatch.setattr(driver, "_fine_tuned", lambda *arguments: [])
-    assert accuracy(expert) > accuracy(learn(6000, steps=40)[0]) + 0.02
+    assert accuracy(expert) > accuracy(learn(6000, steps=20)[0]) + 0.02
 
 
 def test_distillation_gives_a_smaller_network_that_is_as_good(monkeypatch):

@@ -9,17 +9,16 @@ from numpy.random import Generator
 from nnes.arrays import Array
 from nnes.model.network import Network
 from nnes.training.adam import Adam
-from nnes.training.descent import batches, cosine_schedule
+from nnes.training.descent import batches, scheduled
 from nnes.training.examples import Examples
 from nnes.training.gradient import Gradient, Likelihood
-from nnes.training.parallel import map_on_cores
 from nnes.training.search.editing import keeping_inputs
 from nnes.training.search.pruning import inputs_read, pruned
 from nnes.training.stage import Stage
 
 # Limits on the mean squared change in beliefs, each as a share of the held-out Brier score.
-LIGHT_PRUNING = 0.003
-HEAVY_PRUNING = (0.15, 0.04)  # before distillation; each is tried
+LIGHT_PRUNING = 0.0015
+HEAVY_PRUNING = (0.035, 0.15)  # before distillation; the second is tried if the first leaves much to spare
 DISTILLED = 0.01  # after distillation; half for classes, whose log loss suffers more
 
 NEGLIGIBLE = 0.0015  # a mean squared change in probabilities that distillation may leave, however low the Brier score
@@ -27,7 +26,6 @@ SMALL_ENOUGH = 2500  # weights; below that, reading the facts takes longer than 
 LARGEST_CHANGE = 0.15  # in any one probe's belief under light pruning, so that a mean cannot hide a lost rare class
 MIXING = 0.25  # the share of a mixed probe's facts that come from other cases, and the largest share of a nudge
 BATCH, RATE, MOST_PROBE_INPUTS = 256, 0.005, 4_000_000
-STEP_SECONDS = 1.5e-4  # roughly
 
 
 def compressed(
@@ -49,10 +47,19 @@ def compressed(
     classes_only = all(target.labels for target in examples.targets)
     tolerance = max(DISTILLED / 2, NEGLIGIBLE / teacher.error) if classes_only else DISTILLED
     probes = _probes(examples, max(BATCH, min(30 * steps, MOST_PROBE_INPUTS // len(kept))), rng)
-    work = partial(_student, teacher, light, fitting, probes, steps)
-    tasks = list(zip(HEAVY_PRUNING, rng.spawn(len(HEAVY_PRUNING)), strict=True))
-    students = map_on_cores(work, tasks, [steps * STEP_SECONDS] * len(tasks), stage)
-    return [*((student, read) for student, read, change in students if change <= tolerance), (smallest, kept)]
+    found, beliefs = [(smallest, kept)], teacher.believe(probes)
+    for done, allowed in enumerate(HEAVY_PRUNING):
+        stage.report(done / len(HEAVY_PRUNING))
+        heavy = pruned(light, fitting, partial(teacher.harm, allowed))
+        read = inputs_read(heavy)
+        student, rows = keeping_inputs(heavy, read), np.append(read, True)
+        _distil(student, teacher.cost, probes[rows], beliefs, steps, rng)
+        change = teacher.change(student.forward(checking[rows])[0])
+        if change <= tolerance:
+            found.insert(0, (student, read))
+        if change > tolerance / 2 or student.shape.size <= SMALL_ENOUGH:
+            break
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,32 +80,21 @@ class Teacher:
         """The mean squared change in the beliefs, as a share of the held-out Brier score."""
         return float(self.cost.brier(outputs, self.beliefs)) / self.error
 
+    def harm(self, allowed: float, cut: Network) -> float:
+        return self.change(cut.forward(self.probes)[0]) / allowed
+
     def light_harm(self, cut: Network) -> float:
         outputs = cut.forward(self.probes)[0]
         largest = abs(self.cost.derivative(outputs, self.beliefs)).max()
         return self.change(outputs) / LIGHT_PRUNING if largest <= LARGEST_CHANGE else np.inf
 
 
-def _student(
-    teacher: Teacher,
-    light: Network,
-    fitting: Array,
-    probes: Array,
-    steps: int,
-    task: tuple[float, Generator],
-    stage: Stage,
-) -> tuple[Network, Array, float]:
-    """A heavily pruned network, trained on the teacher's beliefs; the inputs that it has; and its change in beliefs."""
-    allowed, rng = task
-    heavy = pruned(light, fitting, lambda cut: teacher.change(cut.forward(teacher.probes)[0]) / allowed)
-    read = inputs_read(heavy)
-    student, rows = keeping_inputs(heavy, read), np.append(read, True)
-    inputs, beliefs = np.ascontiguousarray(probes[rows].T), teacher.believe(probes)
-    gradient, adam = Gradient(student, teacher.cost, BATCH), Adam(student.weights)
+def _distil(student: Network, cost: Likelihood, probes: Array, beliefs: Array, steps: int, rng: Generator) -> None:
+    """Train the student, in place, to give the teacher's beliefs."""
+    inputs = np.ascontiguousarray(probes.T)
+    gradient, adam = Gradient(student, cost, BATCH), Adam(student.weights)
     for step, cases in zip(range(steps), batches(len(inputs), BATCH, rng), strict=False):
-        adam.step(gradient(inputs[cases].T, beliefs[:, cases], 1 / BATCH), cosine_schedule(RATE, step / steps))
-    stage.report(1)
-    return student, read, teacher.change(student.forward(teacher.probes[rows])[0])
+        adam.step(gradient(inputs[cases].T, beliefs[:, cases], 1 / BATCH), scheduled(RATE, step / steps))
 
 
 def _probes(examples: Examples, count: int, rng: Generator) -> Array:

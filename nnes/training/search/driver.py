@@ -32,7 +32,7 @@ def train_default(dataset: Dataset, splits: Splits, plan: Plan, linear: Trained,
         candidates += map(selection.score, _fine_tuned(selection.select(candidates), trainer, stage))
     held_out = selection.cross_validated_outputs(candidates)
     ensemble = Ensemble(trainer.features, selection.select(candidates), selection.error(held_out))
-    network = ensemble.merged(trainer, whole.part(0.75, 0.9, "Training the ensemble", FINAL_TIME))
+    network = ensemble.merged(trainer, len(search.history), whole.part(0.75, 0.9, "Training the ensemble", FINAL_TIME))
     network, kept = _pruned(network, ensemble, trainer, whole.part(0.9, 1, "Pruning"))
 
     examples = ensemble.examples

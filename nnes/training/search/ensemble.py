@@ -15,6 +15,8 @@ from nnes.training.sharpness import best_sharpness
 SELECTION_FOLDS = 4
 SIZE_PENALTY = 0.001  # the share added to a cost for each doubling of the weights, so that a tie goes to the smaller
 
+BRED_PENALTY = 4  # divided by the held-out cases: a later genome's score flatters it, since they chose its parents
+
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
@@ -22,8 +24,12 @@ class Candidate:
     network: Network  # the genome's, with a member for each split
     sharpness: Array  # (outputs, 1): calibrates the outputs, so that an overconfident member cannot dominate the mean
     outputs: Array  # (outputs, tested cases): held out, and calibrated
-    size_penalty: float
-    cost: float  # the held-out Brier score, times 1 + size_penalty
+    penalty: float  # for its size, and for being bred
+    cost: float  # the held-out Brier score, times 1 + penalty
+
+
+def mean_outputs(members: Sequence[Candidate]) -> Array:
+    return np.mean([member.outputs for member in members], axis=0)
 
 
 class EnsembleSelection:
@@ -34,7 +40,7 @@ class EnsembleSelection:
     def error(self, outputs: Array) -> float:
         return float(self.cost.brier(outputs, self.desired))
 
-    def score(self, genome: Genome) -> Candidate:
+    def score(self, genome: Genome, bred: bool = False) -> Candidate:
         assert genome.network is not None
         examples = self.features.examples(self.features.columns(genome.inputs))
         outputs = examples.held_out(genome.network, self.features.splits)
@@ -44,13 +50,14 @@ class EnsembleSelection:
         outputs *= sharpness
         # A score on few held-out cases is noisy, so there a large network must win by more.
         penalty = float((SIZE_PENALTY + 1 / outputs.shape[1]) * np.log2(genome.network.shape.size))
+        penalty += bred * BRED_PENALTY / outputs.shape[1]
         return Candidate(genome, genome.network, sharpness, outputs, penalty, self.error(outputs) * (1 + penalty))
 
     def select(self, candidates: Sequence[Candidate], cases: Array | None = None) -> list[Candidate]:
         """Greedy ensemble selection, with replacement, on the tested cases that `cases` marks, or else on all."""
         cases = cases if cases is not None and cases.any() else np.ones(self.desired.shape[1], bool)
         outputs = np.stack([each.outputs.compress(cases, axis=1) for each in candidates])
-        desired, penalties = self.desired.compress(cases, axis=1), np.array([each.size_penalty for each in candidates])
+        desired, penalties = self.desired.compress(cases, axis=1), np.array([each.penalty for each in candidates])
         chosen: list[int] = []
         for size in range(1, self.plan.members + 1):
             errors = self.cost.brier((outputs + outputs[chosen].sum(axis=0)) / size, desired)
@@ -62,6 +69,5 @@ class EnsembleSelection:
         outputs, folds = np.empty_like(self.desired), np.arange(self.desired.shape[1]) % SELECTION_FOLDS
         for fold in range(SELECTION_FOLDS):
             tested = folds == fold
-            ensemble = self.select(candidates, ~tested)
-            outputs[:, tested] = np.mean([member.outputs[:, tested] for member in ensemble], axis=0)
+            outputs[:, tested] = mean_outputs(self.select(candidates, ~tested))[:, tested]
         return outputs

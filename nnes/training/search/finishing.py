@@ -15,7 +15,9 @@ from nnes.training.search.genomes import Genome
 from nnes.training.search.trainer import Trainer
 from nnes.training.stage import Stage
 
-FINAL_STEPS = 1.5  # times a genome's steps, unless it was fine-tuned, or has the doubled steps of values
+# The members train once on all the cases, not on each split, so steps cost less here than in the search.
+# A table that repaid more generations repays more steps too.
+FINAL_STEPS = (1.5, 2.5, 4, 5)  # times a first genome's, after two generations, three, four, and more
 # On cases that it has learned from, a network may be worse than the held-out answers by no more than these shares:
 SKILL_LOST, ERROR_GAINED = 0.25, 0.1  # of their lead over the trivial guess, and of their Brier score
 LEEWAY = 0.003  # of the trivial guess's Brier score, for where either of those is near zero
@@ -44,14 +46,15 @@ class Ensemble:
     def examples(self) -> Examples:
         return self.features.examples(self.columns)
 
-    def merged(self, trainer: Trainer, stage: Stage) -> Network:
+    def merged(self, trainer: Trainer, generations: int, stage: Stage) -> Network:
         """Train each member on all the cases, and join them. If that loses skill, join them as they were tested."""
         tested = [
             replace(member.genome, network=Network(member.network.shape, member.network.weights[[split]]))
             for member, split in zip(self.members, self.splits, strict=True)
         ]
         fine_tuned = bool(trainer.plan.fine_tuning_steps)
-        steps = round(trainer.plan.steps * (1 if fine_tuned or trainer.plan.has_values else FINAL_STEPS))
+        share = 1 if fine_tuned else np.take(FINAL_STEPS, generations - 2, mode="clip")
+        steps = round(share * trainer.plan.steps)
         network = self._joined(trainer.train(tested, steps, stage, self.splits, converged=fine_tuned))
         return network if self.is_matched_by(network) else self._joined(tested)
 

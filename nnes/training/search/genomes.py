@@ -11,21 +11,12 @@ from nnes.model.network import Network
 from nnes.training.operators import gaussian_mutation, tournament, uniform_crossover
 from nnes.training.search import initial
 from nnes.training.search.features import Inputs
+from nnes.training.search.genes import HIGHEST, LOWEST
 from nnes.training.search.plan import Plan
 
-# Each gene is the logarithm of one of these, within these bounds.
-GENES = {
-    "prior": (0.02, 100.0),  # an L2 penalty, divided by the number of cases
-    "decay": (0.02, 3.0),  # weight decay, whatever the number of cases
-    "sparsity": (0.02, 5.0),  # a group lasso penalty, which switches whole attributes off
-    "bin_prior": (0.5, 50.0),  # multiplies the L2 penalty on the bins' weights
-    "rate_factor": (0.4, 3.0),  # multiplies the learning rate
-}
-LOWEST, HIGHEST = np.log(list(GENES.values())).T
-
-MUTATION, MUTATION_SPREAD = 0.7, 0.8  # the chance that a gene mutates, and the standard deviation of its step
+MUTATION, MUTATION_SPREAD = 0.7, 0.6  # the chance that a gene mutates, and the standard deviation of its step
 CROSSOVER_SKIPPED = 0.5  # the chance that a child takes all its genes from its mother
-RESTRUCTURING = 0.4  # the chance that a child's structure changes
+RESTRUCTURING = 0.7  # the chance that a child's structure changes
 WIDEST_DOUBLED = 64  # wider hidden layers do not grow
 
 
@@ -33,7 +24,7 @@ WIDEST_DOUBLED = 64  # wider hidden layers do not grow
 class Genome:
     hidden: tuple[int, ...]
     inputs: Inputs
-    genes: Array  # (len(GENES),)
+    genes: Array  # the logarithms of `Genes`
     dropout: bool = False  # each step hides some of the inputs
     robust: bool = False  # a value's largest errors count as smaller ones (the Huber loss)
     network: Network | None = None  # a member for each split; before training, the mother's

@@ -2,59 +2,64 @@
 
 from typing import NamedTuple
 
+from nnes.training.search.genes import Genes
+
 
 class Start(NamedTuple):
     depth: int  # hidden layers
-    bins: bool
-    genes: tuple[float, ...]  # in the order of `genomes.GENES`
+    genes: Genes
+    bins: bool = True
     dropout: bool = False
     robust: bool = False
     attributes: int = 0
 
 
 FOR_CLASSES = (
-    Start(1, True, (1, 0.2, 1, 1, 1)),
-    Start(2, False, (1, 0.2, 0.1, 1, 1)),
-    Start(0, True, (8, 0.02, 0.05, 1, 1)),
-    Start(2, True, (0.2, 0.2, 0.3, 1, 1), dropout=True),
-    Start(1, True, (1, 0.3, 3, 1, 1)),
-    Start(1, False, (0.3, 0.1, 0.1, 1, 2)),
-    Start(0, True, (50, 0.02, 0.05, 1, 1)),
-    Start(1, False, (6, 0.3, 0.3, 1, 2)),
-    Start(0, False, (1, 0.02, 0.02, 1, 1)),
-    Start(1, True, (1, 0.2, 1, 1, 1), dropout=True),
-    Start(2, True, (0.2, 0.2, 0.3, 1, 1)),
-    Start(1, True, (3, 1.2, 0.3, 1, 1)),
-    Start(0, True, (1, 0.02, 0.5, 1, 1)),
-    Start(1, True, (1, 0.2, 0.3, 20, 2)),
+    Start(1, Genes(1, decay=0.2, sparsity=0.3, lasso=0.05, rate=1.5), dropout=True),
+    Start(2, Genes(0.5, decay=0.1, sparsity=0.1, lasso=0.03, rate=2), bins=False),
+    Start(0, Genes(8, lasso=0.02)),
+    Start(2, Genes(0.3, decay=0.15, sparsity=0.1, lasso=0.08, rate=1.5, bin_rate=0.7)),
+    Start(1, Genes(3, decay=0.2, sparsity=0.9, lasso=0.02, rate=2.5), bins=False),
+    Start(1, Genes(1, decay=0.3, sparsity=2, lasso=0.02, bin_rate=0.5)),
+    Start(0, Genes(50)),
+    Start(0, Genes(1), bins=False),
+    Start(2, Genes(0.2, decay=0.2, sparsity=0.3, lasso=0.02), dropout=True),
+    Start(1, Genes(0.3, decay=0.1, sparsity=0.1, rate=2), bins=False),
+    Start(2, Genes(0.7, decay=0.3, lasso=0.1, rate=1.5, bin_rate=0.25), dropout=True),
+    Start(1, Genes(3, decay=1.2, sparsity=0.3)),
+    Start(0, Genes(1, sparsity=0.5, lasso=0.1)),
+    Start(1, Genes(1, decay=0.2, sparsity=0.3, rate=2, bin_prior=20)),
 )
 FOR_VALUES = (
-    Start(2, True, (0.1, 0.2, 0.5, 3, 1)),
-    Start(0, False, (0.05, 0.02, 0.02, 1, 1)),
-    Start(2, False, (0.07, 0.2, 0.3, 1, 1), robust=True),
-    Start(0, True, (2, 0.02, 0.05, 1, 1)),
-    Start(2, True, (0.03, 0.08, 0.05, 1, 1)),
-    Start(1, True, (8, 0.5, 0.5, 10, 1)),
-    Start(1, False, (0.7, 0.3, 0.3, 1, 1), robust=True),
-    Start(1, True, (0.07, 0.1, 0.1, 1, 1), dropout=True, robust=True),
-    Start(2, False, (0.1, 0.2, 0.3, 1, 1)),
-    Start(1, False, (0.03, 0.05, 0.1, 1, 2)),
-    Start(2, True, (0.07, 0.2, 0.5, 3, 1), robust=True),
-    Start(1, True, (0.05, 0.1, 0.3, 1, 1)),
-    Start(1, True, (1, 0.3, 2, 3, 1)),
-    Start(2, True, (0.05, 0.3, 2, 1, 1)),
+    Start(2, Genes(2, decay=0.05, sparsity=0.2, lasso=0.02, bin_prior=3, bin_rate=0.25), robust=True),
+    Start(0, Genes(0.05, sparsity=0.02), bins=False),
+    Start(2, Genes(0.3, decay=0.05, sparsity=0.1, lasso=0.03, rate=1.2)),
+    Start(0, Genes(8)),
+    Start(1, Genes(1.5, decay=0.1, sparsity=0.2, lasso=0.02), bins=False, robust=True),
+    Start(1, Genes(4, decay=0.2, sparsity=0.5, lasso=0.02, rate=1.5, bin_prior=3, bin_rate=0.3), robust=True),
+    Start(2, Genes(0.5, decay=0.2, sparsity=0.3, lasso=0.02), bins=False, robust=True),
+    Start(1, Genes(0.3, decay=0.1, sparsity=0.1), dropout=True, robust=True),
+    Start(1, Genes(20, decay=0.5, sparsity=0.5, bin_prior=10)),
+    Start(2, Genes(0.2, decay=0.08, sparsity=0.3, lasso=0.05, rate=1.5, bin_rate=0.25), robust=True),
+    Start(1, Genes(0.2, decay=0.05, sparsity=0.1, rate=2), bins=False),
+    Start(1, Genes(1.2, decay=0.08, sparsity=0.1, rate=1.5, bin_rate=0.25), robust=True),
+    Start(1, Genes(3, decay=0.3, sparsity=2, bin_prior=3)),
+    Start(2, Genes(0.4, decay=0.2, sparsity=0.5, bin_prior=3)),
 )
-FOR_TRUTH_TABLES = Start(1, False, (0.05, 0.05, 0.05, 1, 2))
+FOR_TRUTH_TABLES = Start(1, Genes(0.05, decay=0.05, rate=2), bins=False)
 
 # These join the others on a wide table. Each reads only a few attributes, so they cost little.
 FOR_WIDE_TABLES = (
-    Start(0, False, (10, 0.02, 0.02, 1, 1), attributes=8),
-    Start(0, False, (10, 0.02, 0.02, 1, 1), attributes=24),
-    Start(0, False, (30, 0.02, 0.02, 1, 1), attributes=72),
-    Start(1, False, (1, 0.3, 0.3, 1, 1), attributes=16),
-    Start(1, False, (3, 0.3, 0.3, 1, 1), attributes=64),
+    Start(0, Genes(10, sparsity=0.02), bins=False, attributes=8),
+    Start(0, Genes(10, sparsity=0.02), bins=False, attributes=24),
+    Start(0, Genes(30, sparsity=0.02), bins=False, attributes=72),
+    Start(1, Genes(1, decay=0.3, sparsity=0.3), bins=False, attributes=16),
+    Start(1, Genes(3, decay=0.3, sparsity=0.3), bins=False, attributes=64),
 )
 
 # These join the second generation, and read the conjunctions too, if any were found.
-CONJUNCTIONS_FOR_CLASSES = (Start(1, False, (3, 0.3, 0.3, 1, 1)), Start(2, True, (1, 0.3, 1, 1, 1)))
-CONJUNCTIONS_FOR_VALUES = (Start(1, True, (1, 0.3, 2, 3, 1)), Start(0, True, (3, 0.02, 0.05, 1, 1)))
+CONJUNCTIONS_FOR_CLASSES = (
+    Start(1, Genes(3, decay=0.3, sparsity=0.3, lasso=0.02), bins=False),
+    Start(2, Genes(1, decay=0.2, sparsity=0.3, lasso=0.05, rate=1.5)),
+)
+CONJUNCTIONS_FOR_VALUES = (Start(1, Genes(4, decay=0.3, sparsity=2, bin_prior=3)), Start(0, Genes(12)))

@@ -29,8 +29,10 @@ class Search:
     population: int | None = option(
         None, whole(1, 200), "Genomes in the first generation; each later one adds a quarter"
     )
-    generations: int | None = option(None, whole(1, 1000), "Generations, counting the first")
+    generations: int | None = option(
+        None, whole(1, 1000), "Generations, counting the first; by default, until the gains stop"
+    )
     members: int | None = option(None, whole(1, 32), "Networks in the ensemble that is merged into the expert")
-    steps: int | None = option(None, whole(1, 10**7), "BP steps for each genome")
+    steps: int | None = option(None, whole(1, 10**7), "BP steps for each genome of the first generation")
     batch: int | None = option(None, whole(1, 65536), "Cases in each BP step")
     learning_rate: float = option(0.02, number(0, above=True), "Adam's peak rate, which each genome scales")

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from nnes.arrays import Array
 from nnes.model.network import Network, Shape
 from nnes.training.dataset import refuse_divergence
-from nnes.training.descent import Descent, cosine_schedule
+from nnes.training.descent import Descent, scheduled
 from nnes.training.linear import fit_least_squares
 from nnes.training.monotone import MonotoneWeights
 from nnes.training.parallel import map_on_cores
@@ -24,9 +24,12 @@ from nnes.training.search.plan import Plan
 from nnes.training.stage import Stage
 from nnes.training.workers import run_all
 
-SHRINK_EVERY = 4  # steps between applications of weight decay and the group lasso; more often only costs time
+SHRINK_EVERY = 4  # steps between applications of weight decay and the lassos; more often only costs time
 LINEAR_RATE_FACTOR, LINEAR_STEPS = 5.0, 0.4  # a linear network's cost is convex, so it takes fewer and larger steps
 CONVERGED_RATE_FACTOR = 0.15
+# The shares of its old weights, and of random ones, that a network starts from. The noise lets weights that the
+# penalties set to zero grow again. Final members get more, so that the copies of one genome differ.
+CHILD_START, FINAL_START = (1, 0.1), (0.8, 0.3)
 CURVE_POINTS = 40
 # Rough seconds for a step: a fixed part, and a part for each weight and case. They only order and divide the work.
 STEP_SECONDS, WEIGHT_SECONDS = 5e-5, 1e-10
@@ -124,17 +127,18 @@ def _descend(features: Features, plan: Plan, group: Group, network: Network, see
     allowed = features.allowed(first.inputs)[group.splits][:, columns]
     penalties = Penalties(network, genes, examples, features.is_bin[columns], allowed, plan.penalty_scale)
     factor = CONVERGED_RATE_FACTOR if group.converged else 1 if network.shape.hidden else LINEAR_RATE_FACTOR
-    peak_rates = genes[:, -1:] * plan.learning_rate * factor
     epoch = None if plan.truth_table else features.oversampled
     descent = Descent(network, examples, seen, plan.batch, group.rng, epoch, first.dropout, first.robust)
     monotone, curve = MonotoneWeights(network, features.dataset, examples.encoding), []
     for step, done in enumerate(_shares_done(steps, stage.seconds_left())):
-        rates = peak_rates * cosine_schedule(1, done)
-        descent.adam.step(penalties.added_to(descent.next_gradient()), rates)
+        rate = scheduled(plan.learning_rate * factor, done)
+        descent.adam.step(penalties.added_to(descent.next_gradient()), rate, penalties.rate_factors)
         penalties.mask()
         if step % SHRINK_EVERY == 0:
             refuse_divergence(network.weights[:, -1])  # one threshold, before decay can hide its growth
-            penalties.shrink(SHRINK_EVERY * rates)
+            penalties.shrink(SHRINK_EVERY * rate)
+            if not examples.cost.classes:
+                penalties.follow_noise(descent.squared_error())
         monotone.project()
         if step % (1 + steps // CURVE_POINTS) == 0:
             curve.append((done, descent.cost() if group.final else 0))
@@ -146,9 +150,7 @@ def _descend(features: Features, plan: Plan, group: Group, network: Network, see
 
 
 def _steps(group: Group, plan: Plan) -> int:
-    first = group.genomes[0]
-    share = (plan.child_steps if first.inherited else 1) if first.hidden else LINEAR_STEPS
-    return max(1, round(group.steps * share))
+    return max(1, round(group.steps if group.genomes[0].hidden else LINEAR_STEPS * min(group.steps, plan.steps)))
 
 
 def _shape(features: Features, genome: Genome) -> Shape:
@@ -174,13 +176,13 @@ def _first_weights(features: Features, genome: Genome, members: int, group: Grou
         network = summed([network, scaled(random_network(network.shape, members, spread, group.rng), 0.1)])
     if group.converged:
         return network.weights
-    # Add noise, so that weights which the penalties set to zero can grow again.
-    return 0.8 * network.weights + 0.3 * random_network(shape, members, spread, group.rng).weights
+    kept, noise = FINAL_START if group.final else CHILD_START
+    return kept * network.weights + noise * random_network(shape, members, spread, group.rng).weights
 
 
 def _groups_of_one_shape(genomes: Sequence[Genome], weights: Sequence[int]) -> Iterator[list[int]]:
     """The genomes' indices, grouped. The groups never depend on the number of cores, and so neither do the results."""
-    shapes = [(each.hidden, each.inputs, each.dropout, each.robust, not each.inherited) for each in genomes]
+    shapes = [(each.hidden, each.inputs, each.dropout, each.robust) for each in genomes]
     for shape in sorted(set(shapes)):
         indices = [index for index, own in enumerate(shapes) if own == shape]
         count = np.clip(round(len(indices) * weights[indices[0]] / GROUP_WEIGHTS), 1, len(indices))
