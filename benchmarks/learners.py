@@ -18,7 +18,7 @@ from benchmarks.tables import is_value
 
 warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
 
-AUTOGLUON_SECONDS = 15  # more than thorough effort takes on any held-back table
+AUTOGLUON_SECONDS = 15  # more than thorough effort takes on the held-back tables, on average
 
 
 @dataclass(frozen=True)
@@ -165,7 +165,7 @@ OURS = {
     "nnes": with_nnes,
     "nnes-quick": partial(with_nnes, effort="quick"),
     "nnes-thorough": partial(with_nnes, effort="thorough"),
-    "nnes-random-search": partial(with_nnes, search="random"),
+    "nnes-random-search": partial(with_nnes, search="random", generations=5),  # the most that the GA runs
     "nnes-bp-alone": partial(with_nnes, search="none"),
 }
 PEERS = {

@@ -61,7 +61,8 @@ def _pruned(network: Network, ensemble: Ensemble, trainer: Trainer, stage: Stage
         return network, every
     steps = trainer.plan.distillation_steps if stage.seconds_left() > 1 else 0
     steps *= not trainer.features.dataset.monotone  # a student would not keep the weights' signs
-    for smaller, kept in compressed(network, ensemble.examples, ensemble.held_out_error, steps, trainer.rng, stage):
+    error = ensemble.held_out_error * trainer.plan.pruning_scale
+    for smaller, kept in compressed(network, ensemble.examples, error, steps, trainer.rng, stage):
         if ensemble.is_matched_by(with_inputs(smaller, kept, every)):
             return smaller, kept
     return network, every

@@ -27,6 +27,7 @@ class Plan:
     steps: int
     width: int  # of the hidden layers in the initial population
     distillation_steps: int  # for a heavily pruned network to learn the whole one's answers
+    pruning_scale: float = 1.0  # on the change in the answers that pruning may make
     fine_tuning_steps: int = 0  # further BP for the selected genomes, on a long table
     penalty_scale: float = 1.0  # on weight decay and sparsity, which a long table needs less of
     patience: int = 2  # generations that may gain nothing before the search stops
@@ -62,6 +63,7 @@ EFFORTS = {
         steps=400,
         width=48,
         distillation_steps=1000,
+        pruning_scale=0.3,
         conjunction_rounds=24,
     ),
 }
