@@ -67,7 +67,7 @@ _RULES_GUIDE = """\
 
 _COLUMNS_GUIDE = """\
 # question: what the interview asks.  unit: shown beside a number.
-# cost: how dear the fact is to find out, where 1 is usual.  type: number, category, text, list or date.
+# cost: how costly the fact is to find out, where 1 is usual.  type: number, category, text, list or date.
 # order: the values from least to most, as in [low, medium, high].
 # values: what each value means and, for a class, what to do about it.
 # also: under a value, its other spellings, as in {also: [worn bearing, brg]}."""

@@ -27,7 +27,8 @@ def draw_chart(chart: Chart, console: Console, render: Callable[[Block, Console]
         for block in _confusion(chart, console.width):
             render(block, console)
     else:
-        render(Heading(chart.title, f"{chart.y_label} by {chart.x_label}"), console)
+        axes = f"{chart.y_label} by {chart.x_label}"
+        render(Heading(axes) if chart.title == chart.y_label else Heading(chart.title, axes), console)
         for line in _graph_lines(chart, console.width, bool(console.color_system) and not console.no_color):
             console.print(rich.text.Text.from_ansi(line), no_wrap=True)
 

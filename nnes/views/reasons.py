@@ -190,9 +190,16 @@ def _beyond_rules(expert: Model) -> list[str]:
 def _rule_rows(expert: Model, rule_list: RuleList) -> Iterator[Row]:
     for number, rule in enumerate(rule_list.rules, 1):
         conditions = _conditions(expert, rule.conditions) or ("otherwise" if number > 1 else "always")
-        share, agreement = ("-" if each is None else f"{each:.0%}" for each in (rule.share, rule.agreement))
+        share, agreement = _whole_percent(rule.share), _whole_percent(rule.agreement)
         verdict = _conclusion(expert, rule, rule_list.by_risk)
         yield (str(number), "faint"), conditions, (verdict, "good"), (share, "faint"), (agreement, "faint")
+
+
+def _whole_percent(share: float | None) -> str:
+    """A rule that decides a few cases must not seem to decide none."""
+    if share is None:
+        return "-"
+    return "<1%" if 0 < share < 0.01 else f"{share:.0%}"
 
 
 def _conclusion(expert: Model, rule: Rule, by_risk: bool) -> str:
