@@ -6,6 +6,7 @@ while distillation holds its beliefs about other cases in place.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from nnes.training.gradient import Gradient, Likelihood
 from nnes.training.monotone import MonotoneWeights
 
 MOST_CORRECTIONS = 200  # the latest; forcing more would be learning the noise
+NEAR = 0.25  # standard deviations
 ANCHORS = 600  # stored cases, and as many synthetic ones, whose beliefs are held in place
 DRAWS = 64  # completions of a correction that has unknown facts
 ROUNDS, STEPS = 30, 10
@@ -39,9 +41,16 @@ LEAD = 1.3  # how many times as likely as the next class the taught one must be,
 
 
 def same_facts(cases: TypedCases, case: int) -> Array:
-    """The indices of the cases that have all of one case's known facts, itself among them."""
-    known = ~np.isnan(cases.facts[:, case])
-    return np.flatnonzero((cases.facts[known] == cases.facts[known, case, None]).all(axis=0))
+    """The indices of the cases that have all of one case's known facts, itself among them.
+
+    A case with unknown facts stands for many, and no network can part those from the cases with nearly its numbers.
+    So for such a case a near number counts as the same.
+    """
+    known, same = ~np.isnan(cases.facts[:, case]), np.ones(cases.facts.shape[1], bool)
+    for attribute, row in compress(cases, known):
+        loose = attribute.is_number and np.isfinite(row[case]) and not known.all()
+        same &= abs(row - row[case]) <= NEAR * row[np.isfinite(row)].std() if loose else row == row[case]
+    return np.flatnonzero(same)
 
 
 def upheld(cases: TypedCases, corrections: Sequence[int]) -> Array:

@@ -54,6 +54,15 @@ def test_an_outvoted_correction_shows_the_cases_and_the_rule_that_forces_it(expe
     assert nnes.teach(ruled, [ODD | facts | {"fault": "worn"}]).objections[0].overruled_by == [1]
 
 
+def test_a_correction_with_few_facts_is_outvoted_by_the_cases_with_nearly_its_numbers():
+    heat, load = np.random.default_rng(0).uniform(0, 100, (2, 300))
+    table = {"heat": heat, "load": load, "fault": np.where(heat > 50, "worn", "sound")}
+    taught = nnes.teach(nnes.learn(table, effort="quick"), [{"heat": 80, "fault": "sound"}])
+    (objection,) = taught.objections
+    assert objection.votes == {"worn": np.sum(abs(heat - 80) <= np.append(heat, 80).std() / 4), "sound": 1}
+    assert np.mean(taught.expert.predict(table).values == table["fault"]) > 0.97
+
+
 def test_a_table_that_comes_back_with_a_new_column_doubles_nothing(expert, signs):
     taught = nnes.teach(expert, signs.with_columns(heat=pl.int_range(len(signs)) % 7, id=pl.int_range(len(signs))))
     assert (taught.added, taught.changed) == (0, len(signs))
