@@ -79,5 +79,6 @@ class Descent:
         return (errors * errors * self._shares).sum(axis=2).mean(axis=1, keepdims=True)
 
     def cost(self) -> float:
-        """The mean cost of the last batch."""
-        return float(self.examples.cost.of(self.gradient.signals.outputs, self._desired).mean())
+        """The members' mean cost on their own cases of the last batch."""
+        costs = self.examples.cost.of(self.gradient.signals.outputs, self._desired)
+        return float((costs * self._shares[:, 0]).sum(axis=1).mean())

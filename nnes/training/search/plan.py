@@ -74,7 +74,7 @@ def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
     if any(target.is_number for target in dataset.targets):
         plan = replace(plan, has_values=True, bins=2 * plan.bins, members=plan.members * 4 // 3)  # values repay these
     if len(dataset) > FINE_TUNE_FROM:
-        plan = replace(plan, generations=max(2, plan.generations // 2), later_steps=(0.5,))
+        plan = replace(plan, generations=min(plan.generations, plan.generations // 2 + 1), later_steps=(0.5,))
     length = max(1, len(dataset) / SMALL)
     numbers = sum(attribute.is_number for attribute in dataset.attributes)
     breadth = max(1, sum(len(attribute.labels) or 1 for attribute in dataset.attributes) / PLAIN_INPUTS)

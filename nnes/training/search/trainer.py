@@ -52,7 +52,7 @@ class Group:
 class Descended:
     network: Network
     epochs: float = 0.0
-    curve: Array | None = None  # the training cost, for a final group that BP trained
+    curve: Array | None = None  # the training cost, for a group that BP trained from random weights
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Trainer:
     rng: Generator
     cluster: Executor | None = None
     epochs: float = 0.0  # summed over all the networks trained so far
-    curves: list[Array] = field(default_factory=list)  # the final groups' training costs
+    curves: list[Array] = field(default_factory=list)  # the training costs of the groups that began at random
 
     def train(
         self, genomes: Sequence[Genome], steps: int, stage: Stage, final: Array | None = None, converged: bool = False
@@ -141,12 +141,11 @@ def _descend(features: Features, plan: Plan, group: Group, network: Network, see
                 penalties.follow_noise(descent.squared_error())
         monotone.project()
         if step % (1 + steps // CURVE_POINTS) == 0:
-            curve.append((done, descent.cost() if group.final else 0))
+            curve.append((done, 0 if first.network else descent.cost()))
             stage.report(done)
     epochs = descent.adam.steps * descent.batch * len(genes) / len(examples)
-    return Descended(
-        network, epochs, np.interp(np.linspace(0, 1, CURVE_POINTS), *np.transpose(curve)) if group.final else None
-    )
+    costs = None if first.network else np.interp(np.linspace(0, 1, CURVE_POINTS), *np.transpose(curve))
+    return Descended(network, epochs, costs)
 
 
 def _steps(group: Group, plan: Plan) -> int:
@@ -182,7 +181,7 @@ def _first_weights(features: Features, genome: Genome, members: int, group: Grou
 
 def _groups_of_one_shape(genomes: Sequence[Genome], weights: Sequence[int]) -> Iterator[list[int]]:
     """The genomes' indices, grouped. The groups never depend on the number of cores, and so neither do the results."""
-    shapes = [(each.hidden, each.inputs, each.dropout, each.robust) for each in genomes]
+    shapes = [(each.hidden, each.inputs, each.dropout, each.robust, not each.network) for each in genomes]
     for shape in sorted(set(shapes)):
         indices = [index for index, own in enumerate(shapes) if own == shape]
         count = np.clip(round(len(indices) * weights[indices[0]] / GROUP_WEIGHTS), 1, len(indices))
