@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from nnes.expert import Expert
 from nnes.explaining.rule_lists import Rules
-from nnes.recipes.adopting import adopted, evolved_conditions
+from nnes.recipes.adopting import adopted
 from nnes.recipes.from_expert import recipe_of
+from nnes.recipes.suggested import suggested_rules
 from nnes.recipes.writing import write_recipe
 
 
@@ -17,4 +18,4 @@ def write_expert_recipe(
     recipe = recipe_of(expert)
     if extracted:
         recipe = replace(recipe, rules=(*expert.written.rules, *adopted(expert, extracted)))
-    write_recipe(recipe, {}, path, force, conditions=evolved_conditions(expert))
+    write_recipe(recipe, {}, path, force, suggested=list(suggested_rules(expert)))

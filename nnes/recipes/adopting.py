@@ -43,12 +43,6 @@ def adopted(expert: Model, rules: Rules) -> list[WrittenRule]:
     return written
 
 
-def evolved_conditions(expert: Model) -> list[str]:
-    """The conjunctions that the GA found, and that a person can read."""
-    found = (expert.encoding.conjunctions[at] for at in expert.record.work.get("clear_conjunctions", []))
-    return [" and ".join(map(str, conjunction)) for conjunction in found]
-
-
 def _step(expert: Model, found: RuleList, target: Target, rule: Rule) -> Step:
     because = f"Extracted from the network. It decides {rule.share:.0%} of the cases."
     if target.is_number:

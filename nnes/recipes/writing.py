@@ -23,19 +23,19 @@ def write_recipe(
     path: str | os.PathLike[str],
     overwrite: bool = False,
     sources: Sequence[Source] = (),
-    conditions: Sequence[str] = (),
+    suggested: Sequence[WrittenRule] = (),
 ) -> None:
     """Write all that the recipe says, with a blank for all that it could. `values` has each column's labels, if any."""
     if Path(path).suffix.lower() not in SUFFIXES:
         raise RecipeError(f"Cannot write a recipe to {path}. End its name with .yaml.")
     listed = {name: (*values.get(name, ()), *recipe.values.get(name, ())) for name in {**values, **recipe.values}}
-    text = recipe_text(replace(recipe, values=listed), Path(path).expanduser().parent, conditions)
+    text = recipe_text(replace(recipe, values=listed), Path(path).expanduser().parent, suggested)
     with writing(path, overwrite, sources) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
-def recipe_text(recipe: Recipe, folder: Path = Path(), conditions: Sequence[str] = ()) -> str:
-    """For a file in `folder`. Each of the `conditions` is offered in a comment, as the start of a rule."""
+def recipe_text(recipe: Recipe, folder: Path = Path(), suggested: Sequence[WrittenRule] = ()) -> str:
+    """For a file in `folder`. The `suggested` rules are written as comments."""
     lines = [*_top_lines(recipe, folder), "", _COLUMNS_GUIDE, "columns:"]
     targets = recipe.target or tuple(recipe.values)[-1:]
     for name in recipe.columns:
@@ -44,9 +44,8 @@ def recipe_text(recipe: Recipe, folder: Path = Path(), conditions: Sequence[str]
     lines += ["", "formulas:  # such as power: volts * amps"]
     lines += [f"  {_scalar(name, key=True)}: {phrase(each.text)}" for name, each in (recipe.formulas or {}).items()]
     lines += ["", _RULES_GUIDE, "rules:", *(line for rule in recipe.rules or () for line in rule_lines(rule))]
-    if conditions:
-        lines.append("  # The network tests these conditions. To make a rule of one, remove the # and fill in then.")
-        lines += [line for each in conditions for line in (f"  # - if: {phrase(each)}", "  #   then:")]
+    if suggested:
+        lines += [_SUGGESTED_GUIDE, *(f"  # {line[2:]}" for rule in suggested for line in rule_lines(rule))]
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
@@ -64,6 +63,10 @@ _RULES_GUIDE = """\
 #   - if: gas_smell = yes and pressure > 2
 #     then: fault = shut_down
 #     because: Gas can ignite."""
+
+_SUGGESTED_GUIDE = """\
+  # The GA found these conditions. To adopt one as a rule, remove the "# " from each of its lines.
+  # The network weighs them already, so a rule with a chance makes its class likelier still."""
 
 _COLUMNS_GUIDE = """\
 # question: what the interview asks.  unit: shown beside a number.

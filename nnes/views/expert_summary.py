@@ -6,12 +6,14 @@ from typing import Any
 
 from nnes.errors import listing
 from nnes.expert import Expert
+from nnes.explaining.evolved import evolved_conditions
 from nnes.model.columns import Column, plain
 from nnes.model.conjunctions import as_text
 from nnes.model.kinds.compound import Compound
 from nnes.model.targets import Target
 from nnes.operations.browsing import ExpertSummary
-from nnes.views.blocks import Blocks, Bullets, Gap, Heading, Note, Table, Text
+from nnes.views.blocks import Blocks, Gap, Heading, Note, Table, Text
+from nnes.views.evolved import evolved_view
 from nnes.views.forecasts import series_data, series_properties
 from nnes.views.formats import count, identity, local_time, per_target, percent, set_aside, title
 from nnes.views.scores import classes_table, scores_view
@@ -19,8 +21,6 @@ from nnes.views.validation import validation_view
 from nnes.views.written import written_view
 
 KINDS = {"number": "Numbers", "category": "Categories", "text": "Text", "list": "Lists", "date": "Dates"}
-
-MOST_CONDITIONS = 5
 
 
 def learned_data(expert: Expert) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def learned_data(expert: Expert) -> dict[str, Any]:
         "network": size if expert.has_network else None,
         "rules": [rule.as_dict() for rule in expert.rulebook.rules] if expert.written else [],
         "formulas": {name: formula.text for name, formula in expert.written.formulas.items()},
-        "conditions": _conditions(expert),
+        "conditions": [each.as_dict() for each in evolved_conditions(expert)],
         "validation": record.validation,
         "held_out": per_target(record.held_out),
         "settings": record.settings,
@@ -72,7 +72,7 @@ def learned_view(expert: Expert) -> Blocks:
         yield from scores_view({target.name: record.held_out[target.name]})
         if target.class_weights:  # they trade precision for recall, so show the trade
             yield from (Gap(), classes_table(record.held_out[target.name]))
-    yield from (*_conditions_view(expert), *validation_view(expert))
+    yield from (*evolved_view(expert), *validation_view(expert))
     yield from map(Note, record.notes)
 
 
@@ -129,7 +129,7 @@ def summary_view(summary: ExpertSummary, weights: bool = False) -> Blocks:
     yield from (
         *scores_view(record.held_out),
         *written_view(expert),
-        *_conditions_view(expert),
+        *evolved_view(expert),
         *validation_view(expert),
     )
     if weights:
@@ -145,17 +145,6 @@ def _source(expert: Expert) -> str:
 
 def _unused(expert: Expert) -> list[str]:
     return [each.name for each in expert.attributes if not expert.needed[expert.layout.rows(each)].any()]
-
-
-def _conditions(expert: Expert) -> list[str]:
-    """Those that the GA found to help clearly, strongest first."""
-    conjunctions = expert.encoding.conjunctions
-    return [as_text(conjunctions[place]) for place in expert.record.work.get("clear_conjunctions", [])]
-
-
-def _conditions_view(expert: Expert) -> Blocks:
-    if found := _conditions(expert):
-        yield from (Heading("Conditions that the GA found"), Bullets(found[:MOST_CONDITIONS]))
 
 
 def _network(expert: Expert) -> str:

@@ -14,6 +14,7 @@ from nnes.operations.reporting import Report
 from nnes.operations.risk_charts import calibration_charts, precision_recall_charts, roc_charts
 from nnes.views import plain_words
 from nnes.views.blocks import Block, Note
+from nnes.views.evolved import evolved_view
 from nnes.views.formats import count, local_time, set_aside
 from nnes.views.html.effects import draw_effects, importance_bars
 from nnes.views.html.elements import Content, joined, tag
@@ -95,6 +96,7 @@ def _rules(report: Report) -> Iterator[Content]:
     if report.rules:
         yield tag("p", "These were found by watching the network. They sum it up; it does not follow them exactly.")
         yield _blocks(rules_view(report.expert, report.rules))
+    yield _blocks(evolved_view(report.expert))
 
 
 def _written(report: Report) -> Iterator[Content]:
