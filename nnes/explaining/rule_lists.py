@@ -1,7 +1,7 @@
 """An expert as an ordered list of IF-THEN rules, fitted to its network's answers (a surrogate model)."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -54,6 +54,7 @@ class RuleList:
     agreement: float  # with the network, on held-out cases
     rmse: float | None  # between a value's rules and the network, on those
     by_risk: bool = False  # whether the rules tell levels of a rare event's risk apart, and not classes
+    event: str = ""  # the name of the rare event whose risks the rules give, if there is one
 
     def beliefs(self, facts: Array) -> Array:
         beliefs = np.hstack([rule.verdict.beliefs for rule in self.rules])
@@ -105,7 +106,8 @@ def extract(
         bodies = [search.named(body) for body in covering.best_list(most)]
         conclude = _mean_beliefs if _by_risk(event) or on_sample.target.is_number else _votes
         answers = conclude(on_sample, _first_matches(bodies, facts), len(bodies))
-        lists.append(_scored(bodies, answers, _first_matches(bodies, cases), on_cases, tested, event))
+        found = _scored(bodies, answers, _first_matches(bodies, cases), on_cases, tested, event)
+        lists.append(replace(found, event=event.name_in(on_sample, on_cases)) if event else found)
     return Rules(tuple(lists), tested, expert.cases is None, expert)
 
 

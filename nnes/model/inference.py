@@ -157,7 +157,7 @@ def _interval(verdict: Verdicts) -> tuple[float, ...] | None:
 
 def _rare_event(expert: Model, verdict: Verdicts) -> dict[str, Any] | None:
     event = expert.rare_events.get(verdict.target.name)
-    return event.as_dict(event.risks(verdict).item()) if event and verdict.is_answered else None
+    return event.as_dict(verdict) if event and verdict.is_answered else None
 
 
 def ranking(verdict: Verdicts) -> dict[str, float] | None:

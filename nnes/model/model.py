@@ -110,7 +110,10 @@ class Model:
     @cached_property
     def rare_events(self) -> dict[str, RareEvent]:
         """By target, for those that have one."""
-        found = {each.name: rare_event(each, self.record.held_out.get(each.name, {})) for each in self.targets}
+        scores, ruled = self.record.held_out, self.written.without_cases
+        found = {
+            each.name: rare_event(each, scores.get(each.name, {}), ruled.get(each.name, ())) for each in self.targets
+        }
         return {name: event for name, event in found.items() if event}
 
     @cached_property

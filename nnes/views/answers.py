@@ -60,7 +60,7 @@ def headline(expert: Model, verdict: Verdicts) -> str:
     if verdict.certain[0]:
         return f"{verdict_text(expert, verdict)} ({CERTAIN})"
     if event := expert.rare_events.get(verdict.target.name):
-        return f"{verdict_text(expert, verdict)} (risk of {event.name}: {risk_text(event, verdict)})"
+        return f"{verdict_text(expert, verdict)} (risk of {event.name_in(verdict)}: {risk_text(event, verdict)})"
     sureness = interval_text(expert, verdict) if verdict.confidences is None else chance(verdict.confidences[0])
     return f"{verdict_text(expert, verdict)} ({sureness})"
 
@@ -81,7 +81,8 @@ def leaders(answer: Inference, most: int = 3) -> str:
         return ", ".join(f"{each.target.name} {headline(answer.expert, each)}" for each in answer.verdicts)
     if first.certain[0] or not first.is_answered:
         return headline(answer.expert, first)
-    if first.target.width == 2 and (event := answer.expert.rare_events.get(first.target.name)):
+    event = answer.expert.rare_events.get(first.target.name)
+    if event and first.target.width - len(event.rule_classes) == 2 and event.name_in(first) == event.name:
         return f"risk of {event.name} {risk_text(event, first)}"
     likeliest = [(label, share) for label, share in _contenders(answer, first).items() if share >= LEAST_LEADING][:most]
     texts = (f"{class_text(answer.expert, first.target.name, label)} {chance(share)}" for label, share in likeliest)
@@ -143,7 +144,7 @@ def _class(answer: Inference, verdict: Verdicts) -> Blocks:
     yield _verdict_line(answer, verdict, f"confidence {chance(others.pop(label))}")
     event = None if verdict.certain[0] else expert.rare_events.get(verdict.target.name)
     if event:
-        yield Text(f"Risk of {event.name}: ", (risk_text(event, verdict), "strong"), inset=True)
+        yield Text(f"Risk of {event.name_in(verdict)}: ", (risk_text(event, verdict), "strong"), inset=True)
     words, caveat = expert.words(verdict.target.name), ", on that condition" * bool(answer.proviso_on(verdict))
     for heading, text in (("Meaning", words.meanings.get(label)), (f"Advice{caveat}", words.advice.get(label))):
         if text:

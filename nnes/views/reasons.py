@@ -12,6 +12,7 @@ from nnes.model.cautions import rests_on_cases
 from nnes.model.conditions import Condition
 from nnes.model.kinds.compound import Feature
 from nnes.model.model import Model
+from nnes.model.outputs import Verdicts
 from nnes.model.targets import Target
 from nnes.views.answers import headline, interval_text, times_text, verdict_text
 from nnes.views.blocks import Bar, Bars, Block, Blocks, Gap, Heading, Row, Table, Text
@@ -60,6 +61,10 @@ def reasons_view(reasons: Reasons, similar: bool = True) -> Blocks:
         yield Table(None, rows, inset=True) if rows else Text("None.", inset=True)
 
 
+def _without_facts(expert: Model, target: Target) -> Verdicts:
+    return expert.judge(expert.parse({}))[expert.targets.index(target)]
+
+
 def _attributions(reasons: Reasons, grounds: TargetReasons) -> Blocks:
     expert, verdict, target = reasons.answer.expert, grounds.verdict, grounds.verdict.target
     start, sizes, sign = grounds.start, list(grounds.pushes.values()), 1
@@ -69,7 +74,8 @@ def _attributions(reasons: Reasons, grounds: TargetReasons) -> Blocks:
     )
     if (event := expert.rare_events.get(target.name)) and verdict.codes[0] == event.common:
         start, sizes, sign = 1 - start, [-size for size in sizes], -1  # what lowers the confidence raises the risk
-        claim, outcome = f"the risk of {event.name} is {chance(event.risks(verdict).item())}", "risk"
+        name = event.name_in(verdict, _without_facts(expert, target))  # the bars run from the one to the other
+        claim, outcome = f"the risk of {name} is {chance(event.risks(verdict).item())}", "risk"
     known = _shortened(expert, reasons.answer.known)
     labels = _facts_meant(expert, {name: known[name] for name in grounds.pushes})
     if len(sizes) > MOST_BARS + 1:
@@ -169,7 +175,7 @@ def rules_view(expert: Model, rules: Rules) -> Blocks:
             (f"{count(len(found.rules), 'rule')} for {target.name}.", "strong"), " The first that holds decides."
         )
         if event := expert.rare_events.get(target.name):
-            yield Text(f"The usual risk of {event.name} is {chance(event.usual)}.")
+            yield Text(f"The usual risk of {found.event} is {chance(event.usual)}.")
         yield Table(["", "IF", "THEN", "cases", "agree"], list(_rule_rows(expert, found)), align="rllrr")
         within = f", to within {amount(target.margin, target, unit)}," * target.is_number
         within += f", to within a factor of {RISK_FACTOR} or in being below the usual," * found.by_risk

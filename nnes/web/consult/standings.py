@@ -52,7 +52,7 @@ def _standing(answer: Answer, verdict: Verdicts) -> Standing:
         detail=meaning if class_text(expert, name, label) == label else "",
         advice=expert.words(name).advice.get(label, ""),
         confidence=chance(verdict.confidences[0]),
-        risk=f"Risk of {event.name}: {risk_text(event, verdict)}" if event and not certain else "",
+        risk=f"Risk of {event.name_in(verdict)}: {risk_text(event, verdict)}" if event and not certain else "",
         leaders=() if certain else _leaders(answer, verdict),
     )
 
