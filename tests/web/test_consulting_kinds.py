@@ -1,6 +1,7 @@
 """Lists, dates, text and written rules in the consulting pages. The cases are made up."""
 
 import datetime
+import re
 from pathlib import Path
 
 import numpy as np
@@ -109,3 +110,15 @@ def test_rules_give_their_reason_a_proviso_or_no_answer(server):
     unanswered = client.post("/consult/boiler/form", data={"f.gas_smell": "no", "f.pressure": "2"}).text
     assert "<h1>No answer" in unanswered
     assert server.consultations.waiting("boiler")[0].answers == {"action": None}
+
+
+def test_a_number_that_was_only_ever_0_or_1_is_asked_with_buttons(server):
+    rng = np.random.default_rng(0)
+    leaks, load = (rng.random(200) < 0.1).astype(int), rng.integers(0, 3, 200) / 2
+    table = {"leaks": leaks, "load": load, "cost": 5 * leaks + 3 * load + rng.normal(0, 0.1, 200)}
+    server.kb.save("flags", nnes.learn(table, types={"leaks": "number", "load": "number"}, method="linear"))
+    owner = server.client("owner")
+    leaks, load = (owner.get(f"/consult/flags?change={name}").text for name in ("leaks", "load"))
+    assert re.findall(r'<button class="choice" name="reply" value="(.*?)"', leaks) == ["0", "1"]
+    assert "Past cases ran from 0 to 1" in load and "Past cases" not in leaks
+    assert owner.post("/consult/flags", data={"attribute": "leaks", "reply": "1"}).url.params["r.leaks"] == "1"

@@ -31,6 +31,7 @@ class Control:
     error: str = ""
     separator: str = ";"  # between a list's items
     unusual: bool = False  # the reply is outside the learned range, and so may be a slip
+    zero_or_one: bool = False  # it is a number, and the cases had no other
 
     @property
     def label(self) -> str:
@@ -47,12 +48,14 @@ class Control:
     @cached_property
     def choices(self) -> list[Choice]:
         chosen = self._items if self.kind == "list" else [self.reply]
-        labels = sorted(self.question.choices, key=lambda label: not label)  # a blank goes last
-        return [Choice(label or BLANK, self._words(label), label in chosen) for label in labels if self._offered(label)]
+        return self._choices(self.question.choices, chosen)
 
-    @property
-    def has_buttons(self) -> bool:
-        return self.kind == "category" and 0 < len(self.choices) <= MOST_BUTTONS
+    @cached_property
+    def buttons(self) -> list[Choice]:
+        """The interview's, where it has any. A form keeps a number's box, since any number is a valid reply."""
+        if self.zero_or_one:
+            return self._choices(["0", "1", *[""] * self.question.blank], [self.reply])
+        return self.choices if self.kind == "category" and len(self.choices) <= MOST_BUTTONS else []
 
     @property
     def typed(self) -> str:
@@ -91,6 +94,10 @@ class Control:
             return ""
         return self.separator.join(replies) if self.kind == "list" else replies[0]
 
+    def _choices(self, labels: Sequence[str], chosen: Sequence[str | None]) -> list[Choice]:
+        labels = sorted(labels, key=lambda label: not label)  # a blank goes last
+        return [Choice(label or BLANK, self._words(label), label in chosen) for label in labels if self._offered(label)]
+
     def _offered(self, label: str) -> bool:
         return bool(label) or self.question.offer_blank or self.reply == ""
 
@@ -115,7 +122,15 @@ def control_of(state: State, attribute: str) -> Control:
         present = column.separator.join(item for item, fact in zip(column.labels, facts, strict=False) if fact == 1)
         return Control(question, None if reply is None else present, separator=column.separator)
     span = question.range
-    return Control(question, reply, unusual=bool(reply and span and (facts[0] < span[0] or facts[0] > span[1])))
+    unusual = bool(reply and span and (facts[0] < span[0] or facts[0] > span[1]))
+    return Control(question, reply, unusual=unusual, zero_or_one=span == (0, 1) and _has_ends_alone(state, column.name))
+
+
+def _has_ends_alone(state: State, attribute: str) -> bool:
+    """Whether the summary of the cases shows no number between 0 and 1."""
+    bins = state.expert.background.bins
+    own = bins.along(state.expert.index(attribute))
+    return bins.centres[own].tolist() == [0, 1] and not bins.spreads[own].any()
 
 
 @lru_cache(maxsize=4096)
