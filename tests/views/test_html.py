@@ -80,6 +80,10 @@ def test_a_note_names_a_control_and_not_a_keyword():
     )
 
 
+def test_a_note_spells_out_the_class_to_find():
+    assert "“Class to find” set to 0:0.8 (the class, then the share" in render([Note("Try `recall='0:0.8'`.")])
+
+
 def test_bars_run_both_ways_from_one_axis():
     ends = Bar("", "", 0)
     up, down = Page(render([Bars(ends, [Bar("a", "", 3), Bar("b", "", -1)], ends)])).find("rect")

@@ -43,6 +43,8 @@ def _as_control(name: str, value: Any) -> str:
     label = LABELS.get(name) or name.replace("_", " ").capitalize()
     if value is None or value is True or value == ANY_COLUMN:
         return f"“{label}”"
+    if name == "recall" and isinstance(value, str):  # it has a colon of its own
+        return f"“{label}” set to {value} (the class, then the share of it to find)"
     if isinstance(value, dict):
         return ", ".join(f"“{label}: {each}” for {column}" for column, each in value.items())
     return f"“{label}: {value}”"

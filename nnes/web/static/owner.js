@@ -18,6 +18,18 @@ async function follow() {
 }
 if (bar) follow();
 
+// Mark the chosen answers in the list of columns at once. A column that is no longer one gets its "Use" box back.
+const targets = [...document.querySelectorAll("select[name=target], input[name=target]")];
+function markTargets() {
+  const chosen = new FormData(targets[0].form).getAll("target");
+  for (const row of document.querySelectorAll("tr[data-column]")) {
+    const isTarget = chosen.includes(row.dataset.column);
+    row.querySelector(".tag").hidden = !isTarget;
+    row.querySelector("[name=use]").hidden = isTarget;
+  }
+}
+for (const control of targets) control.addEventListener("change", markTargets);
+
 // Browsers offer the clipboard only on loopback and under TLS.
 for (const button of navigator.clipboard ? document.querySelectorAll("button[data-copy]") : []) {
   button.hidden = false;
