@@ -161,6 +161,8 @@ def _too_short(source: Source) -> TableError:
 def _record(source: Source, settings: Settings, fitted: Fitted, took: float) -> Record:
     series, trained = fitted.series, fitted.correction.trained
     score = backtest_score(series, fitted.target, fitted.test)
+    # The network reads readings relative to the latest, so its conditions would mislead in the user's units.
+    work = {**trained.work, "clear_conjunctions": []} if trained else {}
     return Record(
         origin=source.header.origin,
         rows=len(source.history.keys),
@@ -170,7 +172,7 @@ def _record(source: Source, settings: Settings, fitted: Fitted, took: float) -> 
         given=as_given(source.recipe.settings),
         settings=settings.as_dict() | (trained.settings if trained else {}) | {"horizon": series.horizon},
         held_out={series.target: score},
-        work={**(trained.work if trained else {}), "seconds": took},
+        work={**work, "seconds": took},
         curves=trained.curves if trained else {},
         notes=tuple(dict.fromkeys([*source.notes, *gap_notes(series, source.history), *score_notes(series, score)])),
         validation={"by": "time", "column": series.time},

@@ -66,7 +66,8 @@ _RULES_GUIDE = """\
 
 _SUGGESTED_GUIDE = """\
   # The GA found these conditions. To adopt one as a rule, remove the "# " from each of its lines.
-  # The network weighs them already, so a rule with a chance makes its class likelier still."""
+  # The network weighs them already, so a rule with a chance makes its class likelier still.
+  # That can cost accuracy, so adopt only those that you know to be right."""
 
 _COLUMNS_GUIDE = """\
 # question: what the interview asks.  unit: shown beside a number.

@@ -95,3 +95,12 @@ def test_a_report_has_the_conditions(rebates, tmp_path):
     kb.save("rebates", rebates)
     nnes.write_report(kb, "rebates", tmp_path / "report.html")
     assert "smoker = yes: lower net rebate" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_forecaster_suggests_nothing_since_its_conditions_are_not_in_the_users_units():
+    rng = np.random.default_rng(0)
+    rain, level = rng.uniform(0, 10, 800), rng.normal(50, 0.3, 800)
+    level[1:] += 5 * (rain[:-1] > 7)
+    table = {"step": np.arange(800), "rain": rain, "level": level}
+    expert = nnes.learn(table, order_by="step", horizon=1, effort="thorough", **SHORT)
+    assert expert.encoding.conjunctions and not evolved_conditions(expert)
