@@ -45,7 +45,7 @@ class Engine:
     def __init__(self, encoding: Encoding, network: Network, targets: Sequence[Target]) -> None:
         self.targets, self._original = targets, (encoding, network)
         self.encoding, self.network = with_scaling_folded(encoding, network)
-        floats = 3 * len(self.encoding.plan.read) + encoding.size + sum(network.shape.hidden) + network.shape.outputs
+        floats = 3 * len(self.encoding.arrays.read) + encoding.size + sum(network.shape.hidden) + network.shape.outputs
         self.chunk = min(max(CACHE_FLOATS // floats, SMALLEST_CHUNK), LARGEST_CHUNK)
         # By number of cases and by thread of a batch. A pass is taken out while in use, so it is never shared.
         self._spare: dict[tuple[int, int], Pass] = {}

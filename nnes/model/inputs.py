@@ -67,8 +67,8 @@ class Encoding:
         return ConjunctionTests(self.conjunctions) if self.conjunctions else None
 
     @cached_property
-    def plan(self) -> "Plan":
-        return Plan(self)
+    def arrays(self) -> "EncodingArrays":
+        return EncodingArrays(self)
 
     def encode(self, facts: Array) -> Array:
         """Known facts (attributes, cases) to float32 inputs (size + 1, cases)."""
@@ -85,7 +85,7 @@ class Encoding:
         )
 
 
-class Plan:
+class EncodingArrays:
     """An encoding as arrays. Constants are columns (rows, 1), and None stands for a step that would change nothing.
 
     The rows of facts to read are the numbers, once for each origin that their ramps have; then the attributes that
@@ -120,10 +120,10 @@ class Encoder:
     """Encodes a fixed number of cases. Each call overwrites the last one's result."""
 
     def __init__(self, encoding: Encoding, cases: int) -> None:
-        self.plan, self.tests, self.cases = encoding.plan, encoding.tests, cases
-        self.rows = aligned_empty((len(self.plan.read), cases), float)
-        self.numbers, self.tested = self.rows[: self.plan.numbers], self.rows[self.plan.first_tested :]
-        self.narrowed = aligned_empty((self.plan.first_tested, cases), np.float32)
+        self.arrays, self.tests, self.cases = encoding.arrays, encoding.tests, cases
+        self.rows = aligned_empty((len(self.arrays.read), cases), float)
+        self.numbers, self.tested = self.rows[: self.arrays.numbers], self.rows[self.arrays.first_tested :]
+        self.narrowed = aligned_empty((self.arrays.first_tested, cases), np.float32)
         self.inputs = aligned_empty((encoding.size + 1, cases), np.float32)
         self.inputs[-1] = 1
         count, end = len(encoding.ramps), len(encoding.sources)
@@ -141,34 +141,34 @@ class Encoder:
 
     def _read(self, facts: FactRows, cases: slice) -> None:
         if isinstance(facts, np.ndarray):
-            facts[:, cases].astype(float, copy=False).take(self.plan.read, 0, self.rows, UNCHECKED)
+            facts[:, cases].astype(float, copy=False).take(self.arrays.read, 0, self.rows, UNCHECKED)
         elif self.rows.size:
-            np.concatenate([facts[index][cases] for index in self.plan.read.tolist()], out=self.rows.reshape(-1))
+            np.concatenate([facts[index][cases] for index in self.arrays.read.tolist()], out=self.rows.reshape(-1))
 
     def _encode(self) -> Array:
-        plan, numbers = self.plan, self.numbers
-        if plan.fill_values is not None:
-            np.copyto(numbers, plan.fill_values, where=numbers == BLANK)
-        if plan.origins is not None:
-            numbers -= plan.origins  # in float64, or a timestamp would lose its last digits
-        self.narrowed[:] = self.rows[: plan.first_tested]
-        self.narrowed.take(plan.of_inputs, 0, self.ramps_and_flags, UNCHECKED)
+        arrays, numbers = self.arrays, self.numbers
+        if arrays.fill_values is not None:
+            np.copyto(numbers, arrays.fill_values, where=numbers == BLANK)
+        if arrays.origins is not None:
+            numbers -= arrays.origins  # in float64, or a timestamp would lose its last digits
+        self.narrowed[:] = self.rows[: arrays.first_tested]
+        self.narrowed.take(arrays.of_inputs, 0, self.ramps_and_flags, UNCHECKED)
         if len(self.ramps):
             self._scale_ramps()
         if len(self.flags):
-            np.equal(self.flags, plan.codes, out=self.flags)
+            np.equal(self.flags, arrays.codes, out=self.flags)
         if self.tests:
-            self.conjunctions[:] = self.tests(self.tested.take(plan.of_conditions, 0))
+            self.conjunctions[:] = self.tests(self.tested.take(arrays.of_conditions, 0))
         return self.inputs
 
     def _scale_ramps(self) -> None:
-        plan, ramps = self.plan, self.ramps
-        if plan.gain is not None:
-            ramps *= plan.gain
+        arrays, ramps = self.arrays, self.ramps
+        if arrays.gain is not None:
+            ramps *= arrays.gain
         if self.cases >= LONG_ROWS:
-            ramps.clip(plan.low, plan.high, out=ramps)
+            ramps.clip(arrays.low, arrays.high, out=ramps)
         else:
-            np.minimum(np.maximum(ramps, plan.low, out=ramps), plan.high, out=ramps)
+            np.minimum(np.maximum(ramps, arrays.low, out=ramps), arrays.high, out=ramps)
 
 
 def one_hot(attributes: Sequence[Attribute]) -> tuple[Flag, ...]:
