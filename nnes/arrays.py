@@ -1,6 +1,7 @@
 """The array type, and small helpers that every layer uses."""
 
 import math
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
 
 Array = NDArray[Any]
 CACHE_LINE = 64  # bytes
+
+# OpenBLAS's AVX-512 kernels now and then raise this flag on finite numbers. Training has its own check for divergence.
+warnings.filterwarnings("ignore", "invalid value encountered in matmul", RuntimeWarning, r"nnes\.")
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
