@@ -24,6 +24,7 @@ from benchmarks.timing import HERE, NNES, THREADS, at_least, at_most, process, r
 from benchmarks.workloads import queries, synthetic, with_gaps
 
 TABLES = ["iris", "wine", "segment", "car", "credit-g"]  # three of numbers, one of categories, and one of both
+OTHER_NUMERIC = ["vehicle", "diabetes", "phoneme", "wisconsin"]  # a check that the leads hold beyond those
 FILE_TABLES = ["wine", "credit-g"]
 RIVAL_SCRIPT = [sys.executable, "-P", HERE / "rival_scripts.py"]
 PASSES = 100  # over the whole table: the paper's batch of queries
@@ -51,9 +52,9 @@ def answer(expert, facts):
     return answered.value, answered.confidence
 
 
-def predict(preset, over_onnx, over_sklearn, small):
+def predict(names, preset, over_onnx, over_sklearn, small):
     rows = []
-    for name, length in product(TABLES, [15_000] if small else [15_000, 1_000_000]):
+    for name, length in product(names, [15_000] if small else [15_000, 1_000_000]):
         expert, pipeline, table = expert_for(name, preset), pipeline_for(name, preset), queries(load(name), length)
         for library, frame in {"polars": table, "pandas": table.to_pandas()}.items():
             ways = partial(answers, expert), Runtime(expert).tuned(frame), partial(pipeline_answers, pipeline)
@@ -165,8 +166,9 @@ def learn_command(small):
 
 
 PARTS = {
-    "predict-paper": partial(predict, "paper", 2, 5),
-    "predict-default": partial(predict, None, 1.5, 1),
+    "predict-paper": partial(predict, TABLES, "paper", 2, 5),
+    "predict-default": partial(predict, TABLES, None, 1.5, 1),
+    "predict-others": partial(predict, OTHER_NUMERIC, None, 1.5, 1),
     "weka": query_batches,
     "ask": ask,
     "ask-command": ask_command,
