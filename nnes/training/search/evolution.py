@@ -37,8 +37,8 @@ def evolve(trainer: Trainer, stage: Stage) -> Evolved:
     history, genomes = [], initial_population(plan, trainer.features.offered, trainer.rng)
     for number, (start, end) in enumerate(zip([0, *ends], ends, strict=False), 1):
         part = stage.part(start, end, f"Generation {number}", 1)
+        selection = EnsembleSelection(trainer.features, plan)  # before training, so that any old features are freed
         trained = trainer.train(genomes, plan.steps_in(number), part)
-        selection = EnsembleSelection(trainer.features, plan)
         candidates += [selection.score(each, bred=number > 1) for each in trained]
         population = sorted(candidates, key=lambda each: each.cost)[: plan.population]
         history.append((population[0].cost, np.mean([each.cost for each in population])))
