@@ -11,7 +11,7 @@ from nnes.errors import Error, UsageError, choices
 from nnes.shell import commands
 from nnes.shell.command import COMMON, Call, Parser, Session
 from nnes.shell.screen import Screen
-from nnes.shell.signals import INTERRUPTED
+from nnes.shell.signals import INTERRUPTED, keeping_stops
 from nnes.views.blocks import Heading, Row, Table
 
 FAILURE, WRONG_USAGE = 1, 2
@@ -52,7 +52,8 @@ def start(argv: Sequence[str] | None = None) -> int:
 def run(words: Sequence[str], session: Session) -> int:
     """Run one command, and give its exit code."""
     try:
-        _dispatch(words, session)
+        with keeping_stops():
+            _dispatch(words, session)
     except SystemExit as helped:  # argparse exits after --help
         return int(helped.code or 0)
     except KeyboardInterrupt:

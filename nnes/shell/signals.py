@@ -42,6 +42,20 @@ def _signal_main_thread(number: int) -> None:
 
 
 @contextmanager
+def keeping_stops() -> Iterator[None]:
+    """A library's clean-up can fail when it is cut short, as argparse's does. The stop is then what to report."""
+    try:
+        yield
+    except Exception as error:
+        behind = error.__context__
+        while isinstance(behind, Exception):
+            behind = behind.__context__
+        if isinstance(behind, KeyboardInterrupt | Terminated):
+            raise behind from None
+        raise
+
+
+@contextmanager
 def stopping_cleanly() -> Iterator[None]:
     """A signal that the caller ignores, as `nohup` does, stays ignored."""
     heeded = [number for number in (signal.SIGINT, *ENDINGS) if signal.getsignal(number) != signal.SIG_IGN]

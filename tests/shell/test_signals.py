@@ -1,5 +1,6 @@
 """However nnes is asked to stop, it says so truly and leaves nothing behind."""
 
+import argparse
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pumps
 import pytest
 
 import nnes
+from nnes.shell.main import main
 
 INTERRUPTED_IMPORT = """
 import signal, sys
@@ -47,3 +49,14 @@ def test_a_request_to_end_leaves_no_draft(number, in_shell):
 def test_ctrl_c_during_an_import_is_an_interruption():
     done = subprocess.run([sys.executable, "-c", INTERRUPTED_IMPORT], capture_output=True, text=True)
     assert (done.returncode, done.stderr.strip()) == (130, "Error: Interrupted.")
+
+
+def test_ctrl_c_that_breaks_a_librarys_clean_up_is_an_interruption(monkeypatch, capsys):
+    def cut_short(*_):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise AttributeError("as argparse's does")
+
+    monkeypatch.setattr(argparse.ArgumentParser, "parse_intermixed_args", cut_short)
+    assert (main(["list"]), capsys.readouterr().err.strip()) == (130, "Error: Interrupted.")
