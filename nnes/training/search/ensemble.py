@@ -14,8 +14,8 @@ from nnes.training.sharpness import best_sharpness
 
 SELECTION_FOLDS = 4
 SIZE_PENALTY = 0.001  # the share added to a cost for each doubling of the weights, so that a tie goes to the smaller
-
-BRED_PENALTY = 4  # divided by the held-out cases: a later genome's score flatters it, since they chose its parents
+# The held-out cases chose a child's parents, so its score on them is too good. This is divided by their number.
+BRED_PENALTY = 4
 
 
 @dataclass(frozen=True, eq=False)

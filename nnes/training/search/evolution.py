@@ -13,7 +13,8 @@ from nnes.training.search.trainer import Trainer
 from nnes.training.stage import Stage
 
 LEAST_GAIN = 0.012  # as a share of the error
-CHANCE_GAIN = 15  # divided by the held-out cases, and added to that: on a few, more genomes always seem to gain
+# With few held-out cases, some new genome gains by luck. So this, divided by their number, is added to LEAST_GAIN.
+CHANCE_GAIN = 15
 NEGLIGIBLE_ERROR = 0.005  # so that the search does not go on for a share of almost nothing
 
 

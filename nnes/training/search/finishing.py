@@ -16,7 +16,7 @@ from nnes.training.search.trainer import Trainer
 from nnes.training.stage import Stage
 
 # The members train once on all the cases, not on each split, so steps cost less here than in the search.
-# A table that repaid more generations repays more steps too.
+# Where more generations helped, more steps help too.
 FINAL_STEPS = (1.5, 2.5, 4, 5)  # times a first genome's, after two generations, three, four, and more
 # On cases that it has learned from, a network may be worse than the held-out answers by no more than these shares:
 SKILL_LOST, ERROR_GAINED = 0.25, 0.1  # of their lead over the trivial guess, and of their Brier score

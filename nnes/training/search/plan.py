@@ -43,7 +43,7 @@ class Plan:
     truth_table: bool = False  # fit every case, whatever the held-out scores
 
     def steps_in(self, generation: int) -> int:
-        """Only a table that repays training reaches the later generations, so their genomes train for longer."""
+        """BP steps for each genome. The last generations get most, since they run only while training still helps."""
         return round(self.steps * (1, *self.later_steps)[min(generation - 1, len(self.later_steps))])
 
     def as_settings(self) -> dict[str, Any]:
@@ -71,14 +71,15 @@ EFFORTS = {
 
 def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
     plan = EFFORTS[effort]
-    if any(target.is_number for target in dataset.targets):
-        plan = replace(plan, has_values=True, bins=2 * plan.bins, members=plan.members * 4 // 3)  # values repay these
+    if any(target.is_number for target in dataset.targets):  # values gain more from a close fit than classes do
+        plan = replace(plan, has_values=True, bins=2 * plan.bins, members=plan.members * 4 // 3)
     if len(dataset) > FINE_TUNE_FROM:
-        plan = replace(plan, generations=min(plan.generations, plan.generations // 2 + 1), later_steps=(0.5,))
+        plan = replace(plan, generations=plan.generations // 2 + 1, later_steps=(0.5,))
     length = max(1, len(dataset) / SMALL)
     numbers = sum(attribute.is_number for attribute in dataset.attributes)
     breadth = max(1, sum(len(attribute.labels) or 1 for attribute in dataset.attributes) / PLAIN_INPUTS)
     outputs = sum(target.width for target in dataset.targets)
+    width = 8 * round(max(plan.width * length**0.5, outputs) / 8)
     bins = min(int(np.clip(len(dataset) ** 0.5 / 2, plan.bins, 2 * plan.bins)), MOST_BIN_INPUTS // max(numbers, 1))
     plan = replace(
         plan,
@@ -88,9 +89,7 @@ def make_plan(dataset: Dataset, effort: str, settings: Search) -> Plan:
         fine_tuning_steps=round(steps * min(2 * length**0.33, 12)) if len(dataset) > FINE_TUNE_FROM else 0,
         penalty_scale=length**-0.4,
         distillation_steps=round(plan.distillation_steps * min(length**0.5, 4)),
-        width=int(
-            np.clip(8 * round(max(plan.width * length**0.5, outputs) / 8), plan.width, min(3 * plan.width, WIDEST))
-        ),
+        width=min(width, 3 * plan.width, WIDEST),
         bins=bins if bins >= 3 else 0,
         batch=plan.batch * (2 if length > 4 else 1),
         wide=len(dataset.attributes) >= WIDE and settings.search != "none",
