@@ -101,6 +101,7 @@ def test_what_cannot_be_parsed_is_refused_with_its_place(text, complaint):
     (flaw,) = caught.value.flaws
     assert flaw.place == ("rules", 2, "if") and complaint in flaw.message
     assert str(pickle.loads(pickle.dumps(caught.value))).startswith("Rule 3: ")
+    assert caught.value.__context__ is None  # once Dask is loaded, that is pickled too
 
 
 def test_any_text_is_either_understood_or_refused_clearly():

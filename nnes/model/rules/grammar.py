@@ -59,9 +59,11 @@ def parse(text: str, place: Place = ()) -> Parsed:
     try:
         return Parsed(text, checked_tree(_parser().parse(text), place))
     except (UnexpectedCharacters, UnexpectedToken) as error:
-        raise RuleError(Flaw("syntax", place, _complaint(text, error))) from None
+        complaint = _complaint(text, error)
     except _CallError as error:
-        raise RuleError(Flaw("syntax", place, str(error))) from None
+        complaint = str(error)
+    # Raised outside the handlers, because Dask pickles an error's context, and lark's errors cannot be pickled.
+    raise RuleError(Flaw("syntax", place, complaint))
 
 
 def parse_rule(condition: str, conclusion: str, chance: float = 1, because: str = "", position: int = 0) -> WrittenRule:
